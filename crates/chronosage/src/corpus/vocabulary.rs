@@ -1,0 +1,129 @@
+//! From every word met to the words kept.
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+use super::Preparation;
+use super::builder::Chunk;
+use crate::error::{Error, Result};
+use crate::math::SparseRows;
+use crate::strings::{Interner, Strings};
+use crate::text::Pipeline;
+
+const DEFAULT_MAX_WORDS: usize = 50_000;
+/// Counts are held in `f32`, which is exact up to here.
+const MAX_WORD_COUNT: u64 = 1 << 24;
+/// Marks a word that is left out. It sorts last.
+const DROPPED: u32 = u32::MAX;
+
+pub struct Vocabulary {
+    pub words: Strings,
+    pub counts: Vec<u32>,
+    /// Rows x words.
+    pub bags: SparseRows,
+}
+
+/// Fills in the limits that were left to their defaults.
+pub fn set_limits(preparation: &mut Preparation, rows: usize) {
+    let min_docs = match rows {
+        _ if preparation.tokenized => 1,
+        ..100 => 1,
+        100..2000 => 2,
+        _ => 5,
+    };
+    preparation.min_docs.get_or_insert(min_docs);
+    preparation.max_words = preparation.max_words.or((!preparation.tokenized).then_some(DEFAULT_MAX_WORDS));
+}
+
+/// `spellings` are each lexer's words, as the chunks number them.
+pub fn build(mut chunks: Vec<Chunk>, spellings: &[Strings], pipeline: &Pipeline, limits: &Preparation) -> Result<Vocabulary> {
+    let mut all = Interner::default();
+    let numbers: Vec<Vec<u32>> = spellings.iter().map(|own| own.iter().map(|word| all.intern(word)).collect()).collect();
+    chunks.par_iter_mut().for_each(|chunk| chunk.renumber(&numbers[chunk.lexer]));
+
+    let key = |spelling: usize| Some(all.strings.get(spelling)).filter(|word| !pipeline.is_stop_word(word)).map(|word| pipeline.key(word));
+    let keys: Vec<Option<String>> = (0..all.strings.len()).into_par_iter().map(key).collect();
+    let mut distinct = Interner::default();
+    let key_of: Vec<u32> = keys.iter().map(|key| key.as_ref().map_or(DROPPED, |key| distinct.intern(key))).collect();
+
+    let usage = count(&chunks, &all.strings, &key_of, distinct.strings.len());
+    let mut kept: Vec<usize> = (0..usage.len()).filter(|&key| usage[key].rows >= limits.min_docs.unwrap_or(1).max(1)).collect();
+    kept.par_sort_unstable_by_key(|&key| (Reverse(usage[key].tokens), usage[key].spelling.1));
+    kept.truncate(limits.max_words.unwrap_or(usize::MAX));
+    check(&kept, &usage, limits)?;
+
+    let mut word_of_key = vec![DROPPED; usage.len()];
+    kept.iter().enumerate().for_each(|(word, &key)| word_of_key[key] = word as u32);
+    let word_of: Vec<u32> = key_of.iter().map(|&key| word_of_key.get(key as usize).copied().unwrap_or(DROPPED)).collect();
+    let bags: Vec<SparseRows> = chunks.into_par_iter().map(|chunk| bags(&chunk, &word_of)).collect();
+    Ok(Vocabulary {
+        words: kept.iter().map(|&key| usage[key].spelling.1).collect(),
+        counts: kept.iter().map(|&key| usage[key].tokens as u32).collect(),
+        bags: SparseRows::stack(bags),
+    })
+}
+
+#[derive(Clone, Default)]
+struct Usage<'a> {
+    tokens: u64,
+    rows: usize,
+    /// The commonest spelling, after its count.
+    spelling: (Reverse<u64>, &'a str),
+}
+
+fn count<'a>(chunks: &[Chunk], spellings: &'a Strings, key_of: &[u32], keys: usize) -> Vec<Usage<'a>> {
+    let count_some = |chunks: &[Chunk]| {
+        // The last entry takes the words that are left out, which spares a branch.
+        let (mut tokens, mut rows) = (vec![0u64; key_of.len()], vec![(0u32, u32::MAX); keys + 1]);
+        for (row, spellings) in chunks.iter().flat_map(Chunk::rows).enumerate() {
+            for &spelling in spellings {
+                tokens[spelling as usize] += 1;
+                let (count, last_row) = &mut rows[keys.min(key_of[spelling as usize] as usize)];
+                *count += u32::from(std::mem::replace(last_row, row as u32) != row as u32);
+            }
+        }
+        (tokens, rows)
+    };
+    let parts: Vec<_> = chunks.par_chunks(chunks.len().div_ceil(rayon::current_num_threads()).max(1)).map(count_some).collect();
+    let mut usage = vec![Usage::default(); keys];
+    for (key, usage) in usage.iter_mut().enumerate() {
+        usage.rows = parts.iter().map(|part| part.1[key].0 as usize).sum();
+    }
+    for (spelling, &key) in key_of.iter().enumerate().filter(|entry| *entry.1 != DROPPED) {
+        let (usage, tokens) = (&mut usage[key as usize], parts.iter().map(|part| part.0[spelling]).sum());
+        usage.tokens += tokens;
+        usage.spelling = usage.spelling.min((Reverse(tokens), spellings.get(spelling)));
+    }
+    usage
+}
+
+fn check(kept: &[usize], usage: &[Usage], limits: &Preparation) -> Result<()> {
+    let problem = match kept.first().map(|&key| &usage[key]) {
+        None if usage.iter().all(|word| word.tokens == 0) => {
+            "no usable words: every text is empty or holds only stop words and numbers; check the text column \
+             (--text), or try --stop-words none"
+                .to_owned()
+        }
+        None => format!("no usable words: none is in {} rows or more; lower --min-docs", limits.min_docs.unwrap_or(1)),
+        Some(commonest) if commonest.tokens >= MAX_WORD_COUNT => format!(
+            "the word {:?} occurs {} times, and the limit is {MAX_WORD_COUNT}; put it in a stop list, or fit a sample",
+            commonest.spelling.1, commonest.tokens
+        ),
+        Some(_) => return Ok(()),
+    };
+    Err(Error::Corpus(problem))
+}
+
+fn bags(chunk: &Chunk, word_of: &[u32]) -> SparseRows {
+    let (mut bags, mut words) = (SparseRows::default(), Vec::new());
+    for spellings in chunk.rows() {
+        words.clear();
+        for &spelling in spellings {
+            words.push(word_of[spelling as usize]);
+            words.truncate(words.len() - usize::from(word_of[spelling as usize] == DROPPED));
+        }
+        bags.push_tally(&mut words);
+    }
+    bags
+}

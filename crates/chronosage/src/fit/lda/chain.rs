@@ -1,0 +1,152 @@
+//! The state of the sampler, and the schedule of a sweep.
+//!
+//! A sweep is a series of batches. The shards of a batch are sampled side by side against the same counts, and
+//! then their moves are applied. Batches and shards depend on the corpus and the seed alone, and counts are whole
+//! numbers, so the threads cannot change the result.
+
+use rayon::prelude::*;
+
+use super::shard::{Frozen, Move, Shard, Token, workspace};
+use crate::corpus::Corpus;
+use crate::error::Result;
+use crate::math::blocks::{balanced_ends, flat_mut, padded};
+use crate::math::draw::DRAWS;
+use crate::math::random::Stream;
+use crate::math::{Matrix, SparseRows};
+use crate::runtime::Step;
+
+/// A document sees the moves of all but about one in this many of the others.
+const BATCHES: usize = 32;
+/// Keeps the time between chances to stop short.
+const MAX_BATCH_TOKENS: usize = 200_000;
+const SHARD_TOKENS: usize = 3000;
+/// Up to this size each document is its own batch, which is the exact sequential chain.
+const EXACT_TOKENS: usize = 5000;
+
+pub struct Chain {
+    batches: Vec<Vec<Shard>>,
+    /// n[w,k]: words x topics.
+    pub counts: Matrix,
+    /// n[k]
+    pub totals: Vec<i64>,
+    pub alpha: Vec<f64>,
+    pub beta: f64,
+    /// Where the words are cut into one band for each thread, and each word's band.
+    band_ends: Vec<usize>,
+    band_of_word: Vec<u16>,
+    workers: Vec<Worker>,
+}
+
+/// What sampling one shard needs and yields.
+#[derive(Clone)]
+struct Worker {
+    workspace: Matrix,
+    log: Vec<Move>,
+    moves_by_band: Vec<Vec<Move>>,
+    gains: Vec<i64>,
+}
+
+impl Chain {
+    pub fn new(corpus: &Corpus, alpha: Vec<f64>, beta: f64, seed: u64) -> Self {
+        let tokens = corpus.census.tokens as usize;
+        let batches = if tokens <= EXACT_TOKENS { usize::MAX } else { BATCHES.max(tokens / MAX_BATCH_TOKENS) };
+        Self::with_batches(corpus, alpha, beta, seed, batches)
+    }
+
+    pub fn with_batches(corpus: &Corpus, alpha: Vec<f64>, beta: f64, seed: u64, batches: usize) -> Self {
+        let (topics, words) = (alpha.len(), corpus.word_counts.len());
+        // Neighbouring rows share their rare words, so they are better apart.
+        let mut rows: Vec<u32> = corpus.usable_rows().map(|row| row as u32).collect();
+        Stream::new(seed, 0).shuffle(&mut rows);
+        let batches = batches.min(rows.len());
+        let shards = (corpus.census.tokens as usize / batches / SHARD_TOKENS).min(rows.len() / batches / (2 * DRAWS));
+        // A power of two divides evenly among the usual numbers of cores.
+        let shards = 1 << shards.max(1).ilog2();
+        let shard = |index: usize| {
+            let cut = |index: usize| index * rows.len() / (batches * shards);
+            Shard::new(&corpus.bags, &rows[cut(index)..cut(index + 1)], topics, Stream::new(seed, index + 1))
+        };
+        let batch = |batch: usize| (batch * shards..(batch + 1) * shards).map(shard).collect();
+
+        let band_ends = balanced_ends(&corpus.word_counts, rayon::current_num_threads().min(shards));
+        let moves_by_band = vec![Vec::new(); band_ends.len()];
+        let worker = Worker { workspace: workspace(topics), log: Vec::new(), moves_by_band, gains: vec![0; topics] };
+        let mut chain = Self {
+            batches: (0..batches).into_par_iter().map(batch).collect(),
+            counts: Matrix::zeros(words, topics),
+            totals: vec![0; topics],
+            alpha,
+            beta,
+            band_of_word: (0..words).map(|word| band_ends.partition_point(|&end| end <= word) as u16).collect(),
+            band_ends,
+            workers: vec![worker; shards],
+        };
+        chain.recount();
+        chain
+    }
+
+    fn recount(&mut self) {
+        self.counts.blocks_mut().fill(Default::default());
+        self.totals.fill(0);
+        for (_, tokens) in self.batches.iter().flatten().flat_map(Shard::documents) {
+            for token in tokens {
+                flat_mut(self.counts.row_mut(token.word as usize))[usize::from(token.topic)] += 1.0;
+                self.totals[usize::from(token.topic)] += 1;
+            }
+        }
+    }
+
+    pub fn sweep(&mut self, step: Step) -> Result<()> {
+        let alpha = padded(&self.alpha.iter().map(|&alpha| alpha as f32).collect::<Vec<_>>());
+        for batch in &mut self.batches {
+            let totals = padded(&self.totals.iter().map(|&total| total as f32).collect::<Vec<_>>());
+            let frozen = Frozen { counts: &self.counts, totals: &totals, alpha: &alpha, beta: self.beta as f32 };
+            batch.par_iter_mut().zip(&mut self.workers).for_each(|(shard, worker)| {
+                let Worker { workspace, log, moves_by_band, gains } = worker;
+                moves_by_band.iter_mut().for_each(Vec::clear);
+                for &moved in shard.sample(step.level(), &frozen, workspace, log) {
+                    moves_by_band[usize::from(self.band_of_word[moved.word as usize])].push(moved);
+                    gains[usize::from(moved.from)] -= 1;
+                    gains[usize::from(moved.to)] += 1;
+                }
+            });
+            self.counts.bands_mut(&self.band_ends).into_par_iter().enumerate().for_each(|(index, mut band)| {
+                for worker in &self.workers {
+                    for moved in &worker.moves_by_band[index] {
+                        let row = flat_mut(band.row_mut(moved.word as usize));
+                        row[usize::from(moved.from)] -= 1.0;
+                        row[usize::from(moved.to)] += 1.0;
+                    }
+                }
+            });
+            for worker in &mut self.workers {
+                self.totals.iter_mut().zip(&mut worker.gains).for_each(|(total, gain)| *total += std::mem::take(gain));
+            }
+            step.report()?;
+        }
+        Ok(())
+    }
+
+    /// Each document's row and tokens, in no useful order.
+    pub fn documents(&self) -> impl ParallelIterator<Item = (usize, &[Token])> {
+        self.batches.par_iter().flatten().flat_map_iter(Shard::documents)
+    }
+
+    /// n[d,k], for this many rows of the corpus.
+    pub fn document_counts(&self, rows: usize) -> SparseRows {
+        let mut tokens_of_row: Vec<&[Token]> = vec![&[]; rows];
+        for (row, tokens) in self.batches.iter().flatten().flat_map(Shard::documents) {
+            tokens_of_row[row] = tokens;
+        }
+        let tally = |documents: &[&[Token]]| {
+            let (mut counts, mut topics) = (SparseRows::default(), Vec::new());
+            for tokens in documents {
+                topics.clear();
+                topics.extend(tokens.iter().map(|token| u32::from(token.topic)));
+                counts.push_tally(&mut topics);
+            }
+            counts
+        };
+        SparseRows::stack(tokens_of_row.par_chunks(1024).map(tally).collect::<Vec<_>>())
+    }
+}

@@ -1,0 +1,68 @@
+//! Latent Dirichlet allocation by collapsed Gibbs sampling. It is a model, and the start of the SAGE models.
+
+mod chain;
+mod priors;
+mod shard;
+#[cfg(test)]
+mod tests;
+
+use self::chain::Chain;
+use crate::corpus::Corpus;
+use crate::error::Result;
+use crate::math::{Matrix, SparseRows};
+use crate::runtime::{Runtime, Stage};
+use crate::settings::Settings;
+
+/// Priors that are to be learned start here, and move every few sweeps once topics have begun to form.
+const FIRST_ALPHA_SUM: f64 = 5.0;
+const FIRST_BETA: f64 = 0.02;
+const LEARN_FROM: usize = 20;
+const LEARN_EVERY: usize = 10;
+
+/// The last state of the sampler.
+#[derive(Clone)]
+pub struct Sample {
+    /// n[w,k]: words x topics.
+    pub word_counts: Matrix,
+    /// n[d,k]: rows x topics.
+    pub document_counts: SparseRows,
+    pub alpha: Vec<f64>,
+    pub beta: f64,
+    pub log_joint: f64,
+}
+
+impl Sample {
+    /// p(w | k): words x topics.
+    pub fn probabilities(&self) -> Matrix {
+        let (counts, totals) = (&self.word_counts, self.word_counts.column_sums());
+        let mass = self.beta * counts.rows() as f64;
+        Matrix::from_fn(counts.rows(), counts.columns(), |word, topic| {
+            ((f64::from(counts.values(word)[topic]) + self.beta) / (totals[topic] + mass)) as f32
+        })
+    }
+}
+
+/// Runs the sampler. The settings must have been resolved.
+pub fn sample(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Result<Sample> {
+    let (topics, sweeps) = (settings.topics.unwrap_or(1), settings.sweeps.unwrap_or(1));
+    let alpha = vec![settings.alpha.unwrap_or(FIRST_ALPHA_SUM / topics.max(20) as f64); topics];
+    let mut chain = Chain::new(corpus, alpha, settings.beta.unwrap_or(FIRST_BETA), settings.seed);
+    for done in 0..sweeps {
+        if done >= LEARN_FROM && done % LEARN_EVERY == 0 {
+            if settings.alpha.is_none() {
+                chain.learn_alpha();
+            }
+            if settings.beta.is_none() {
+                chain.learn_beta();
+            }
+        }
+        chain.sweep(runtime.step(Stage::Sampling, done, Some(sweeps)))?;
+    }
+    Ok(Sample {
+        log_joint: chain.log_joint(),
+        document_counts: chain.document_counts(corpus.bags.rows()),
+        word_counts: chain.counts,
+        alpha: chain.alpha,
+        beta: chain.beta,
+    })
+}

@@ -1,0 +1,294 @@
+//! Dense rows of `f32`, padded with zeros to whole vectors, and the kernels on them.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{f32x16, prelude::*};
+
+/// Numbers in a vector.
+pub const LANES: usize = 16;
+
+/// One vector in memory: exactly one cache line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Block(pub [f32; LANES]);
+
+impl Block {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
+        f32x16::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, vector: f32x16<S>) {
+        vector.store_array(&mut self.0);
+    }
+}
+
+/// Compiles `$work` once for each narrow width and once for the rest. In it, `$name()` is the width: a
+/// function, because a captured number would be lost to the optimiser across `dispatch!`.
+macro_rules! with_width {
+    ($width:expr, $name:ident => $work:expr) => {
+        with_width!($width, $name => $work, [1 2 3 4 5 6 7 8])
+    };
+    ($width:expr, $name:ident => $work:expr, [$($known:literal)*]) => {
+        match $width {
+            $($known => {
+                let $name = || $known;
+                $work
+            })*
+            other => {
+                let $name = || other;
+                $work
+            }
+        }
+    };
+}
+pub(crate) use with_width;
+
+/// A row of zeros with room for `len` numbers.
+pub fn zeros(len: usize) -> Vec<Block> {
+    vec![Block::default(); len.div_ceil(LANES)]
+}
+
+/// The values as a padded row.
+pub fn padded(values: &[f32]) -> Vec<Block> {
+    let mut row = zeros(values.len());
+    flat_mut(&mut row)[..values.len()].copy_from_slice(values);
+    row
+}
+
+/// The numbers of a row, padding included.
+#[inline(always)]
+pub fn flat(row: &[Block]) -> &[f32] {
+    bytemuck::cast_slice(row)
+}
+
+#[inline(always)]
+pub fn flat_mut(row: &mut [Block]) -> &mut [f32] {
+    bytemuck::cast_slice_mut(row)
+}
+
+/// A table whose rows are padded to whole blocks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matrix {
+    columns: usize,
+    width: usize,
+    blocks: Vec<Block>,
+}
+
+impl Matrix {
+    pub fn zeros(rows: usize, columns: usize) -> Self {
+        let width = columns.div_ceil(LANES).max(1);
+        Self { columns, width, blocks: bytemuck::zeroed_vec(rows * width) }
+    }
+
+    pub fn from_fn(rows: usize, columns: usize, mut cell: impl FnMut(usize, usize) -> f32) -> Self {
+        let mut matrix = Self::zeros(rows, columns);
+        for row in 0..rows {
+            for (column, value) in matrix.values_mut(row).iter_mut().enumerate() {
+                *value = cell(row, column);
+            }
+        }
+        matrix
+    }
+
+    pub fn rows(&self) -> usize {
+        self.blocks.len() / self.width
+    }
+
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// Blocks in a row.
+    #[inline(always)]
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[Block] {
+        &self.blocks[row * self.width..][..self.width]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [Block] {
+        &mut self.blocks[row * self.width..][..self.width]
+    }
+
+    /// A row without its padding.
+    #[inline(always)]
+    pub fn values(&self, row: usize) -> &[f32] {
+        &flat(self.row(row))[..self.columns]
+    }
+
+    #[inline(always)]
+    pub fn values_mut(&mut self, row: usize) -> &mut [f32] {
+        let columns = self.columns;
+        &mut flat_mut(self.row_mut(row))[..columns]
+    }
+
+    pub fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    pub fn blocks_mut(&mut self) -> &mut [Block] {
+        &mut self.blocks
+    }
+
+    /// Cuts the rows into bands that threads can change side by side; `ends` are row numbers.
+    pub fn bands_mut(&mut self, ends: &[usize]) -> Vec<Band<'_>> {
+        let (width, mut rest, mut first) = (self.width, &mut self.blocks[..], 0);
+        let band = |&end: &usize| {
+            let (blocks, after) = std::mem::take(&mut rest).split_at_mut((end - first) * width);
+            rest = after;
+            Band { rows: std::mem::replace(&mut first, end)..end, width, blocks }
+        };
+        ends.iter().map(band).collect()
+    }
+
+    /// Each column's sum.
+    pub fn column_sums(&self) -> Vec<f64> {
+        let mut sums = vec![0.0; self.columns];
+        for row in 0..self.rows() {
+            sums.iter_mut().zip(self.values(row)).for_each(|(sum, &value)| *sum += f64::from(value));
+        }
+        sums
+    }
+
+    /// The table whose column `i` is this one's column `order[i]`.
+    pub fn select_columns(&self, order: &[usize]) -> Self {
+        Self::from_fn(self.rows(), order.len(), |row, column| self.values(row)[order[column]])
+    }
+}
+
+/// Consecutive rows of a [`Matrix`], addressed by their numbers in the whole.
+pub struct Band<'a> {
+    pub rows: std::ops::Range<usize>,
+    width: usize,
+    blocks: &'a mut [Block],
+}
+
+impl Band<'_> {
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [Block] {
+        &mut self.blocks[(row - self.rows.start) * self.width..][..self.width]
+    }
+}
+
+/// Where to cut rows of these weights into at most `parts` bands of about equal weight.
+pub fn balanced_ends(weights: &[u32], parts: usize) -> Vec<usize> {
+    let total: u64 = weights.iter().map(|&weight| u64::from(weight)).sum();
+    let (mut ends, mut so_far) = (Vec::new(), 0);
+    for (row, &weight) in weights.iter().enumerate() {
+        so_far += u64::from(weight);
+        if ends.len() + 1 < parts && so_far * parts as u64 >= total * (ends.len() as u64 + 1) {
+            ends.push(row + 1);
+        }
+    }
+    ends.push(weights.len());
+    ends
+}
+
+#[inline(always)]
+pub fn dot<S: Simd>(simd: S, left: &[Block], right: &[Block]) -> f32 {
+    let mut sum = f32x16::splat(simd, 0.0);
+    for (left, right) in left.iter().zip(right) {
+        sum += left.load(simd) * right.load(simd);
+    }
+    sum.reduce_sum()
+}
+
+/// `sums += scale * terms`
+#[inline(always)]
+pub fn add_scaled<S: Simd>(simd: S, sums: &mut [Block], scale: f32, terms: &[Block]) {
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        sum.store(sum.load(simd) + term.load(simd) * scale);
+    }
+}
+
+/// `products = left * right`, number by number. Returns their sum.
+#[inline(always)]
+pub fn multiply<S: Simd>(simd: S, products: &mut [Block], left: &[Block], right: &[Block]) -> f32 {
+    let mut sum = f32x16::splat(simd, 0.0);
+    for ((product, left), right) in products.iter_mut().zip(left).zip(right) {
+        let vector = left.load(simd) * right.load(simd);
+        product.store(vector);
+        sum += vector;
+    }
+    sum.reduce_sum()
+}
+
+/// Calls `visit` with the position and value of each number above `floor`, in order.
+#[inline(always)]
+pub fn for_each_above<S: Simd>(simd: S, row: &[Block], floor: f32, mut visit: impl FnMut(usize, f32)) {
+    for (index, block) in row.iter().enumerate() {
+        let mut above = block.load(simd).simd_gt(floor).to_bitmask();
+        while above != 0 {
+            let lane = above.trailing_zeros() as usize % LANES;
+            visit(index * LANES + lane, block.0[lane]);
+            above &= above - 1;
+        }
+    }
+}
+
+/// Asks for a row to be in the cache by the time it is needed.
+#[inline(always)]
+pub fn prefetch(row: &[Block]) {
+    #[cfg(target_arch = "x86_64")]
+    for block in row {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        #[allow(unsafe_code)]
+        // SAFETY: every x86-64 processor has SSE, and a prefetch reads and writes nothing.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(block).cast());
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = row;
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::math::every_level;
+    use crate::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn row_kernels_agree_with_scalar_code(pairs in prop::collection::vec((0.0f32..9.0, 0.0f32..9.0), 1..70)) {
+            let (left, right): (Vec<f32>, Vec<f32>) = pairs.iter().copied().unzip();
+            let exact: f64 = pairs.iter().map(|&(a, b)| f64::from(a) * f64::from(b)).sum();
+            let (a, b) = (padded(&left), padded(&right));
+            let mut first = None;
+            for level in every_level() {
+                let (mut products, mut sums, mut above) = (zeros(left.len()), a.clone(), Vec::new());
+                let total = dispatch!(level, simd => {
+                    add_scaled(simd, &mut sums, 0.3, &b);
+                    for_each_above(simd, &a, 4.0, |at, value| above.push((at, value)));
+                    multiply(simd, &mut products, &a, &b)
+                });
+                prop_assert!((f64::from(total) - exact).abs() <= 1e-6 * exact);
+                prop_assert_eq!(total, dispatch!(level, simd => dot(simd, &a, &b)));
+                prop_assert_eq!(total, *first.get_or_insert(total));
+                for (at, &(a, b)) in pairs.iter().enumerate() {
+                    prop_assert_eq!(flat(&products)[at], a * b);
+                    prop_assert_eq!(flat(&sums)[at], a + b * 0.3);
+                }
+                let expected: Vec<_> = left.iter().copied().enumerate().filter(|&(_, value)| value > 4.0).collect();
+                prop_assert_eq!(above, expected);
+            }
+        }
+    }
+
+    #[test]
+    fn bands_cover_every_row_and_share_the_weight() {
+        assert_eq!(balanced_ends(&[6, 2, 2, 1, 1], 2), [1, 5]);
+        assert_eq!(balanced_ends(&[6, 2, 2, 1, 1], 1), [5]);
+        assert_eq!(balanced_ends(&[1], 3).last(), Some(&1));
+    }
+}

@@ -1,0 +1,19 @@
+//! Vector kernels, special functions, tables of numbers and random streams. Knows nothing of topics.
+//!
+//! Every kernel gives the same bits at every instruction level: vectors have a fixed width of sixteen,
+//! nothing is fused, and scalar logarithms come from `libm` instead of the platform's library.
+//! Kernels are `#[inline(always)]` so that they take on the instructions of the `dispatch!` around them.
+
+pub mod blocks;
+pub mod draw;
+mod instructions;
+pub mod random;
+pub mod scalar;
+pub mod sparse;
+pub mod vector;
+
+pub use blocks::{Block, LANES, Matrix};
+pub use instructions::Instructions;
+#[cfg(test)]
+pub use instructions::every_level;
+pub use sparse::SparseRows;

@@ -1,0 +1,40 @@
+//! Random streams that depend on the seed and on what they are for, never on a thread.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
+
+/// A reproducible source of random numbers.
+#[derive(Clone, Debug)]
+pub struct Stream(Xoshiro256PlusPlus);
+
+impl Stream {
+    /// Stream number `index` of a seed.
+    pub fn new(seed: u64, index: usize) -> Self {
+        let scrambled = Xoshiro256PlusPlus::seed_from_u64(seed).next_u64();
+        Self(Xoshiro256PlusPlus::seed_from_u64(scrambled.wrapping_add(index as u64)))
+    }
+
+    /// A whole number below `bound`.
+    pub fn below(&mut self, bound: usize) -> usize {
+        ((u128::from(self.0.next_u64()) * bound as u128) >> 64) as usize
+    }
+
+    /// `N` numbers from [0, 1).
+    #[inline(always)]
+    pub fn uniforms<const N: usize>(&mut self) -> [f32; N] {
+        let mut halves = [0i32; N];
+        for pair in halves.chunks_mut(2) {
+            let bits = self.0.next_u64();
+            for (half, shift) in pair.iter_mut().zip([40, 8]) {
+                *half = (bits >> shift) as i32 & 0xff_ffff;
+            }
+        }
+        halves.map(|half| half as f32 / 16_777_216.0)
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Special functions on sixteen numbers at once, to about the precision of `f32`.
+
+use std::f32::consts::{FRAC_1_SQRT_2, LOG2_E};
+
+use fearless_simd::{f32x16, i32x16, prelude::*};
+
+/// ln 2 in two parts, the first so short that whole multiples of it are exact.
+const LN_2_HIGH: f32 = 355.0 / 512.0;
+const LN_2_LOW: f32 = (std::f64::consts::LN_2 - 355.0 / 512.0) as f32;
+
+/// eˣ, with x held within ±87 so that the result is a normal number.
+#[inline(always)]
+pub fn exp<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    // Adding this rounds to a whole number, and leaves that number in the low bits.
+    const ROUND: f32 = 12_582_912.0;
+    let x = x.max(-87.0).min(87.0);
+    let shifted = x * LOG2_E + ROUND;
+    let twos = shifted - ROUND;
+    let r = x - twos * LN_2_HIGH - twos * LN_2_LOW;
+    let square = r * r;
+    let tail = (r * (1.0 / 6.0) + 0.5) + square * ((r * (1.0 / 120.0) + 1.0 / 24.0) + square * (1.0 / 720.0));
+    let series = tail * square + r + 1.0;
+    (series.bitcast::<i32x16<S>>() + (shifted.bitcast::<i32x16<S>>() << 23)).bitcast()
+}
+
+/// ln x for normal x > 0.
+#[inline(always)]
+pub fn ln<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    let bits = x.bitcast::<i32x16<S>>();
+    let twos = (bits - FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let near_one: f32x16<S> = (bits - (twos << 23)).bitcast();
+    let s = (near_one - 1.0) / (near_one + 1.0);
+    let square = s * s;
+    let series = ((square * (2.0 / 7.0) + 2.0 / 5.0) * square + 2.0 / 3.0) * square * s + (s + s);
+    let twos: f32x16<S> = twos.to_float();
+    twos * LN_2_LOW + series + twos * LN_2_HIGH
+}
+
+/// ψ(x) and ln Γ(x) for 10⁻⁹ < x < 10⁹, by Stirling's series at x + 4.
+#[inline(always)]
+pub fn digamma_and_ln_gamma<S: Simd>(x: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
+    const HALF_LN_TWO_PI: f32 = 0.918_938_5;
+    let (outer, inner, y) = (x * (x + 3.0), (x + 1.0) * (x + 2.0), x + 4.0);
+    let (ln_y, inverse) = (ln(y), y.recip());
+    let square = inverse * inverse;
+    let skipped = (x + x + 3.0) * (outer.recip() + inner.recip());
+    let digamma =
+        ln_y - inverse * 0.5 - ((square * (1.0 / 252.0) - 1.0 / 120.0) * square + 1.0 / 12.0) * square - skipped;
+    let series = ((square * (1.0 / 1260.0) - 1.0 / 360.0) * square + 1.0 / 12.0) * inverse;
+    (digamma, (y - 0.5) * ln_y - y + HALF_LN_TWO_PI + series - ln(outer * inner))
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+    use proptest::prelude::*;
+    use special::Gamma;
+
+    use super::*;
+    use crate::math::{Block, every_level};
+    use crate::testing::seeded;
+
+    /// Checks a kernel against its scalar twin, and that every level gives the same bits.
+    macro_rules! check {
+        ($inputs:expr, $x:ident => $kernel:expr, $twin:expr, $floor:expr, $tolerance:expr) => {
+            let mut first = None;
+            for level in every_level() {
+                let outputs = dispatch!(level, simd => {
+                    let $x = Block($inputs).load(simd);
+                    $kernel.to_array()
+                });
+                prop_assert_eq!(outputs, *first.get_or_insert(outputs));
+                for (input, output) in $inputs.into_iter().zip(outputs) {
+                    let expected: f64 = $twin(f64::from(input));
+                    let error = (f64::from(output) - expected).abs() / expected.abs().max($floor);
+                    prop_assert!(error < $tolerance, "{output} for {expected} at {input}");
+                }
+            }
+        };
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn exp_agrees_with_scalar_code(inputs in prop::array::uniform16(-87.0f32..87.0)) {
+            check!(inputs, x => exp(x), f64::exp, 0.0, 4e-7);
+        }
+
+        #[test]
+        fn ln_agrees_with_scalar_code(powers in prop::array::uniform16(-80.0f32..80.0)) {
+            check!(powers.map(f32::exp), x => ln(x), f64::ln, 0.1, 4e-7);
+        }
+
+        #[test]
+        fn gamma_functions_agree_with_scalar_code(powers in prop::array::uniform16(-20.0f32..20.0)) {
+            check!(powers.map(f32::exp), x => digamma_and_ln_gamma(x).0, Gamma::digamma, 1.0, 1e-6);
+            check!(powers.map(f32::exp), x => digamma_and_ln_gamma(x).1, libm::lgamma, 1.0, 4e-6);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Which column holds what.
+
+use super::Input;
+use crate::error::{Error, Result, quoted};
+
+/// Usual names, in tiers. The first tier with a match decides; two matches in it are ambiguous.
+type Tiers = &'static [&'static [&'static str]];
+
+const TEXT: Tiers = &[
+    &["text"],
+    &["fulltext", "texts", "texte", "texto", "testo", "tekst"],
+    &["body", "content", "contents", "abstract", "paragraph", "transcript", "tokens"],
+    &["message", "tweet", "post", "comment", "review", "article", "document", "speech", "sentence", "passage"],
+    &["summary", "description"],
+    &["title", "headline"],
+];
+const DATE: Tiers = &[
+    &["date"],
+    &["datetime", "timestamp", "datum", "fecha"],
+    &["createdat", "created", "published", "publishedat", "publicationdate", "pubdate", "datepublished"],
+    &["year", "publicationyear", "jahr", "année", "año"],
+];
+/// Names that often hold something other than a date, so they count only if dates are needed.
+const PERIOD: Tiers = &[&["period"], &["time", "day", "week", "month", "quarter", "decade"]];
+const ID: Tiers = &[&["id"], &["docid", "documentid"], &["identifier"]];
+
+/// How much the reader's caller needs dates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dates {
+    Required,
+    IfPresent,
+    Ignored,
+}
+
+/// A file's header, and the positions in it of the columns in use.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Columns {
+    pub header: Vec<String>,
+    pub text: Vec<usize>,
+    pub date: Option<usize>,
+    pub id: Option<usize>,
+    pub group: Option<usize>,
+}
+
+impl Columns {
+    pub fn choose(header: Vec<String>, input: &Input, dates: Dates) -> Result<Self> {
+        let finder = Finder { keys: header.iter().map(|name| key(name)).collect(), header: &header };
+        let text = match &input.text[..] {
+            [] => vec![finder.usual(TEXT, "text")?.ok_or_else(|| finder.none("text", ""))?],
+            names => names.iter().map(|name| finder.named(name, "text")).collect::<Result<_>>()?,
+        };
+        let date = match (&input.date, dates) {
+            (Some(name), _) => Some(finder.named(name, "date")?),
+            (None, Dates::Ignored) => None,
+            (None, Dates::IfPresent) => finder.usual(DATE, "date")?,
+            (None, Dates::Required) => Some(finder.required_date()?),
+        };
+        let id = match &input.id {
+            Some(name) => Some(finder.named(name, "id")?),
+            None => finder.usual(ID, "id")?,
+        };
+        let group = input.group.as_ref().map(|name| finder.named(name, "group")).transpose()?;
+        Ok(Self { header, text, date, id, group })
+    }
+
+    pub fn in_use(&self) -> impl Iterator<Item = usize> {
+        self.text.iter().copied().chain([self.date, self.id, self.group].into_iter().flatten())
+    }
+
+    /// For the summary: `text "body", date "year"`.
+    pub fn describe(&self) -> String {
+        let texts = self.text.iter().map(|&column| ("text", Some(column)));
+        let roles = texts.chain([("date", self.date), ("id", self.id), ("group", self.group)]);
+        let parts = roles.filter_map(|(role, column)| Some(format!("{role} {}", quoted(&self.header[column?]))));
+        parts.collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// How much a row looks like the header: the number of roles for which it has a name.
+pub fn header_likeness(cells: &[String], input: &Input) -> usize {
+    let keys: Vec<String> = cells.iter().map(|cell| key(cell)).collect();
+    let has = |given: Option<&String>, tiers: &[Tiers]| match given {
+        Some(name) => keys.contains(&key(name)),
+        None => tiers.iter().copied().flatten().copied().flatten().any(|name| keys.iter().any(|key| key == name)),
+    };
+    let roles = [
+        has(input.text.first(), &[TEXT]),
+        has(input.date.as_ref(), &[DATE, PERIOD]),
+        has(input.id.as_ref(), &[ID]),
+        has(input.group.as_ref(), &[]),
+    ];
+    roles.into_iter().filter(|&found| found).count()
+}
+
+/// A name without its letter case, spaces and punctuation.
+pub fn key(name: &str) -> String {
+    name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+struct Finder<'a> {
+    header: &'a [String],
+    keys: Vec<String>,
+}
+
+impl Finder<'_> {
+    fn named(&self, name: &str, role: &str) -> Result<usize> {
+        let wanted = key(name);
+        if let Some(exact) = self.only(role, |column| self.header[column] == name)? {
+            return Ok(exact);
+        }
+        self.only(role, |column| !wanted.is_empty() && self.keys[column] == wanted)?.ok_or_else(|| {
+            Error::input(format!("there is no column {} for --{role}; the columns are {}", quoted(name), self.all()))
+        })
+    }
+
+    fn usual(&self, tiers: Tiers, role: &str) -> Result<Option<usize>> {
+        let found = |names: &&[&str]| self.only(role, |column| names.contains(&&*self.keys[column])).transpose();
+        tiers.iter().find_map(found).transpose()
+    }
+
+    fn required_date(&self) -> Result<usize> {
+        let mentions_date = |column: usize| {
+            self.header[column].to_lowercase().split([' ', '_', '-', '.']).any(|word| word == "date" || word == "year")
+        };
+        let found = match self.usual(DATE, "date")? {
+            None => self.only("date", mentions_date)?.map_or_else(|| self.usual(PERIOD, "date"), |at| Ok(Some(at)))?,
+            usual => usual,
+        };
+        found.ok_or_else(|| self.none("date", " (--model sage and --model lda need no dates)"))
+    }
+
+    fn only(&self, role: &str, matches: impl Fn(usize) -> bool) -> Result<Option<usize>> {
+        match (0..self.header.len()).filter(|&column| matches(column)).collect::<Vec<_>>()[..] {
+            [] => Ok(None),
+            [only] => Ok(Some(only)),
+            ref several => Err(Error::input(format!(
+                "the {role} could be in any of the columns {}; choose with --{role}, or rename one",
+                self.list(several.iter().copied())
+            ))),
+        }
+    }
+
+    fn none(&self, role: &str, aside: &str) -> Error {
+        Error::input(format!("found no {role} column among {}; name it with --{role}{aside}", self.all()))
+    }
+
+    fn all(&self) -> String {
+        self.list(0..self.header.len())
+    }
+
+    fn list(&self, columns: impl ExactSizeIterator<Item = usize>) -> String {
+        const SHOWN: usize = 40;
+        let more = if columns.len() > SHOWN { ", …" } else { "" };
+        columns.take(SHOWN).map(|column| quoted(&self.header[column])).collect::<Vec<_>>().join(", ") + more
+    }
+}

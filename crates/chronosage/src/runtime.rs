@@ -1,0 +1,121 @@
+//! How work runs: threads, vector instructions and progress. None of them changes a result.
+
+use std::ops::ControlFlow;
+
+use fearless_simd::Level;
+
+use crate::error::{Error, Result};
+use crate::math::Instructions;
+
+/// More threads than this are a typing mistake, and would exhaust the system's.
+const MAX_THREADS: usize = 1024;
+
+/// A part of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Reading and tokenising; counted in rows.
+    Reading,
+    /// Gibbs sampling; counted in sweeps.
+    Sampling,
+    /// Variational inference; counted in iterations.
+    Refining,
+    /// Working out the tables that the model keeps.
+    Summarising,
+}
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// What is being done.
+    pub stage: Stage,
+    /// Units finished.
+    pub done: usize,
+    /// Units in all, if known in advance.
+    pub total: Option<usize>,
+}
+
+type Observer = dyn Fn(Progress) -> ControlFlow<()> + Send + Sync;
+
+/// Threads, vector instructions and a progress callback.
+///
+/// ```
+/// use std::ops::ControlFlow;
+///
+/// let runtime = chronosage::Runtime::default().threads(2).on_progress(|progress| {
+///     eprintln!("{:?}: {}", progress.stage, progress.done);
+///     ControlFlow::Continue(())
+/// });
+/// ```
+pub struct Runtime {
+    threads: Option<usize>,
+    pub(crate) level: Level,
+    observer: Box<Observer>,
+}
+
+impl Default for Runtime {
+    /// All cores, the widest instructions that the processor has, and no callback.
+    fn default() -> Self {
+        Self { threads: None, level: Level::new(), observer: Box::new(|_| ControlFlow::Continue(())) }
+    }
+}
+
+impl Runtime {
+    /// Uses this many threads.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// Uses no wider vector instructions than these.
+    #[must_use]
+    pub fn instructions(self, widest: Instructions) -> Self {
+        Self { level: widest.level(), ..self }
+    }
+
+    /// Calls `observer` many times a second, from a worker thread. `Break` ends the run with
+    /// [`Error::Interrupted`].
+    #[must_use]
+    pub fn on_progress(self, observer: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+        Self { observer: Box::new(observer), ..self }
+    }
+
+    /// Runs `work` in a pool of its own: a global pool would be left without threads by a fork.
+    pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        if self.threads.is_some_and(|threads| !(1..=MAX_THREADS).contains(&threads)) {
+            return Err(Error::Setting(format!("--threads must be between 1 and {MAX_THREADS}")));
+        }
+        if rayon::current_thread_index().is_some() && self.threads.is_none_or(|n| n == rayon::current_num_threads()) {
+            return work();
+        }
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.unwrap_or(0))
+            .build()
+            .map_err(|cause| Error::Setting(format!("cannot start the threads ({cause}); lower --threads")))?
+            .install(work)
+    }
+
+    pub(crate) fn step(&self, stage: Stage, done: usize, total: Option<usize>) -> Step<'_> {
+        Step { runtime: self, progress: Progress { stage, done, total } }
+    }
+}
+
+/// One unit of a stage. Long units report themselves again and again, so that they can be stopped.
+#[derive(Clone, Copy)]
+pub(crate) struct Step<'a> {
+    runtime: &'a Runtime,
+    progress: Progress,
+}
+
+impl Step<'_> {
+    pub fn report(&self) -> Result<()> {
+        match (self.runtime.observer)(self.progress) {
+            ControlFlow::Continue(()) => Ok(()),
+            ControlFlow::Break(()) => Err(Error::Interrupted),
+        }
+    }
+
+    pub fn level(&self) -> Level {
+        self.runtime.level
+    }
+}

@@ -1,0 +1,81 @@
+//! Many short strings in one allocation.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+/// A list of strings.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Strings {
+    text: String,
+    ends: Vec<u64>,
+}
+
+impl Strings {
+    /// Takes the two arrays, if `ends` cuts `text` between characters.
+    pub fn from_parts(text: String, ends: Vec<u64>) -> Option<Self> {
+        let cuts = |&end: &u64| usize::try_from(end).is_ok_and(|end| text.is_char_boundary(end));
+        (ends.is_sorted() && ends.iter().all(cuts)).then_some(Self { text, ends })
+    }
+
+    pub fn parts(&self) -> (&str, &[u64]) {
+        (&self.text, &self.ends)
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Bytes in all the strings together.
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.text[start as usize..self.ends[index] as usize]
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub fn push(&mut self, string: &str) {
+        self.text.push_str(string);
+        self.ends.push(self.text.len() as u64);
+    }
+}
+
+impl<T: AsRef<str>> FromIterator<T> for Strings {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let mut strings = Self::default();
+        items.into_iter().for_each(|item| strings.push(item.as_ref()));
+        strings
+    }
+}
+
+/// Numbers distinct strings in the order of their first appearance.
+#[derive(Clone, Debug, Default)]
+pub struct Interner {
+    pub strings: Strings,
+    table: HashTable<u32>,
+    hasher: RandomState,
+}
+
+impl Interner {
+    pub fn find(&self, string: &str) -> Option<u32> {
+        self.table.find(self.hasher.hash_one(string), |&id| self.strings.get(id as usize) == string).copied()
+    }
+
+    pub fn intern(&mut self, string: &str) -> u32 {
+        self.find(string).unwrap_or_else(|| {
+            let Self { strings, table, hasher } = self;
+            let id = strings.len() as u32;
+            strings.push(string);
+            table.insert_unique(hasher.hash_one(string), id, |&id| hasher.hash_one(strings.get(id as usize)));
+            id
+        })
+    }
+}
