@@ -43,8 +43,17 @@ pub enum Error {
     Unavailable(String),
 
     /// A model file that is damaged, too new, or not a model at all.
-    #[error("{0}")]
-    ModelFile(String),
+    #[error("{}{problem}", place(file.as_deref(), None))]
+    ModelFile {
+        /// The file, unless the bytes came from memory.
+        file: Option<PathBuf>,
+        /// What is wrong.
+        problem: String,
+    },
+
+    /// A stream that could not be written.
+    #[error("cannot write the output: {0}")]
+    Output(#[from] io::Error),
 
     /// The progress callback asked to stop.
     #[error("interrupted")]
@@ -68,12 +77,14 @@ impl Error {
         self
     }
 
-    /// Names the file of an input error that has none yet.
-    pub(crate) fn in_file(mut self, path: &Path) -> Self {
-        if let Self::Input { file, .. } = &mut self {
-            file.get_or_insert_with(|| path.to_owned());
+    /// Names the file of an error that has none yet.
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        match self {
+            Self::Input { file: None, row, problem } => Self::Input { file: Some(path.to_owned()), row, problem },
+            Self::Output(source) => Self::io(path)(source),
+            Self::ModelFile { file: None, problem } => Self::ModelFile { file: Some(path.to_owned()), problem },
+            other => other,
         }
-        self
     }
 }
 

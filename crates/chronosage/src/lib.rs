@@ -1,14 +1,57 @@
-#![allow(dead_code, missing_docs, unused_imports)]
-mod error; mod strings; mod math; mod runtime; mod read; mod text; mod corpus; mod settings; mod fit;
-#[cfg(test)] mod testing;
-pub use {corpus::*, read::{Input, Record}, runtime::*, settings::*, error::*};
-pub fn bench(){
-  let a: Vec<String> = std::env::args().collect();
-  let rt = Runtime::default().threads(a[3].parse().unwrap());
-  let t = std::time::Instant::now();
-  let c = Corpus::read(&[&a[1]], &Input::default(), &Preparation{tokenized:true,..Default::default()}, &rt).unwrap();
-  println!("read {:?} {}", t.elapsed(), c.census.tokens);
-  let s = Settings{topics:Some(a[2].parse().unwrap()), sweeps:Some(200), alpha:Some(0.1), beta:Some(0.01), seed: a.get(4).map_or(1,|s|s.parse().unwrap()), ..Default::default()};
-  let r = rt.install(|| fit::lda::sample(&c,&s,&rt)).unwrap();
-  println!("{:?} {:.1} M/s ll {}", t.elapsed(), c.census.tokens as f64*200e-6/t.elapsed().as_secs_f64(), r.log_joint/c.census.tokens as f64);
-}
+//! Topics over time: what dated texts are about, how each topic's words changed, and whether the change is real.
+//!
+//! Read a [`Corpus`], fit a [`Model`], and ask it for tables.
+//!
+//! ```
+//! use chronosage::{Corpus, Model, Preparation, Record, Runtime, Selection, Settings};
+//!
+//! let years = ["1880", "1881", "1882", "1883"];
+//! let records = (0..400).map(|row| Record {
+//!     date: years[row / 100],
+//!     text: match (row % 2, row / 200) {
+//!         (0, _) => "wheat harvest farm prices",
+//!         (_, 0) => "telegraph message office network",
+//!         _ => "telephone message office network",
+//!     },
+//!     ..Record::default()
+//! });
+//! let runtime = Runtime::default();
+//! let corpus = Corpus::from_records(records, &Preparation::default(), &runtime)?;
+//! let model = Model::fit(&corpus, &Settings { topics: Some(2), ..Settings::default() }, &runtime)?;
+//!
+//! let changes = model.changes(Selection::default())?;
+//! let mut found: Vec<_> = changes.iter().map(|change| (change.word, change.direction)).collect();
+//! found.sort();
+//! assert_eq!(found, [("telegraph", "fall"), ("telephone", "rise")]);
+//! # Ok::<(), chronosage::Error>(())
+//! ```
+//!
+//! [`Corpus::read`] takes files, [`Model::save`] and [`Model::load`] keep a model, and [`Model::transform`]
+//! applies it to new text. The `cli` feature, on by default, adds the command.
+
+#[cfg(feature = "cli")]
+pub mod cli;
+mod corpus;
+mod error;
+mod fit;
+mod math;
+mod model;
+mod output;
+mod read;
+mod runtime;
+mod settings;
+mod strings;
+pub mod tables;
+#[cfg(test)]
+mod testing;
+mod text;
+
+pub use corpus::{Census, Corpus, Period, Preparation, Texts};
+pub use error::{Error, Result};
+pub use math::Instructions;
+pub use model::Model;
+pub use read::{Input, Record};
+pub use runtime::{Progress, Runtime, Stage};
+pub use settings::{ModelKind, Settings};
+pub use tables::{Ranking, Selection};
+pub use text::StopWords;

@@ -1,1 +1,5 @@
-fn main(){chronosage::bench()}
+//! The `chronosage` command.
+
+fn main() -> std::process::ExitCode {
+    chronosage::cli::run(std::env::args_os()).into()
+}

@@ -112,13 +112,16 @@ impl Settings {
 
     /// Checks the settings against a corpus with this many usable documents, and fills in the defaults that
     /// are fixed numbers.
-    pub(crate) fn resolve(&self, documents: usize) -> Result<Self> {
+    pub(crate) fn resolve(&self, documents: usize, periods: usize) -> Result<Self> {
         self.check()?;
         let topics = self.topics.unwrap_or(documents.isqrt().clamp(1, 20));
         if topics > documents {
             return Err(Error::Corpus(format!(
                 "there are more topics ({topics}) than documents with usable words ({documents}); lower -k"
             )));
+        }
+        if self.model == ModelKind::Chronosage && periods == 0 {
+            return Err(Error::Corpus("no row has a date; name the date column with --date, or use --model sage".into()));
         }
         let published = |value: f64| self.paper.then_some(value);
         let iterates = self.model != ModelKind::Lda;

@@ -11,13 +11,14 @@ use crate::math::SparseRows;
 use crate::read::{Columns, Record, Sink};
 use crate::runtime::{Runtime, Stage};
 use crate::strings::{Interner, Strings};
-use crate::text::{Lexer, Pipeline};
+use crate::text::{Lexer, Pipeline, Resolve};
 
 /// Text that one thread tokenises at a time.
-const BATCH_BYTES: usize = 256 << 10;
+pub const BATCH_BYTES: usize = 256 << 10;
 const MAX_TOKENS: usize = u32::MAX as usize;
 
 /// The tokens of consecutive rows.
+#[derive(Default)]
 pub struct Chunk {
     /// The lexer whose numbers these are.
     pub lexer: usize,
@@ -27,6 +28,16 @@ pub struct Chunk {
 }
 
 impl Chunk {
+    pub fn lex(index: usize, lexer: &mut Lexer<impl Resolve>, texts: &Strings) -> Self {
+        let mut chunk = Self { lexer: index, tokens: Vec::new(), starts: vec![0] };
+        for text in texts.iter() {
+            lexer.lex(text, &mut chunk.tokens);
+            chunk.starts.push(chunk.tokens.len());
+        }
+        chunk.tokens.shrink_to_fit();
+        chunk
+    }
+
     pub fn rows(&self) -> impl Iterator<Item = &[u32]> {
         self.starts.windows(2).map(|span| &self.tokens[span[0]..span[1]])
     }
@@ -58,14 +69,13 @@ pub struct Builder<'a> {
     ids: Strings,
     groups: Interner,
     group_of_row: Vec<Option<u32>>,
-    /// Each file, with the number of rows before it.
-    files: Vec<(PathBuf, usize)>,
+    files: Files,
     columns: Vec<String>,
 }
 
 impl Sink for Builder<'_> {
     fn start(&mut self, file: &Path, columns: &Columns) -> Result<()> {
-        self.files.push((file.to_owned(), self.ids.len()));
+        self.files.start(file, self.ids.len());
         if !self.columns.contains(&columns.describe()) {
             self.columns.push(columns.describe());
         }
@@ -101,24 +111,14 @@ impl<'a> Builder<'a> {
             ids: Strings::default(),
             groups: Interner::default(),
             group_of_row: Vec::new(),
-            files: Vec::new(),
+            files: Files::default(),
             columns: Vec::new(),
         }
     }
 
     fn tokenise(&mut self) -> Result<()> {
         let work = self.lexers.par_iter_mut().zip(std::mem::take(&mut self.batches)).enumerate();
-        let chunks: Vec<Chunk> = work
-            .map(|(index, (lexer, texts))| {
-                let mut chunk = Chunk { lexer: index, tokens: Vec::new(), starts: vec![0] };
-                for text in texts.iter() {
-                    lexer.lex(text, &mut chunk.tokens);
-                    chunk.starts.push(chunk.tokens.len());
-                }
-                chunk.tokens.shrink_to_fit();
-                chunk
-            })
-            .collect();
+        let chunks: Vec<Chunk> = work.map(|(index, (lexer, texts))| Chunk::lex(index, lexer, &texts)).collect();
         self.tokens += chunks.iter().map(|chunk| chunk.tokens.len()).sum::<usize>();
         if self.tokens.max(self.ids.len()) > MAX_TOKENS {
             return Err(Error::Corpus(format!("the texts have more than {MAX_TOKENS} words; fit a sample of them")));
@@ -133,7 +133,7 @@ impl<'a> Builder<'a> {
             return Err(Error::Corpus("the corpus is empty: the input has no data rows".into()));
         }
         let lengths = self.chunks.iter().flat_map(Chunk::rows).map(<[u32]>::len);
-        let dating = self.dates.make_periods(self.preparation, lengths).map_err(|error| self.locate(error))?;
+        let dating = self.dates.make_periods(self.preparation, lengths).map_err(|error| self.files.locate(error, 0))?;
         if dating.kept.contains(&false) {
             let mut kept = dating.kept.iter().copied();
             self.chunks.iter_mut().for_each(|chunk| chunk.retain(&mut kept));
@@ -163,13 +163,23 @@ impl<'a> Builder<'a> {
             columns: self.columns,
         })
     }
+}
 
-    /// Turns a row counted over all files into a file and a row of it.
-    fn locate(&self, error: Error) -> Error {
+/// Each file, with the number of rows before it.
+#[derive(Default)]
+pub struct Files(Vec<(PathBuf, usize)>);
+
+impl Files {
+    pub fn start(&mut self, file: &Path, rows_before: usize) {
+        self.0.push((file.to_owned(), rows_before));
+    }
+
+    /// Turns a row that is counted over all files, after `skipped` rows, into a file and a row of it.
+    pub fn locate(&self, error: Error, skipped: usize) -> Error {
         let Error::Input { row: Some(row), .. } = error else { return error };
-        match self.files.iter().rfind(|file| file.1 < row) {
-            Some((path, before)) => error.at_row(row - before).in_file(path),
-            None => error,
+        match self.0.iter().rfind(|file| file.1 < skipped + row) {
+            Some((path, before)) => error.at_row(skipped + row - before).in_file(path),
+            None => error.at_row(skipped + row),
         }
     }
 }

@@ -93,6 +93,13 @@ impl DateColumn {
         Ok(Dating { periods, slots, kept: self.value_of_row.iter().map(|&value| kept[value as usize]).collect() })
     }
 
+    /// Each row's slot among a model's periods. A date outside them counts as the nearest.
+    pub fn place(&self, periods: &Periods, preparation: &Preparation) -> Result<Vec<u32>> {
+        let unparsed = periods.unit == Period::Label || periods.is_empty();
+        let dates = if unparsed { vec![None; self.values.strings.len()] } else { self.parse(preparation)? };
+        Ok(self.slots(periods, &dates, |_| true))
+    }
+
     fn slots(&self, periods: &Periods, dates: &[Option<Days>], kept: impl Fn(usize) -> bool) -> Vec<u32> {
         let period = |value: usize| match periods.unit {
             _ if !kept(value) || periods.is_empty() => None,

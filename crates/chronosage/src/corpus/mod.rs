@@ -3,7 +3,9 @@
 mod builder;
 mod date;
 mod dating;
+mod encoder;
 mod periods;
+mod summary;
 mod vocabulary;
 
 use std::path::{Path, PathBuf};
@@ -11,7 +13,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use self::builder::Builder;
+pub use self::encoder::{Batch, Encoding, Lexicon, Texts};
 pub use self::periods::{Period, Periods};
+pub use self::summary::thousands;
 use crate::error::{Error, Result};
 use crate::math::SparseRows;
 use crate::read::{self, Dates, Input, Record, Sink};
@@ -178,16 +182,6 @@ impl Corpus {
     /// The settings as they were applied, with `auto` and the defaults worked out.
     pub fn preparation(&self) -> &Preparation {
         &self.preparation
-    }
-
-    /// Which columns were read, in words; one entry for each distinct choice.
-    pub fn columns(&self) -> &[String] {
-        &self.columns
-    }
-
-    /// The periods, and one more for rows with none.
-    pub(crate) fn slot_count(&self) -> usize {
-        self.periods.len() + 1
     }
 
     /// The rows that have a word.

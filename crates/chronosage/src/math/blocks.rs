@@ -91,6 +91,12 @@ impl Matrix {
         matrix
     }
 
+    /// The tables one below the other. They must have this many columns.
+    pub fn stack(columns: usize, tables: impl IntoIterator<Item = Self>) -> Self {
+        let tables: Vec<Vec<Block>> = tables.into_iter().map(|table| table.blocks).collect();
+        Self { blocks: tables.concat(), ..Self::zeros(0, columns) }
+    }
+
     pub fn rows(&self) -> usize {
         self.blocks.len() / self.width
     }
@@ -218,6 +224,17 @@ pub fn multiply<S: Simd>(simd: S, products: &mut [Block], left: &[Block], right:
     sum.reduce_sum()
 }
 
+/// Σ weights · ln values, over as many positive `values` as there are weights.
+#[inline(always)]
+pub fn weighted_log_sum<S: Simd>(simd: S, weights: &[f32], values: &[Block]) -> f64 {
+    let mut sum = 0.0;
+    for (weights, values) in weights.chunks(LANES).zip(values) {
+        let logs = super::vector::ln(values.load(simd).max(f32::MIN_POSITIVE)).to_array();
+        sum += f64::from(weights.iter().zip(logs).map(|(weight, log)| weight * log).sum::<f32>());
+    }
+    sum
+}
+
 /// Calls `visit` with the position and value of each number above `floor`, in order.
 #[inline(always)]
 pub fn for_each_above<S: Simd>(simd: S, row: &[Block], floor: f32, mut visit: impl FnMut(usize, f32)) {
@@ -274,6 +291,8 @@ mod tests {
                 });
                 prop_assert!((f64::from(total) - exact).abs() <= 1e-6 * exact);
                 prop_assert_eq!(total, dispatch!(level, simd => dot(simd, &a, &b)));
+                let logs: f64 = pairs.iter().map(|&(a, b)| f64::from(a) * f64::from(b).ln()).sum();
+                prop_assert!((dispatch!(level, simd => weighted_log_sum(simd, &left, &b)) - logs).abs() < 1e-4);
                 prop_assert_eq!(total, *first.get_or_insert(total));
                 for (at, &(a, b)) in pairs.iter().enumerate() {
                     prop_assert_eq!(flat(&products)[at], a * b);

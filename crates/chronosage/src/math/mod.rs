@@ -7,6 +7,7 @@
 pub mod blocks;
 pub mod draw;
 mod instructions;
+pub mod ou;
 pub mod random;
 pub mod scalar;
 pub mod sparse;
@@ -16,4 +17,4 @@ pub use blocks::{Block, LANES, Matrix};
 pub use instructions::Instructions;
 #[cfg(test)]
 pub use instructions::every_level;
-pub use sparse::SparseRows;
+pub use sparse::{SparseRow, SparseRows};

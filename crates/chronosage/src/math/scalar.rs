@@ -13,9 +13,35 @@ pub fn digamma(mut x: f64) -> f64 {
     ln(x) - 0.5 / x - r * (1.0 / 12.0 - r * (1.0 / 120.0 - r * (1.0 / 252.0 - r / 240.0))) - shifted
 }
 
+/// The 97.5% point of the normal distribution.
+pub const Z_95: f64 = 1.959_964;
+
+/// The 97.5% point of Student's t, by Fisher's expansion: within 1% from two degrees of freedom.
+pub fn student_95(freedom: f64) -> f64 {
+    let r = 1.0 / freedom.max(1.0);
+    Z_95 + r * (2.372_27 + r * (2.822_5 + r * (2.555_85 + r * 1.589_5)))
+}
+
+/// Wilson's interval for a share seen in this many independent trials, `z` deviations wide.
+pub fn wilson_interval(share: f64, trials: f64, z: f64) -> (f64, f64) {
+    let pad = z * z / trials;
+    let half = (pad * share * (1.0 - share).max(0.0) + pad * pad / 4.0).sqrt();
+    let bound = |sign: f64| (share + pad / 2.0 + sign * half) / (1.0 + pad);
+    (bound(-1.0).clamp(0.0, share), bound(1.0).min(1.0).max(share))
+}
+
 #[cfg(test)]
 mod tests {
     use special::Gamma;
+
+    #[test]
+    fn intervals_agree_with_published_values() {
+        for (freedom, point) in [(2.0, 4.303), (5.0, 2.571), (30.0, 2.042)] {
+            assert!((super::student_95(freedom) / point - 1.0).abs() < 0.01);
+        }
+        let (low, high) = super::wilson_interval(81.0 / 263.0, 263.0, super::Z_95);
+        assert!((low - 0.2553).abs() < 1e-4 && (high - 0.3662).abs() < 1e-4);
+    }
 
     #[test]
     fn digamma_agrees_with_an_independent_library() {

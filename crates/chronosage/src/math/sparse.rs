@@ -38,6 +38,13 @@ impl<'a> SparseRow<'a> {
         self.values.iter().sum()
     }
 
+    /// The positions in this row of the cells in a range of columns.
+    #[inline(always)]
+    pub fn positions(self, range: Range<usize>) -> Range<usize> {
+        let before = |end: usize| self.columns.partition_point(|&column| (column as usize) < end);
+        before(range.start)..before(range.end)
+    }
+
     /// The cells in a range of columns, numbered from the start of the range.
     #[inline(always)]
     pub fn within(self, range: Range<usize>) -> impl Iterator<Item = (usize, f32)> + Clone + 'a {
@@ -107,7 +114,7 @@ impl SparseRows {
         SparseRow { columns: &self.columns[self.span(row)], values: &self.values[self.span(row)] }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = SparseRow<'_>> {
+    pub fn iter(&self) -> impl Iterator<Item = SparseRow<'_>> + Clone {
         (0..self.rows()).map(|row| self.row(row))
     }
 
@@ -138,19 +145,56 @@ impl SparseRows {
 
     /// The tables one below the other.
     pub fn stack(tables: impl IntoIterator<Item = Self>) -> Self {
-        let mut whole = Self::default();
-        for table in tables {
-            let offset = whole.columns.len() as u64;
-            whole.starts.extend(table.starts[1..].iter().map(|start| start + offset));
-            whole.columns.extend(table.columns);
-            whole.values.extend(table.values);
-        }
+        let (tables, mut whole) = (Vec::from_iter(tables), Self::default());
+        whole.columns.reserve_exact(tables.iter().map(Self::cells).sum());
+        whole.values.reserve_exact(whole.columns.capacity());
+        tables.into_iter().for_each(|mut table| whole.append(&mut table));
         whole
     }
 
-    pub fn map_values(&self, change: impl Fn(f32) -> f32) -> Self {
-        let values = self.values.iter().map(|&value| change(value)).collect();
-        Self { starts: self.starts.clone(), columns: self.columns.clone(), values }
+    /// Moves the rows of `other` below this table's.
+    pub fn append(&mut self, other: &mut Self) {
+        let offset = self.columns.len() as u64;
+        self.starts.extend(other.starts.drain(1..).map(|start| start + offset));
+        self.columns.append(&mut other.columns);
+        self.values.append(&mut other.values);
+    }
+
+    pub fn scale_rows(&mut self, scale: impl Fn(usize) -> f32) {
+        for row in 0..self.rows() {
+            let (span, scale) = (self.span(row), scale(row));
+            self.values[span].iter_mut().for_each(|value| *value *= scale);
+        }
+    }
+
+    /// The table of these rows, in this order.
+    pub fn select_rows(&self, rows: &[u32]) -> Self {
+        let mut table = Self::default();
+        table.columns.reserve_exact(rows.iter().map(|&row| self.span(row as usize).len()).sum());
+        table.values.reserve_exact(table.columns.capacity());
+        for row in rows.iter().map(|&row| self.row(row as usize)) {
+            table.columns.extend_from_slice(row.columns);
+            table.values.extend_from_slice(row.values);
+            table.end_row();
+        }
+        table
+    }
+
+    /// The table with `width` rows whose column `i` is the `i`th of `rows`.
+    pub fn transpose<'a>(rows: impl Iterator<Item = SparseRow<'a>> + Clone, width: usize) -> Self {
+        let mut starts = vec![0; width + 2];
+        rows.clone().flat_map(|row| row.columns).for_each(|&column| starts[column as usize + 2] += 1);
+        (2..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+        let cells = starts.pop().unwrap_or(0) as usize;
+        let (mut columns, mut values) = (vec![0; cells], vec![0.0; cells]);
+        for (index, row) in rows.enumerate() {
+            for (column, value) in row.iter() {
+                let at = starts[column + 1] as usize;
+                (columns[at], values[at]) = (index as u32, value);
+                starts[column + 1] += 1;
+            }
+        }
+        Self { starts, columns, values }
     }
 
     /// Moves each cell to the column that `moved` gives for its present one.
@@ -164,6 +208,42 @@ impl SparseRows {
                 (self.columns[at], self.values[at]) = cell;
             }
         }
+    }
+}
+
+/// Adds up values by column, for one sparse row after another.
+pub struct Accumulator {
+    sums: Vec<f32>,
+    touched: Vec<u32>,
+}
+
+impl Accumulator {
+    pub fn new(width: usize) -> Self {
+        Self { sums: vec![0.0; width], touched: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, column: usize, value: f32) {
+        if self.sums[column] == 0.0 {
+            self.touched.push(column as u32);
+        }
+        self.sums[column] += value;
+    }
+
+    #[inline(always)]
+    pub fn get(&self, column: usize) -> f32 {
+        self.sums[column]
+    }
+
+    /// The sums that are not zero, by rising column. Read to its end, it leaves the accumulator empty.
+    pub fn drain(&mut self) -> impl Iterator<Item = (usize, f32)> {
+        self.touched.sort_unstable();
+        let take = |column: u32| (column as usize, std::mem::take(&mut self.sums[column as usize]));
+        self.touched.drain(..).map(take).filter(|cell| cell.1 != 0.0)
+    }
+
+    pub fn clear(&mut self) {
+        self.touched.drain(..).for_each(|column| self.sums[column as usize] = 0.0);
     }
 }
 

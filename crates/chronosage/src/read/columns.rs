@@ -28,6 +28,8 @@ const ID: Tiers = &[&["id"], &["docid", "documentid"], &["identifier"]];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dates {
     Required,
+    /// Found as when required, but text without them is still read.
+    Wanted,
     IfPresent,
     Ignored,
 }
@@ -53,7 +55,10 @@ impl Columns {
             (Some(name), _) => Some(finder.named(name, "date")?),
             (None, Dates::Ignored) => None,
             (None, Dates::IfPresent) => finder.usual(DATE, "date")?,
-            (None, Dates::Required) => Some(finder.required_date()?),
+            (None, Dates::Wanted) => finder.any_date()?,
+            (None, Dates::Required) => {
+                Some(finder.any_date()?.ok_or_else(|| finder.none("date", " (--model sage and --model lda need no dates)"))?)
+            }
         };
         let id = match &input.id {
             Some(name) => Some(finder.named(name, "id")?),
@@ -118,15 +123,14 @@ impl Finder<'_> {
         tiers.iter().find_map(found).transpose()
     }
 
-    fn required_date(&self) -> Result<usize> {
+    fn any_date(&self) -> Result<Option<usize>> {
         let mentions_date = |column: usize| {
             self.header[column].to_lowercase().split([' ', '_', '-', '.']).any(|word| word == "date" || word == "year")
         };
-        let found = match self.usual(DATE, "date")? {
-            None => self.only("date", mentions_date)?.map_or_else(|| self.usual(PERIOD, "date"), |at| Ok(Some(at)))?,
-            usual => usual,
-        };
-        found.ok_or_else(|| self.none("date", " (--model sage and --model lda need no dates)"))
+        match self.usual(DATE, "date")? {
+            None => self.only("date", mentions_date)?.map_or_else(|| self.usual(PERIOD, "date"), |at| Ok(Some(at))),
+            usual => Ok(usual),
+        }
     }
 
     fn only(&self, role: &str, matches: impl Fn(usize) -> bool) -> Result<Option<usize>> {

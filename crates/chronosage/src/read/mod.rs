@@ -5,6 +5,7 @@ mod delimited;
 mod json;
 mod source;
 
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 pub use columns::{Columns, Dates};
@@ -72,9 +73,22 @@ pub trait Sink {
 pub fn read(paths: &[PathBuf], input: &Input, dates: Dates, sink: &mut dyn Sink) -> Result<()> {
     for path in paths {
         let mut rows = Rows { path, input, dates, sink, columns: Columns::default(), count: 0, text: String::new() };
-        read_file(&mut rows).map_err(|error| error.in_file(path))?;
+        read_file(&mut rows).map_err(|error| if matches!(error, Error::Input { .. }) { error.in_file(path) } else { error })?;
     }
     Ok(())
+}
+
+/// The words of a list, between any white space, commas or semicolons. A `#` starts a comment line.
+pub fn word_list(path: &Path, encoding: Option<&str>) -> Result<Vec<String>> {
+    let source = Source::open(path, encoding).map_err(|error| error.in_file(path))?;
+    let (decoding, mut words) = (source.decoding, Vec::new());
+    for (bytes, line) in source.into_reader().split(b'\n').zip(1..) {
+        let bytes = bytes.map_err(Error::io(path))?;
+        let text = decoding.text(&bytes, line).map_err(|problem| Error::input(problem).in_file(path))?;
+        let listed = text.split(|character: char| character.is_whitespace() || ",;\"".contains(character));
+        words.extend(listed.filter(|word| !word.is_empty() && !text.starts_with('#')).map(String::from));
+    }
+    Ok(words)
 }
 
 fn read_file(rows: &mut Rows) -> Result<()> {

@@ -27,11 +27,4 @@ impl Pipeline {
     pub fn is_stop_word(&self, word: &str) -> bool {
         !self.stop_words.is_empty() && self.stop_words.binary_search(&words::fold(word)).is_ok()
     }
-
-    /// The keys of the words in something that a user typed.
-    pub fn keys(&self, typed: &str) -> Vec<String> {
-        let mut keys = Vec::new();
-        words::split(typed, self.tokenized, &mut |word| keys.push(self.key(word)));
-        keys
-    }
 }

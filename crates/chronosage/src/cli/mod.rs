@@ -1,0 +1,76 @@
+//! The command. This is the only code that prints.
+
+mod display;
+mod fit;
+mod infer;
+mod machine;
+mod print;
+mod query;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Error, Result};
+use crate::tables::printable;
+
+/// Topics over time: what dated texts are about, how each topic's words changed, and whether the change is real.
+#[derive(Parser)]
+#[command(name = "chronosage", bin_name = "chronosage", version, max_term_width = 110)]
+#[command(after_help = "Start with:  chronosage fit texts.csv -o texts.model")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Fit a model to dated texts
+    Fit(Box<fit::Fit>),
+    #[command(flatten)]
+    Query(query::Query),
+    /// The main topics of each row of new text
+    Infer(infer::Infer),
+}
+
+/// Runs the command with these arguments, the program's name first. Returns the exit status: 0 done, 1 bad
+/// input or a failed run, 2 bad usage, 130 interrupted.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let command = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments.command,
+        Err(usage) => {
+            let _ = usage.print();
+            return usage.exit_code() as u8;
+        }
+    };
+    machine::catch_interrupts();
+    match command.run() {
+        Ok(()) => 0,
+        // The reader has all that it wants.
+        Err(Error::Output(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => 0,
+        Err(error) => {
+            note(format_args!("error: {error}"));
+            match error {
+                Error::Setting(_) => 2,
+                Error::Interrupted => machine::INTERRUPTED,
+                _ => 1,
+            }
+        }
+    }
+}
+
+impl Command {
+    fn run(self) -> Result<()> {
+        match self {
+            Self::Fit(command) => command.run(),
+            Self::Query(command) => command.run(),
+            Self::Infer(command) => command.run(),
+        }
+    }
+}
+
+/// A line on standard error, which may be closed.
+fn note(line: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
+}

@@ -1,0 +1,169 @@
+//! The commands that only read a model.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::print::{Form, Output};
+use super::{display, note};
+use crate::corpus::thousands;
+use crate::error::Result;
+use crate::model::Model;
+use crate::output::check_writable;
+use crate::tables::{Cell, Ranking, Selection};
+
+/// Changes in a table for people, unless `--top` says otherwise.
+const CHANGES_SHOWN: usize = 40;
+
+#[derive(clap::Args)]
+pub struct Source {
+    /// A file written by `fit`
+    model: PathBuf,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Source {
+    fn open(&self) -> Result<(Model, &Output)> {
+        self.output.check([self.model.as_path()])?;
+        Ok((Model::load(&self.model)?, &self.output))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Selected {
+    #[command(flatten)]
+    selection: Selection,
+
+    #[command(flatten)]
+    source: Source,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Query {
+    /// What is each topic about?
+    Topics {
+        /// How to order the words [default: relevance, or paper for a model fitted with --paper]
+        #[arg(long, value_name = "R", value_enum, ignore_case = true)]
+        rank: Option<Ranking>,
+
+        #[command(flatten)]
+        selected: Selected,
+    },
+    /// Which words mark a topic in each period?
+    Timeline(Selected),
+    /// What is in each period, and which words mark it in all topics?
+    Periods {
+        /// At most this many words for each period
+        #[arg(long, value_name = "N")]
+        top: Option<usize>,
+
+        #[command(flatten)]
+        source: Source,
+    },
+    /// How large is each topic over time?
+    Trends(Selected),
+    /// Which words really changed within a topic?
+    Changes(Selected),
+    /// How was a word used, by topic and period?
+    Word {
+        #[command(flatten)]
+        selected: Selected,
+
+        /// The words to look up
+        #[arg(required = true, value_name = "WORD", help_heading = None::<&str>)]
+        words: Vec<String>,
+    },
+    /// Each input row's main topics, largest first
+    Documents(Selected),
+    /// A model's counts, settings and versions
+    Info(Source),
+    /// Write the word probabilities for NumPy
+    Export {
+        /// A file written by `fit`
+        model: PathBuf,
+
+        /// The .npz file to write
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+    },
+}
+
+impl Query {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Topics { rank, selected: Selected { selection, source } } => {
+                let (model, output) = source.open()?;
+                let rows = model.topics(selection, rank)?;
+                if output.form() == Form::Table { display::topics(&model, &rows, output) } else { output.rows(rows) }
+            }
+            Self::Timeline(Selected { selection, source }) => {
+                let (model, output) = source.open()?;
+                let rows = model.timeline(selection)?;
+                if rows.is_empty() {
+                    note("No word stands out in any period.");
+                }
+                if output.form() == Form::Table { display::timeline(&rows, output) } else { output.rows(rows) }
+            }
+            Self::Periods { top, source } => source.open().and_then(|(model, output)| output.rows(model.periods(top)?)),
+            Self::Trends(Selected { selection, source }) => {
+                source.open().and_then(|(model, output)| output.rows(model.trends(selection)?))
+            }
+            Self::Changes(Selected { selection, source }) => changes(&source, selection),
+            Self::Word { selected: Selected { selection, source }, words } => {
+                source.open().and_then(|(model, output)| output.rows(model.word(&words, selection)?))
+            }
+            Self::Documents(Selected { selection, source }) => {
+                source.open().and_then(|(model, output)| output.rows(model.documents(selection)?))
+            }
+            Self::Info(source) => info(&source),
+            Self::Export { model, output } => {
+                check_writable(&output, [model.as_path()])?;
+                Model::load(model)?.export(output)
+            }
+        }
+    }
+}
+
+fn changes(source: &Source, selection: Selection) -> Result<()> {
+    let (model, output) = source.open()?;
+    let rows = model.changes(selection)?;
+    let count = rows.len();
+    let shown = if output.form() == Form::Table && selection.top.is_none() { CHANGES_SHOWN } else { count };
+    output.rows(rows.into_iter().take(shown))?;
+    if count > shown {
+        note(format_args!("The strongest {shown} of {}; use --top, --topic or --format csv for more.", thousands(count as u64)));
+    } else if count == 0 {
+        note("No word's rate moves more than chance would explain.");
+    }
+    Ok(())
+}
+
+fn info(source: &Source) -> Result<()> {
+    let (model, output) = source.open()?;
+    let info = model.info();
+    if output.form() == Form::Json {
+        return output.write(|out| Ok(writeln!(out, "{info:#}")?));
+    }
+    let mut facts = Vec::new();
+    flatten("", &info, &mut facts);
+    output.stream(&["name", "value"], |lines| {
+        facts.into_iter().try_for_each(|(name, value)| lines(&[Cell::Text(name.into()), Cell::Text(value.into())]))
+    })
+}
+
+fn flatten(name: &str, value: &Value, facts: &mut Vec<(String, String)>) {
+    let brief = |value: &Value| match value {
+        Value::String(text) => text.clone(),
+        Value::Number(number) if number.is_f64() => ((number.as_f64().unwrap_or(0.0) * 1e6).round() / 1e6).to_string(),
+        other => other.to_string(),
+    };
+    match value {
+        Value::Object(fields) => fields.iter().for_each(|(key, value)| flatten(&format!("{name}.{key}"), value, facts)),
+        Value::Null => {}
+        Value::Array(items) if items.is_empty() => {}
+        Value::Array(items) => facts.push((name[1..].into(), items.iter().map(brief).collect::<Vec<_>>().join(" "))),
+        value => facts.push((name[1..].into(), brief(value))),
+    }
+}

@@ -1,0 +1,314 @@
+//! The E-step: from factors and documents to statistics that add up.
+//!
+//! Documents go by in period order, a wave at a time. First the threads share out the wave's documents and work
+//! out λ; then they share out the words and add λ up. So only one words x topics slice is ever open, and every
+//! sum is taken in the documents' order, whatever the number of threads.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, prelude::*};
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::math::blocks::{add_scaled, balanced_ends, flat, for_each_above, with_width, zeros};
+use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows};
+use crate::model::document::{Document, Rule, Solver};
+use crate::model::factors::{Factors, factor};
+use crate::runtime::Step;
+
+/// A task's λ takes about this many blocks, so that a thread's part of a wave stays in its cache.
+const TASK_BLOCKS: usize = 1024;
+const TASKS_PER_THREAD: usize = 4;
+
+/// Expected counts. Those of two sets of documents add up to those of both.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Statistics {
+    /// n[w,k]: words x topics.
+    pub word_topics: Matrix,
+    /// n[t,k]: slots x topics.
+    pub sizes: Matrix,
+    /// n[t,w]: words x slots.
+    pub word_slots: SparseRows,
+    /// The larger n[t,k,w]: words x (slot · topics + topic).
+    pub cells: SparseRows,
+    /// For each word, the sum over documents of its squared count.
+    pub word_squares: Vec<f32>,
+    /// The sum of the documents' squared lengths.
+    pub length_squares: f64,
+    /// As the rule defines it.
+    pub log_likelihood: f64,
+}
+
+/// What one pass does.
+#[derive(Clone, Copy)]
+pub struct Pass<'a> {
+    pub rule: Rule<'a>,
+    /// Smaller n[t,k,w] are left out.
+    pub cell_floor: f32,
+    pub keep: Keep,
+}
+
+/// Which n[d,k] a pass returns.
+#[derive(Clone, Copy)]
+pub enum Keep {
+    /// Enough to start the next pass from.
+    ToResume,
+    /// Those above this share of the document, and the largest.
+    Above(f32),
+}
+
+impl Keep {
+    #[inline(always)]
+    pub fn push<S: Simd>(self, simd: S, counts: &[Block], bag: SparseRow, kept: &mut SparseRows) {
+        let above = |floor: f32| -> usize {
+            counts.iter().map(|block| block.load(simd).simd_gt(floor).to_bitmask().count_ones() as usize).sum()
+        };
+        let mut floor;
+        match self {
+            Self::ToResume => {
+                floor = 0.02;
+                while above(floor) > (2 * bag.len()).max(16) {
+                    floor *= 2.0;
+                }
+            }
+            Self::Above(share) => {
+                floor = share * bag.sum();
+                if above(floor) == 0 {
+                    floor = flat(counts).iter().fold(0.0, |most: f32, &count| most.max(count)).next_down().max(0.0);
+                }
+            }
+        }
+        for_each_above(simd, counts, floor, |topic, count| kept.push(topic, count));
+        kept.end_row();
+    }
+}
+
+/// Documents in period order, cut into tasks.
+pub struct Schedule<'a> {
+    bags: &'a SparseRows,
+    /// The rows by slot. Counts by document go in and out of a pass in this order.
+    pub order: Vec<u32>,
+    /// A slot, and positions in `order`.
+    tasks: Vec<(usize, Range<usize>)>,
+    band_ends: Vec<usize>,
+}
+
+impl<'a> Schedule<'a> {
+    /// `word_counts` need only be in proportion to the documents' own.
+    pub fn new(bags: &'a SparseRows, slots: &[u32], word_counts: &[u32], topics: usize) -> Self {
+        let mut order: Vec<u32> = (0..bags.rows() as u32).collect();
+        order.par_sort_by_key(|&row| slots[row as usize]);
+        let (mut tasks, mut blocks): (Vec<(usize, Range<usize>)>, _) = (Vec::new(), 0);
+        for (position, &row) in order.iter().enumerate() {
+            let slot = slots[row as usize] as usize;
+            match tasks.last_mut() {
+                Some(task) if task.0 == slot && blocks < TASK_BLOCKS => task.1.end += 1,
+                _ => {
+                    tasks.push((slot, position..position + 1));
+                    blocks = 0;
+                }
+            }
+            blocks += (bags.span(row as usize).len() + 1) * topics.div_ceil(LANES);
+        }
+        // A rare word's rows are seldom in the cache, so it costs more than its tokens.
+        let costs: Vec<u32> = word_counts.iter().map(|&count| count + count.min(100)).collect();
+        Self { bags, order, tasks, band_ends: balanced_ends(&costs, rayon::current_num_threads()) }
+    }
+
+    /// Puts a table by position back in the order of the rows.
+    pub fn by_row(&self, table: &SparseRows) -> SparseRows {
+        let mut positions = vec![0; self.order.len()];
+        self.order.iter().enumerate().for_each(|(position, &row)| positions[row as usize] = position as u32);
+        table.select_rows(&positions)
+    }
+
+    #[inline(always)]
+    fn bag(&self, position: usize) -> SparseRow<'a> {
+        self.bags.row(self.order[position] as usize)
+    }
+
+    /// Returns the statistics and n[d,k].
+    pub fn run(
+        &self,
+        factors: &Factors,
+        pass: Pass,
+        start: Option<&SparseRows>,
+        step: Step,
+    ) -> Result<(Statistics, SparseRows)> {
+        let (topics, level) = (factors.topics(), step.level());
+        let starts = [0].into_iter().chain(self.band_ends.iter().copied());
+        let tally = |(first, &end): (usize, &usize)| Tally::new(first..end, topics, pass.cell_floor);
+        let mut tallies: Vec<Tally> = starts.zip(&self.band_ends).map(tally).collect();
+        let mut workers: Vec<Worker> = (0..TASKS_PER_THREAD * rayon::current_num_threads()).map(|_| Worker::new(topics)).collect();
+        let (mut sizes, mut counts) = (vec![0.0; factors.slots() * topics], SparseRows::default());
+        let (mut log_likelihood, mut length_squares) = (0.0, 0.0);
+        for wave in self.tasks.chunks(workers.len()) {
+            workers.par_iter_mut().zip(wave).for_each(|(worker, task)| {
+                with_width!(factors.base.width(), width => {
+                    dispatch!(level, simd => worker.solve(simd, width(), self, task, factors, pass, start))
+                }, [1 2 4 7]);
+            });
+            tallies.par_iter_mut().for_each(|tally| {
+                dispatch!(level, simd => for (worker, task) in workers.iter().zip(wave) {
+                    tally.add(simd, self, task, &worker.shares);
+                });
+            });
+            for (worker, &(slot, _)) in workers.iter_mut().zip(wave) {
+                let sizes = &mut sizes[slot * topics..][..topics];
+                sizes.iter_mut().zip(flat(&worker.sizes)).for_each(|(sum, &size)| *sum += f64::from(size));
+                log_likelihood += worker.log_likelihood;
+                length_squares += worker.length_squares;
+                counts.append(&mut worker.counts);
+            }
+            step.report()?;
+        }
+        let parts: Vec<_> = tallies.into_par_iter().map(|tally| dispatch!(level, simd => tally.finish(simd))).collect();
+        let (word_topics, word_slots, cells, squares): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = parts.into_iter().collect();
+        let word_slots = SparseRows::stack(word_slots);
+        let statistics = Statistics {
+            word_topics: Matrix::stack(topics, word_topics),
+            sizes: Matrix::from_fn(factors.slots(), topics, |slot, topic| sizes[slot * topics + topic] as f32),
+            log_likelihood: log_likelihood + period_log_likelihood(factors, &word_slots),
+            word_slots,
+            cells: SparseRows::stack(cells),
+            word_squares: squares.concat(),
+            length_squares,
+        };
+        Ok((statistics, counts))
+    }
+}
+
+/// Σ n[t,w] η²[t,w]
+fn period_log_likelihood(factors: &Factors, word_slots: &SparseRows) -> f64 {
+    let of_word = |word: usize| {
+        let (period, uses) = (factors.period.row(word), word_slots.row(word));
+        let term = |(slot, count): (usize, f32)| f64::from(count * libm::logf(factor(period, slot)));
+        if period.is_empty() { 0.0 } else { uses.iter().map(term).sum() }
+    };
+    (0..factors.words()).into_par_iter().map(of_word).collect::<Vec<f64>>().iter().sum()
+}
+
+/// What solving one task's documents needs and yields.
+struct Worker {
+    solver: Solver,
+    /// λ, for one document after another.
+    shares: Vec<Block>,
+    counts: SparseRows,
+    sizes: Vec<Block>,
+    log_likelihood: f64,
+    length_squares: f64,
+}
+
+impl Worker {
+    fn new(topics: usize) -> Self {
+        Self {
+            solver: Solver::new(topics),
+            shares: Vec::new(),
+            counts: SparseRows::default(),
+            sizes: zeros(topics),
+            log_likelihood: 0.0,
+            length_squares: 0.0,
+        }
+    }
+
+    #[inline(always)]
+    #[allow(clippy::too_many_arguments)]
+    fn solve<S: Simd>(
+        &mut self,
+        simd: S,
+        width: usize,
+        schedule: &Schedule,
+        (slot, positions): &(usize, Range<usize>),
+        factors: &Factors,
+        pass: Pass,
+        start: Option<&SparseRows>,
+    ) {
+        let blocks = positions.clone().map(|position| schedule.bag(position).len() * width).sum();
+        self.shares.resize(self.shares.len().max(blocks), Block::default());
+        self.sizes.fill(Block::default());
+        (self.log_likelihood, self.length_squares) = (0.0, 0.0);
+        let mut free = &mut self.shares[..];
+        for position in positions.clone() {
+            let (bag, start) = (schedule.bag(position), start.map(|counts| counts.row(position)).unwrap_or_default());
+            if bag.is_empty() {
+                self.counts.end_row();
+                continue;
+            }
+            let shares = free.split_off_mut(..bag.len() * width).expect("there is room for every document");
+            let document = Document { bag, slot: *slot, start };
+            self.log_likelihood += self.solver.solve(simd, width, factors, pass.rule, document, shares);
+            self.length_squares += f64::from(bag.sum()).powi(2);
+            add_scaled(simd, &mut self.sizes, 1.0, &self.solver.counts);
+            pass.keep.push(simd, &self.solver.counts, bag, &mut self.counts);
+        }
+    }
+}
+
+/// The sums for a band of words.
+struct Tally {
+    words: Range<usize>,
+    cell_floor: f32,
+    /// n[t,·,w] for the slot in which each word was last seen.
+    open: Matrix,
+    word_topics: Matrix,
+    uses: Vec<Uses>,
+}
+
+#[derive(Clone, Default)]
+struct Uses {
+    open_slot: usize,
+    open_count: f32,
+    squares: f32,
+    slots: Vec<(u32, f32)>,
+    cells: Vec<(u32, f32)>,
+}
+
+impl Tally {
+    fn new(words: Range<usize>, topics: usize, cell_floor: f32) -> Self {
+        let table = || Matrix::zeros(words.len(), topics);
+        Self { cell_floor, open: table(), word_topics: table(), uses: vec![Uses::default(); words.len()], words }
+    }
+
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, simd: S, schedule: &Schedule, (slot, positions): &(usize, Range<usize>), mut shares: &[Block]) {
+        let width = self.open.width();
+        for bag in positions.clone().map(|position| schedule.bag(position)) {
+            for at in bag.positions(self.words.clone()) {
+                let (word, count) = (bag.columns[at] as usize - self.words.start, bag.values[at]);
+                if self.uses[word].open_slot != *slot {
+                    self.close(simd, word);
+                }
+                let uses = &mut self.uses[word];
+                (uses.open_slot, uses.open_count, uses.squares) = (*slot, uses.open_count + count, uses.squares + count * count);
+                add_scaled(simd, self.open.row_mut(word), count, &shares[at * width..][..width]);
+            }
+            shares = &shares[bag.len() * width..];
+        }
+    }
+
+    #[inline(always)]
+    fn close<S: Simd>(&mut self, simd: S, word: usize) {
+        let (topics, uses) = (self.open.columns(), &mut self.uses[word]);
+        if uses.open_count > 0.0 {
+            let (open, first) = (self.open.row_mut(word), uses.open_slot * topics);
+            uses.slots.push((uses.open_slot as u32, std::mem::take(&mut uses.open_count)));
+            for_each_above(simd, open, self.cell_floor, |topic, count| uses.cells.push(((first + topic) as u32, count)));
+            add_scaled(simd, self.word_topics.row_mut(word), 1.0, open);
+            open.fill(Block::default());
+        }
+    }
+
+    #[inline(always)]
+    fn finish<S: Simd>(mut self, simd: S) -> (Matrix, SparseRows, SparseRows, Vec<f32>) {
+        let (mut slots, mut cells, mut squares) = (SparseRows::default(), SparseRows::default(), Vec::new());
+        let widen = |(column, value): (u32, f32)| (column as usize, value);
+        for word in 0..self.words.len() {
+            self.close(simd, word);
+            let uses = std::mem::take(&mut self.uses[word]);
+            slots.push_row(uses.slots.into_iter().map(widen));
+            cells.push_row(uses.cells.into_iter().map(widen));
+            squares.push(uses.squares);
+        }
+        (self.word_topics, slots, cells, squares)
+    }
+}

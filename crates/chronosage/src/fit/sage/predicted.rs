@@ -1,0 +1,58 @@
+//! The counts that the present factors predict, under the ξ bound (Eq. 11).
+//!
+//! ```text
+//! E[t,k,w] = exposure[t,k] · base[w,k] · period[w,t] · interaction[w,t,k]        exposure = n[t,k] / ξ[t,k]
+//! ```
+//!
+//! Given the exposures each word stands alone, so the M-step works word by word.
+
+use fearless_simd::{Level, dispatch};
+
+use crate::math::blocks::{add_scaled, dot, flat, flat_mut, padded};
+use crate::math::{Block, Matrix, SparseRow};
+use crate::model::factors::{Factors, for_each_interaction};
+
+/// Sums of sparse corrections can cancel to nothing or less.
+const LEAST_PART: f32 = 1e-5;
+
+pub struct Exposure {
+    level: Level,
+    /// Slots x topics.
+    pub table: Matrix,
+    /// Summed over the slots.
+    pub totals: Vec<Block>,
+}
+
+impl Exposure {
+    pub fn new(level: Level, factors: &Factors, sizes: &Matrix) -> Self {
+        // A topic with no tokens still needs word probabilities.
+        let size = |slot: usize, topic: usize| sizes.values(slot)[topic] + if slot == factors.periods() { 1e-3 } else { 0.0 };
+        let cell = |slot, topic| size(slot, topic) * factors.scale.values(slot)[topic];
+        let table = Matrix::from_fn(factors.slots(), factors.topics(), cell);
+        let totals = padded(&table.column_sums().iter().map(|&sum| sum as f32).collect::<Vec<_>>());
+        Self { level, table, totals }
+    }
+
+    /// Σₜ E[t,·,w] / base[w,·], for a word with these time factors.
+    pub fn by_topic(&self, period: SparseRow, interaction: SparseRow, sums: &mut [Block]) {
+        sums.copy_from_slice(&self.totals);
+        dispatch!(self.level, simd => for (slot, factor) in period.iter() {
+            add_scaled(simd, sums, factor - 1.0, self.table.row(slot));
+        });
+        let sums = flat_mut(sums);
+        for_each_interaction(period, interaction, self.table.columns(), 0..self.table.rows(), |slot, topic, extra| {
+            sums[topic] += extra * self.table.values(slot)[topic];
+        });
+        sums.iter_mut().zip(flat(&self.totals)).for_each(|(sum, total)| *sum = sum.max(LEAST_PART * total));
+    }
+
+    /// Σₖ E[t,k,w] / period[w,t] in each period, for a word with this base and these interactions.
+    pub fn by_period(&self, base: &[Block], interaction: SparseRow, sums: &mut [f32]) {
+        dispatch!(self.level, simd => for (slot, sum) in sums.iter_mut().enumerate() {
+            *sum = dot(simd, self.table.row(slot), base);
+        });
+        for_each_interaction(SparseRow::default(), interaction, self.table.columns(), 0..sums.len(), |slot, topic, extra| {
+            sums[slot] = (sums[slot] + extra * self.table.values(slot)[topic] * flat(base)[topic]).max(LEAST_PART * sums[slot]);
+        });
+    }
+}

@@ -1,0 +1,45 @@
+//! What happened over time, worked out from any model's expected counts.
+
+mod changes;
+mod lists;
+mod shape;
+mod spread;
+mod trends;
+
+pub use spread::Spread;
+
+use super::curves::Family;
+use super::e_step::Statistics;
+use crate::corpus::Periods;
+use crate::error::Result;
+use crate::model::History;
+use crate::model::factors::Factors;
+use crate::runtime::Step;
+use crate::settings::{ModelKind, Settings};
+
+pub fn history(
+    periods: &Periods,
+    settings: &Settings,
+    factors: &Factors,
+    statistics: &Statistics,
+    spread: &Spread,
+    step: Step,
+) -> Result<History> {
+    let family = Family::new(&periods.gaps());
+    let tests = changes::Tests::new(&family, statistics, spread);
+    let (changes, timeline) = tests.run(step)?;
+    let (timeline, period_words) = match settings.paper && settings.model == ModelKind::Chronosage {
+        true => (lists::positive_effects(&factors.interaction), lists::positive_effects(&factors.period)),
+        false => (timeline, tests.period_words(step)?),
+    };
+    let (share_low, share_high) = trends::intervals(&statistics.sizes, &spread.shares);
+    Ok(History {
+        cells: statistics.cells.clone(),
+        dispersion: (0..factors.words()).map(|word| tests.word_dispersion(word)).collect(),
+        share_low,
+        share_high,
+        timeline: lists::best_words(&timeline, periods.len() * factors.topics()),
+        period_words: lists::best_words(&period_words, periods.len()),
+        changes,
+    })
+}

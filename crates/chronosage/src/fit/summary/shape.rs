@@ -1,0 +1,41 @@
+//! A curve in a few words: where it peaks, how far it moves, and which way.
+
+/// The part of a topic's tokens that counts as its start, its end, or its low stretch.
+const STRETCH: f32 = 0.15;
+
+pub struct Shape {
+    pub peak: usize,
+    /// The rate at the peak over the rate in the low stretch.
+    pub size: f32,
+    /// An index into [`crate::model::DIRECTIONS`].
+    pub direction: usize,
+}
+
+impl Shape {
+    /// By period: the smoothed rate, the word's count, and the topic's tokens.
+    pub fn new(ratios: &[f32], counts: &[f32], sizes: &[f32]) -> Self {
+        let stretch = STRETCH * sizes.iter().sum::<f32>();
+        let first_stretch = |periods: &mut dyn Iterator<Item = usize>| {
+            let mut left = stretch;
+            let weigh = |period: usize| {
+                let weight = sizes[period].min(left);
+                left -= weight;
+                weight * ratios[period]
+            };
+            periods.map(weigh).sum::<f32>() / stretch
+        };
+        // A period with next to no tokens has a rate only by its neighbours' word.
+        let height = |period: usize| ratios[period] * counts[period] / (counts[period] + 0.5);
+        let peak = (0..ratios.len()).max_by(|&a, &b| height(a).total_cmp(&height(b))).unwrap_or(0);
+        let mut rising: Vec<usize> = (0..ratios.len()).collect();
+        rising.sort_by(|&a, &b| ratios[a].total_cmp(&ratios[b]));
+        let low = first_stretch(&mut rising.iter().copied()).max(1e-6);
+        let is_high = |rate: f32| usize::from(rate > low + (ratios[peak] - low) / 3.0);
+        let (start, end) = (first_stretch(&mut (0..ratios.len())), first_stretch(&mut (0..ratios.len()).rev()));
+        let direction = match is_high(start) + 2 * is_high(end) {
+            3 if start.min(end) < 1.5 * low => if start > end { 1 } else { 2 },
+            direction => direction,
+        };
+        Self { peak, size: ratios[peak] / low, direction }
+    }
+}

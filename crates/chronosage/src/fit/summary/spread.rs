@@ -1,0 +1,145 @@
+//! How much counts vary between independent units: rows, or the groups that rows belong to.
+//!
+//! A word that one speech repeats thirty times is one piece of evidence, not thirty. For a word in a topic, with
+//! c[u] its count in unit u, n[u] the topic's tokens there and b its overall rate, the variance of a count is
+//! estimated by Σ (c[u] − b·n[u])², as a cluster-robust standard error is.
+
+use fearless_simd::dispatch;
+use rayon::prelude::*;
+
+use super::trends::Moments;
+use crate::corpus::Corpus;
+use crate::error::Result;
+use crate::fit::MIN_PAIR_TOKENS;
+use crate::fit::e_step::Statistics;
+use crate::math::blocks::{dot, flat, zeros};
+use crate::math::sparse::Accumulator;
+use crate::math::{Matrix, SparseRow, SparseRows};
+use crate::model::factors::Factors;
+use crate::runtime::Step;
+
+/// Smaller parts of a token add nothing that matters to a sum of squares.
+const SMALLEST_PART: f32 = 0.05;
+
+/// Sums over units. Those of two sets of units add up to those of both.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spread {
+    /// Σ c (c − 2bn): words x (slot · topics + topic).
+    pub cells: SparseRows,
+    /// Σ n²: slots x topics.
+    pub size_squares: Matrix,
+    pub shares: Moments,
+}
+
+/// The dated rows with words, a unit after another.
+struct Units {
+    rows: Vec<u32>,
+    /// For each of `rows`, its unit and its slot.
+    places: Vec<(u32, u32)>,
+    /// n[u,k]
+    sizes: SparseRows,
+}
+
+impl Spread {
+    /// `counts` are n[d,k] by row.
+    pub fn gather(corpus: &Corpus, counts: &SparseRows, factors: &Factors, statistics: &Statistics, step: Step) -> Result<Self> {
+        let (periods, topics) = (factors.periods(), factors.topics());
+        let mut rows: Vec<u32> = corpus.usable_rows().filter(|&row| (corpus.slots[row] as usize) < periods).map(|row| row as u32).collect();
+        // Groups come first and stay together; lone rows follow in period order.
+        let key = |&row: &u32| (corpus.units[row as usize].min(corpus.census.groups as u32), corpus.slots[row as usize]);
+        rows.par_sort_by_key(key);
+        let bags = rows.iter().map(|&row| corpus.bags.row(row as usize));
+        let (uses, (units, size_squares, shares)) =
+            rayon::join(|| SparseRows::transpose(bags, factors.words()), || Units::new(corpus, &rows, counts, topics));
+
+        let totals: Vec<f32> = statistics.sizes.column_sums().iter().map(|&total| total.max(1e-9) as f32).collect();
+        let work = Work { units: &units, counts, factors, statistics, totals: &totals };
+        let ends = crate::math::blocks::balanced_ends(&corpus.word_counts, 8 * rayon::current_num_threads());
+        let gather_some = |band: usize| {
+            let (mut table, mut sums) = (SparseRows::default(), Accumulator::new(periods * topics));
+            for word in band.checked_sub(1).map_or(0, |before| ends[before])..ends[band] {
+                work.add_word(word, uses.row(word), &mut sums, step)?;
+                table.push_row(sums.drain());
+            }
+            Ok(table)
+        };
+        let cells = (0..ends.len()).into_par_iter().map(gather_some).collect::<Result<Vec<_>>>()?;
+        Ok(Self { cells: SparseRows::stack(cells), size_squares, shares })
+    }
+}
+
+impl Units {
+    /// Also returns Σ n², and the moments of the topics' shares.
+    fn new(corpus: &Corpus, rows: &[u32], counts: &SparseRows, topics: usize) -> (Self, Matrix, Moments) {
+        let periods = corpus.periods.len();
+        let mut units = Self { rows: rows.to_vec(), places: Vec::with_capacity(rows.len()), sizes: SparseRows::default() };
+        let (mut squares, mut moments) = (vec![0.0; periods * topics], Moments::new(periods, topics));
+        let (mut sums, mut parts) = (Accumulator::new(topics), Vec::new());
+        let slot = |row: u32| corpus.slots[row as usize];
+        for group in rows.chunk_by(|&a, &b| corpus.units[a as usize] == corpus.units[b as usize]) {
+            let by_period: Vec<&[u32]> = group.chunk_by(|&a, &b| slot(a) == slot(b)).collect();
+            // A group that is there most of the time, such as a journal, is a source of change and not of noise.
+            for unit in by_period.chunks(if 2 * by_period.len() > periods { 1 } else { by_period.len() }) {
+                parts.clear();
+                for rows in unit {
+                    let (period, first) = (slot(rows[0]) as usize, parts.len());
+                    rows.iter().flat_map(|&row| counts.row(row as usize).iter()).for_each(|(topic, count)| sums.add(topic, count));
+                    parts.extend(sums.drain().map(|(topic, count)| (period, topic, count)));
+                    let length = rows.iter().map(|&row| corpus.bags.row(row as usize).sum()).sum();
+                    moments.add(period, length, parts[first..].iter().map(|part| (part.1, part.2)));
+                    units.places.extend(rows.iter().map(|&row| (units.sizes.rows() as u32, slot(row))));
+                }
+                parts.iter().for_each(|&(_, topic, count)| sums.add(topic, count));
+                parts.iter().for_each(|&(period, topic, count)| squares[period * topics + topic] += f64::from(count * sums.get(topic)));
+                units.sizes.push_row(sums.drain());
+            }
+        }
+        (units, Matrix::from_fn(periods, topics, |period, topic| squares[period * topics + topic] as f32), moments)
+    }
+}
+
+struct Work<'a> {
+    units: &'a Units,
+    counts: &'a SparseRows,
+    factors: &'a Factors,
+    statistics: &'a Statistics,
+    totals: &'a [f32],
+}
+
+impl Work<'_> {
+    /// `uses` are the word's counts by position in [`Units::rows`]. Its tokens are shared out again from each
+    /// row's topics, which is close enough for a variance and spares keeping λ.
+    fn add_word(&self, word: usize, uses: SparseRow, sums: &mut Accumulator, step: Step) -> Result<()> {
+        let (topics, by_topic) = (self.factors.topics(), self.statistics.word_topics.values(word));
+        if by_topic.iter().all(|&count| count < MIN_PAIR_TOKENS) {
+            return Ok(());
+        }
+        let (mut row, mut row_slot, mut from_prior) = (zeros(topics), usize::MAX, 0.0);
+        let (mut in_unit, mut parts) = (Accumulator::new(topics), Vec::new());
+        for (at, (position, count)) in uses.iter().enumerate() {
+            let (unit, slot) = (self.units.places[position].0, self.units.places[position].1 as usize);
+            if std::mem::replace(&mut row_slot, slot) != slot {
+                from_prior = dispatch!(step.level(), simd => {
+                    self.factors.gather(simd, slot, word, &mut row);
+                    dot(simd, &row, self.factors.prior.row(slot))
+                });
+            }
+            let weights = self.counts.row(self.units.rows[position] as usize).iter().map(|(topic, n)| (topic, n * flat(&row)[topic]));
+            let scale = count / (weights.clone().map(|entry| entry.1).sum::<f32>() + from_prior).max(f32::MIN_POSITIVE);
+            for (topic, weight) in weights {
+                if weight * scale >= SMALLEST_PART && by_topic[topic] >= MIN_PAIR_TOKENS {
+                    in_unit.add(topic, weight * scale);
+                    parts.push((slot, topic, weight * scale));
+                }
+            }
+            if uses.columns.get(at + 1).is_none_or(|&next| self.units.places[next as usize].0 != unit) {
+                for (slot, topic, part) in parts.drain(..) {
+                    let at_usual_rate = by_topic[topic] / self.totals[topic] * self.units.sizes.row(unit as usize).get(topic);
+                    sums.add(slot * topics + topic, part * (in_unit.get(topic) - 2.0 * at_usual_rate));
+                }
+                in_unit.clear();
+            }
+        }
+        if word.is_multiple_of(64) { step.report() } else { Ok(()) }
+    }
+}

@@ -1,0 +1,222 @@
+//! Which topics produced the words of one document, given the model's factors.
+
+use fearless_simd::{f32x16, prelude::*};
+
+use super::factors::Factors;
+use crate::math::blocks::{add_scaled, flat, flat_mut, multiply, prefetch, weighted_log_sum, zeros};
+use crate::math::vector::{digamma_and_ln_gamma, exp};
+use crate::math::{Block, LANES, SparseRow, scalar};
+
+/// All words move at once, so each takes only this much of its step; two words would otherwise swap for ever.
+const STEP: f32 = 0.75;
+/// Passes end when no topic's share moves by more.
+const SETTLED: f32 = 0.002;
+const MAX_PASSES: usize = 40;
+
+/// How a document's words are shared among the topics.
+#[derive(Clone, Copy)]
+pub enum Rule<'a> {
+    /// One pass of the paper's Eq. 5. Its likelihood is the data part of the bound.
+    MeanField,
+    /// Zero-order collapsed variational Bayes: each token is explained by the document's other tokens. Its
+    /// likelihood is that of each token given the others.
+    Collapsed {
+        passes: usize,
+        /// For a document that the factors were fitted to, so that it does not vouch for itself.
+        own: Option<Own<'a>>,
+    },
+}
+
+impl Rule<'_> {
+    /// The rule for new text, and for a finished model's own rows.
+    pub const SETTLE: Self = Self::Collapsed { passes: MAX_PASSES, own: None };
+}
+
+/// What a token of the training text adds to `base`.
+#[derive(Clone, Copy)]
+pub struct Own<'a> {
+    /// By topic.
+    pub weight: &'a [Block],
+    /// The pseudo-count, which remains when every token is taken out.
+    pub smoothing: f32,
+}
+
+/// One document.
+#[derive(Clone, Copy)]
+pub struct Document<'a> {
+    pub bag: SparseRow<'a>,
+    pub slot: usize,
+    /// Its larger n[d,k] from an earlier pass, if there was one.
+    pub start: SparseRow<'a>,
+}
+
+/// Room to work on one document after another.
+pub struct Solver {
+    /// n[d,k] of the last document solved.
+    pub counts: Vec<Block>,
+    weights: Vec<Block>,
+    fresh: Vec<Block>,
+    /// φ for each distinct word.
+    rows: Vec<Block>,
+    normalisers: Vec<Block>,
+}
+
+impl Solver {
+    pub fn new(topics: usize) -> Self {
+        let row = zeros(topics);
+        Self { counts: row.clone(), weights: row.clone(), fresh: row, rows: Vec::new(), normalisers: Vec::new() }
+    }
+
+    /// Fills `shares` with λ: for each distinct word, a row of `width` blocks that adds up to 1. Returns the log
+    /// likelihood without the period factors.
+    #[inline(always)]
+    pub fn solve<S: Simd>(
+        &mut self,
+        simd: S,
+        width: usize,
+        factors: &Factors,
+        rule: Rule,
+        document: Document,
+        shares: &mut [Block],
+    ) -> f64 {
+        let Document { bag, slot, start } = document;
+        self.rows.resize(self.rows.len().max(bag.len() * width), Block::default());
+        self.normalisers.resize(self.normalisers.len().max(bag.len().div_ceil(LANES)), Block::default());
+        let mut work = Work {
+            bag,
+            width,
+            length: bag.sum(),
+            prior: &factors.prior.row(slot)[..width],
+            counts: &mut self.counts[..width],
+            weights: &mut self.weights[..width],
+            fresh: &mut self.fresh[..width],
+            rows: &mut self.rows[..bag.len() * width],
+            normalisers: &mut self.normalisers,
+            shares,
+        };
+        for (at, row) in work.rows.chunks_exact_mut(width).enumerate() {
+            if let Some(&next) = bag.columns.get(at + 2) {
+                prefetch(factors.base.row(next as usize));
+            }
+            factors.gather(simd, slot, bag.columns[at] as usize, row);
+        }
+        work.resume(start, factors.topics());
+        match rule {
+            Rule::MeanField => work.mean_field(simd, factors.topics()),
+            Rule::Collapsed { passes, own } => {
+                work.share_by_weights(simd);
+                if let Some(own) = own {
+                    work.leave_out(simd, factors, own);
+                }
+                work.collapse(simd, passes)
+            }
+        }
+    }
+}
+
+struct Work<'a> {
+    bag: SparseRow<'a>,
+    width: usize,
+    length: f32,
+    prior: &'a [Block],
+    counts: &'a mut [Block],
+    weights: &'a mut [Block],
+    fresh: &'a mut [Block],
+    rows: &'a mut [Block],
+    normalisers: &'a mut [Block],
+    shares: &'a mut [Block],
+}
+
+impl Work<'_> {
+    /// weights = α + n[d,·], with the tokens that `start` leaves out spread evenly.
+    #[inline(always)]
+    fn resume(&mut self, start: SparseRow, topics: usize) {
+        self.weights.copy_from_slice(self.prior);
+        if !start.is_empty() {
+            let weights = &mut flat_mut(self.weights)[..topics];
+            let rest = (self.length - start.sum()).max(0.0) / (topics - start.len()).max(1) as f32;
+            weights.iter_mut().for_each(|weight| *weight += rest);
+            start.iter().for_each(|(topic, count)| weights[topic] += count - rest);
+        }
+    }
+
+    /// λ ∝ φ · weights
+    #[inline(always)]
+    fn share_by_weights<S: Simd>(&mut self, simd: S) {
+        self.counts.fill(Block::default());
+        let words = self.rows.chunks_exact(self.width).zip(self.shares.chunks_exact_mut(self.width));
+        for (((row, shares), &count), normaliser) in words.zip(self.bag.values).zip(flat_mut(self.normalisers)) {
+            *normaliser = multiply(simd, shares, row, self.weights).max(f32::MIN_POSITIVE);
+            let inverse = 1.0 / *normaliser;
+            shares.iter_mut().for_each(|share| share.store(share.load(simd) * inverse));
+            add_scaled(simd, self.counts, count, shares);
+        }
+    }
+
+    #[inline(always)]
+    fn mean_field<S: Simd>(&mut self, simd: S, topics: usize) -> f64 {
+        let (zero, prior_sum) = (f32x16::splat(simd, 0.0), flat(self.prior).iter().map(|&a| f64::from(a)).sum::<f64>());
+        let sum = prior_sum + f64::from(self.length);
+        let (whole, mut divergence) = (scalar::digamma(sum) as f32, zero);
+        for (weight, prior) in self.weights.iter_mut().zip(self.prior) {
+            let (zeta, alpha) = (weight.load(simd), prior.load(simd));
+            let real = alpha.simd_gt(0.0);
+            let (digamma, ln_gamma) = digamma_and_ln_gamma(real.select(zeta, zero + 1.0));
+            divergence += real.select((zeta - alpha) * (digamma - whole) - ln_gamma, zero);
+            weight.store(real.select(exp(digamma - whole), zero));
+        }
+        self.share_by_weights(simd);
+        // The published prior is symmetric.
+        let constant = topics as f64 * scalar::ln_gamma(prior_sum / topics as f64) - scalar::ln_gamma(prior_sum);
+        let divergence = f64::from(divergence.reduce_sum()) + scalar::ln_gamma(sum) + constant;
+        weighted_log_sum(simd, self.bag.values, self.normalisers) - divergence
+    }
+
+    /// Takes each word's own tokens out of its probabilities.
+    #[inline(always)]
+    fn leave_out<S: Simd>(&mut self, simd: S, factors: &Factors, own: Own) {
+        let words = self.rows.chunks_exact_mut(self.width).zip(self.shares.chunks_exact(self.width));
+        for ((row, shares), (word, count)) in words.zip(self.bag.iter()) {
+            for (((cell, share), base), weight) in row.iter_mut().zip(shares).zip(factors.base.row(word)).zip(own.weight) {
+                let (base, weight) = (base.load(simd).max(f32::MIN_POSITIVE), weight.load(simd));
+                let others = (base - share.load(simd) * weight * count).max((weight * own.smoothing).min(base));
+                cell.store(cell.load(simd) * (others / base));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn collapse<S: Simd>(&mut self, simd: S, passes: usize) -> f64 {
+        for _ in 0..passes {
+            self.weights.copy_from_slice(self.counts);
+            self.counts.fill(Block::default());
+            let words = self.rows.chunks_exact(self.width).zip(self.shares.chunks_exact_mut(self.width));
+            for (((row, shares), &count), normaliser) in words.zip(self.bag.values).zip(flat_mut(self.normalisers)) {
+                let mut sum = f32x16::splat(simd, 0.0);
+                for block in 0..self.width {
+                    let others = (self.weights[block].load(simd) - shares[block].load(simd)).max(0.0);
+                    let weight = (others + self.prior[block].load(simd)) * row[block].load(simd);
+                    self.fresh[block].store(weight);
+                    sum += weight;
+                }
+                *normaliser = sum.reduce_sum().max(f32::MIN_POSITIVE);
+                let step = STEP / *normaliser;
+                for block in 0..self.width {
+                    let share = shares[block].load(simd) * (1.0 - STEP) + self.fresh[block].load(simd) * step;
+                    shares[block].store(share);
+                    self.counts[block].store(self.counts[block].load(simd) + share * count);
+                }
+            }
+            let mut moved = f32x16::splat(simd, 0.0);
+            for (before, after) in self.weights.iter().zip(&*self.counts) {
+                moved = moved.max((before.load(simd) - after.load(simd)).abs());
+            }
+            if !moved.simd_gt(SETTLED * self.length).any_true() {
+                break;
+            }
+        }
+        let prior_sum = self.prior.iter().fold(f32x16::splat(simd, 0.0), |sum, block| sum + block.load(simd));
+        let others = (self.length - 1.0).max(0.0) + prior_sum.reduce_sum();
+        weighted_log_sum(simd, self.bag.values, self.normalisers) - f64::from(self.length * libm::logf(others))
+    }
+}

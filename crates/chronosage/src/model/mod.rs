@@ -1,0 +1,186 @@
+//! The fitted result, its file, and inference for new text.
+
+pub mod archive;
+pub mod document;
+mod export;
+pub mod factors;
+mod file;
+mod infer;
+
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use self::factors::Factors;
+use crate::corpus::{Census, Encoding, Lexicon, Periods, Preparation};
+use crate::math::{Matrix, SparseRows};
+use crate::read::Dates;
+use crate::settings::{ModelKind, Settings};
+use crate::strings::Strings;
+use crate::text::Pipeline;
+
+/// Smaller shares of a row are neither kept nor listed, unless they are its largest.
+pub const LEAST_SHARE: f32 = 0.01;
+
+/// A fitted topic model: everything that the tables need, and none of the source text.
+///
+/// Topics are numbered from 0 by falling size.
+#[derive(Debug)]
+pub struct Model {
+    pub(crate) header: Header,
+    /// By falling frequency.
+    pub(crate) vocabulary: Strings,
+    pub(crate) word_counts: Vec<u32>,
+    pub(crate) factors: Factors,
+    /// exp(m)
+    pub(crate) background: Vec<f32>,
+    /// n[t,k]: slots x topics.
+    pub(crate) sizes: Matrix,
+    pub(crate) history: History,
+    pub(crate) rows: Option<Rows>,
+    pub(crate) lexicon: OnceLock<Lexicon>,
+}
+
+/// The small parts of a model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    /// Of the program that fitted it.
+    pub version: String,
+    pub settings: Settings,
+    pub preparation: Preparation,
+    pub pipeline: Pipeline,
+    pub periods: Periods,
+    pub census: Census,
+    pub record: FitRecord,
+}
+
+/// How the fit went.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FitRecord {
+    /// The sampler's last ln p(w, z) / N.
+    pub log_joint_per_token: f64,
+    /// The sampler's priors, given or learned.
+    pub alpha_sum: f64,
+    pub beta: f64,
+    /// For each variational iteration: the data part of the bound, or by default the leave-one-out log
+    /// likelihood, a token.
+    pub bound_by_iteration: Vec<f64>,
+}
+
+/// What happened over time. Without periods every table in it is empty.
+#[derive(Clone, Debug, PartialEq)]
+pub struct History {
+    /// The larger n[t,k,w]: words x (slot · topics + topic).
+    pub cells: SparseRows,
+    /// How many tokens of each word count as one independent observation.
+    pub dispersion: Vec<f32>,
+    /// The 95% interval of each topic's share: periods x topics.
+    pub share_low: Matrix,
+    pub share_high: Matrix,
+    /// Scores: (period · topics + topic) x words.
+    pub timeline: SparseRows,
+    /// Scores: periods x words.
+    pub period_words: SparseRows,
+    /// Strongest first.
+    pub changes: Vec<Change>,
+}
+
+impl History {
+    pub fn empty(words: usize, topics: usize) -> Self {
+        Self {
+            cells: SparseRows::empty(words),
+            dispersion: vec![1.0; words],
+            share_low: Matrix::zeros(0, topics),
+            share_high: Matrix::zeros(0, topics),
+            timeline: SparseRows::default(),
+            period_words: SparseRows::default(),
+            changes: Vec::new(),
+        }
+    }
+}
+
+/// A word whose rate within a topic moves.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Change {
+    pub topic: u32,
+    pub word: u32,
+    pub peak: u32,
+    /// An index into [`DIRECTIONS`].
+    pub direction: u32,
+    /// The log Bayes factor.
+    pub evidence: f32,
+    /// The rate at its peak over its low rate.
+    pub size: f32,
+    /// The expected share of false ones among the changes at least this sure.
+    pub false_discovery_rate: f32,
+    pub count: f32,
+}
+
+/// By whether the rate starts high (1) and ends high (2).
+pub const DIRECTIONS: [&str; 4] = ["peak", "fall", "rise", "dip"];
+
+/// The input rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rows {
+    /// Empty if no row has an id.
+    pub ids: Strings,
+    pub slots: Vec<u32>,
+    /// The larger shares: rows x topics.
+    pub shares: SparseRows,
+}
+
+impl Model {
+    /// The settings of the fit, with the defaults that are fixed numbers filled in.
+    pub fn settings(&self) -> &Settings {
+        &self.header.settings
+    }
+
+    /// What the corpus held.
+    pub fn census(&self) -> &Census {
+        &self.header.census
+    }
+
+    /// The number of topics.
+    pub fn topic_count(&self) -> usize {
+        self.factors.topics()
+    }
+
+    /// The periods' labels, in order; none if the texts had no dates.
+    pub fn period_labels(&self) -> &[String] {
+        &self.header.periods.labels
+    }
+
+    /// The words, by falling frequency.
+    pub fn vocabulary(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.vocabulary.iter()
+    }
+
+    /// How often each word of the vocabulary occurred.
+    pub fn word_counts(&self) -> &[u32] {
+        &self.word_counts
+    }
+
+    /// Each topic's share of all tokens.
+    pub fn topic_shares(&self) -> Vec<f64> {
+        let sizes = self.sizes.column_sums();
+        let tokens = sizes.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        sizes.iter().map(|size| size / tokens).collect()
+    }
+
+    /// Whether the word probabilities depend on the period.
+    pub fn has_time_terms(&self) -> bool {
+        self.header.settings.model == ModelKind::Chronosage && self.factors.periods() > 0
+    }
+
+    pub(crate) fn lexicon(&self) -> &Lexicon {
+        self.lexicon.get_or_init(|| Lexicon::new(&self.header.pipeline, &self.vocabulary))
+    }
+
+    pub(crate) fn encoding(&self) -> Encoding<'_> {
+        let Header { periods, preparation, .. } = &self.header;
+        let dates = if periods.is_empty() { Dates::Ignored } else { Dates::Wanted };
+        Encoding { lexicon: self.lexicon(), periods, preparation, dates }
+    }
+}

@@ -1,0 +1,40 @@
+//! What a model is, and how it was made.
+
+use serde_json::{Value, json};
+
+use crate::model::{Header, Model};
+
+impl Model {
+    /// The counts, settings and versions, and how the fit went, as one JSON object.
+    pub fn info(&self) -> Value {
+        let Header { version, settings, preparation, pipeline, periods, census, record } = &self.header;
+        let mut all_settings = json!(settings);
+        extend(&mut all_settings, json!(preparation));
+        extend(&mut all_settings, json!({ "stop_words": pipeline.stop_words.len() }));
+        let mut info = json!({
+            "model": settings.model,
+            "documents": census.documents,
+            "tokens": census.tokens,
+            "words": census.words,
+            "periods": periods.len(),
+            "topics": self.topic_count(),
+            "first_period": periods.labels.first(),
+            "last_period": periods.labels.last(),
+            "groups": census.groups,
+            "empty_rows": census.empty_rows,
+            "undated_rows": census.undated_rows,
+            "rows_out_of_range": census.rows_out_of_range,
+            "changes": self.history.changes.len(),
+            "iterations": record.bound_by_iteration.len(),
+        });
+        extend(&mut info, json!(record));
+        extend(&mut info, json!({ "settings": all_settings, "versions": { "chronosage": version, "format": Self::FORMAT } }));
+        info
+    }
+}
+
+fn extend(object: &mut Value, more: Value) {
+    if let (Value::Object(object), Value::Object(more)) = (object, more) {
+        object.extend(more);
+    }
+}
