@@ -73,8 +73,8 @@ impl Chain {
         let worker = Worker { workspace: workspace(topics), log: Vec::new(), moves_by_band, gains: vec![0; topics] };
         let mut chain = Self {
             batches: (0..batches).into_par_iter().map(batch).collect(),
-            counts: Matrix::zeros(words, topics),
-            totals: vec![0; topics],
+            counts: Matrix::zeros(0, topics),
+            totals: Vec::new(),
             alpha,
             beta,
             band_of_word: (0..words).map(|word| band_ends.partition_point(|&end| end <= word) as u16).collect(),
@@ -85,9 +85,17 @@ impl Chain {
         chain
     }
 
+    /// Gives each topic the number in `numbers`, among as many topics as `alpha` has.
+    pub fn renumber(&mut self, numbers: &[u16], alpha: Vec<f64>) {
+        let renumber = |shard: &mut Shard| shard.tokens_mut().for_each(|token| token.topic = numbers[usize::from(token.topic)]);
+        self.batches.par_iter_mut().flatten().for_each(renumber);
+        self.alpha = alpha;
+        self.recount();
+    }
+
     fn recount(&mut self) {
-        self.counts.blocks_mut().fill(Default::default());
-        self.totals.fill(0);
+        self.counts = Matrix::zeros(self.band_of_word.len(), self.alpha.len());
+        self.totals = vec![0; self.alpha.len()];
         for (_, tokens) in self.batches.iter().flatten().flat_map(Shard::documents) {
             for token in tokens {
                 flat_mut(self.counts.row_mut(token.word as usize))[usize::from(token.topic)] += 1.0;

@@ -1,12 +1,14 @@
 //! Latent Dirichlet allocation by collapsed Gibbs sampling. It is a model, and the start of the SAGE models.
 
 mod chain;
+mod merge;
 mod priors;
 mod shard;
 #[cfg(test)]
 mod tests;
 
 use self::chain::Chain;
+use super::knob;
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::math::{Matrix, SparseRows};
@@ -18,6 +20,7 @@ const FIRST_ALPHA_SUM: f64 = 5.0;
 const FIRST_BETA: f64 = 0.02;
 const LEARN_FROM: usize = 20;
 const LEARN_EVERY: usize = 10;
+const MERGE_ROUNDS: usize = 4;
 
 /// The last state of the sampler.
 #[derive(Clone)]
@@ -45,9 +48,14 @@ impl Sample {
 /// Runs the sampler. The settings must have been resolved.
 pub fn sample(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Result<Sample> {
     let (topics, sweeps) = (settings.topics.unwrap_or(1), settings.sweeps.unwrap_or(1));
-    let alpha = vec![settings.alpha.unwrap_or(FIRST_ALPHA_SUM / topics.max(20) as f64); topics];
+    let plain = settings.alpha.is_some() || sweeps < 10 * MERGE_ROUNDS || topics == 1;
+    let spare = if plain { 0 } else { (topics as f32 * knob("SPARE", 0.25)) as usize + knob("SPARE0", 2.0) as usize };
+    let alpha = vec![settings.alpha.unwrap_or(knob("A0", 5.0) as f64 / topics.max(20) as f64); topics + spare];
     let mut chain = Chain::new(corpus, alpha, settings.beta.unwrap_or(FIRST_BETA), settings.seed);
     for done in 0..sweeps {
+        if let Some(round) = (0..MERGE_ROUNDS).find(|round| spare > 0 && done == sweeps * (knob("M0", 8.0) as usize + round) / 20) {
+            chain.merge_down_to(topics + spare * (MERGE_ROUNDS - 1 - round) / MERGE_ROUNDS, corpus.bags.rows());
+        }
         if done >= LEARN_FROM && done % LEARN_EVERY == 0 {
             if settings.alpha.is_none() {
                 chain.learn_alpha();

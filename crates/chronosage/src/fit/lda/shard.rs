@@ -98,6 +98,10 @@ impl Shard {
         })
     }
 
+    pub fn tokens_mut(&mut self) -> impl Iterator<Item = &mut Token> {
+        self.lanes.iter_mut().flat_map(|lane| &mut lane.tokens)
+    }
+
     /// Draws a new topic for every token. Returns the moves, which it writes into `log`.
     pub fn sample<'m>(&mut self, level: Level, frozen: &Frozen, workspace: &mut Matrix, log: &'m mut Vec<Move>) -> &'m [Move] {
         let tokens = self.lanes.iter().map(|lane| lane.tokens.len()).sum();

@@ -1,0 +1,92 @@
+//! Merging topics. A chain that starts with too many finds every real topic, some of them twice; one that starts
+//! with the right number often keeps two real topics in one for ever.
+
+use rayon::prelude::*;
+
+use super::chain::Chain;
+use crate::math::scalar::ln_gamma;
+
+/// ln Γ(count + prior) − ln Γ(prior), looked up for small counts.
+struct Rising {
+    prior: f64,
+    table: Vec<f64>,
+}
+
+impl Rising {
+    fn new(prior: f64) -> Self {
+        Self { prior, table: (0..2048).map(|count| ln_gamma(f64::from(count) + prior) - ln_gamma(prior)).collect() }
+    }
+
+    fn of(&self, count: usize) -> f64 {
+        self.table.get(count).copied().unwrap_or_else(|| ln_gamma(count as f64 + self.prior) - ln_gamma(self.prior))
+    }
+
+    /// What putting two counts together adds to the log likelihood.
+    fn gain(&self, a: usize, b: usize) -> f64 {
+        self.of(a + b) - self.of(a) - self.of(b)
+    }
+
+    /// Adds the gain of each pair of a row's counts, which are by rising topic. Whole numbers add up the same in
+    /// any order.
+    fn add_pairs(&self, counts: &[(usize, usize)], gains: &mut [i64]) {
+        for (at, &(later, b)) in counts.iter().enumerate() {
+            let gains = &mut gains[pair_index(0, later)..];
+            counts[..at].iter().for_each(|&(earlier, a)| gains[earlier] += (self.gain(a, b) * UNITS) as i64);
+        }
+    }
+}
+
+/// Gains are counted in these parts of a nat.
+const UNITS: f64 = 1024.0;
+
+fn pair_index(earlier: usize, later: usize) -> usize {
+    later * later.saturating_sub(1) / 2 + earlier
+}
+
+impl Chain {
+    /// Merges the pairs of topics that cost the collapsed likelihood least, until this many are left. At most
+    /// half can go at once.
+    pub fn merge_down_to(&mut self, wanted: usize, rows: usize) {
+        let (topics, gains) = (self.alpha.len(), self.merge_gains(rows));
+        let mut pairs: Vec<(usize, usize)> = (0..topics).flat_map(|later| (0..later).map(move |earlier| (earlier, later))).collect();
+        pairs.sort_by_key(|&(earlier, later)| -gains[pair_index(earlier, later)]);
+        let (mut partner, mut left) = (vec![None; topics], topics);
+        for (earlier, later) in pairs {
+            if left > wanted && partner[earlier].is_none() && partner[later].is_none() {
+                (partner[earlier], partner[later]) = (Some(later), Some(earlier));
+                left -= 1;
+            }
+        }
+        let (mut numbers, mut alpha) = (Vec::<u16>::new(), Vec::new());
+        for topic in 0..topics {
+            let number = partner[topic].and_then(|partner| numbers.get(partner).copied()).unwrap_or(alpha.len() as u16);
+            alpha.resize(alpha.len().max(usize::from(number) + 1), 0.0);
+            alpha[usize::from(number)] += self.alpha[topic];
+            numbers.push(number);
+        }
+        self.renumber(&numbers, alpha);
+    }
+
+    /// For each pair of topics, the change in ln p(w, z) if they were one, taking α as symmetric.
+    fn merge_gains(&self, rows: usize) -> Vec<i64> {
+        let (topics, words) = (self.alpha.len(), self.counts.rows());
+        let (in_word, in_topic) = (Rising::new(self.beta), Rising::new(self.beta * words as f64));
+        let in_document = Rising::new(self.alpha.iter().sum::<f64>() / topics as f64);
+        let (documents, parts) = (self.document_counts(rows), rayon::current_num_threads().min(8));
+        let add_part = |part: usize| {
+            let (mut gains, mut counts) = (vec![0; pair_index(0, topics)], Vec::new());
+            let mut add = |rising: &Rising, row: &mut dyn Iterator<Item = (usize, f32)>| {
+                counts.clear();
+                counts.extend(row.filter(|cell| cell.1 > 0.0).map(|(topic, count)| (topic, count as usize)));
+                rising.add_pairs(&counts, &mut gains);
+            };
+            (part..words).step_by(parts).for_each(|word| add(&in_word, &mut self.counts.values(word).iter().copied().enumerate()));
+            (part..rows).step_by(parts).for_each(|row| add(&in_document, &mut documents.row(row).iter()));
+            gains
+        };
+        let mut losses = vec![0; pair_index(0, topics)];
+        in_topic.add_pairs(&self.totals.iter().map(|&total| total as usize).enumerate().collect::<Vec<_>>(), &mut losses);
+        let parts: Vec<Vec<i64>> = (0..parts).into_par_iter().map(add_part).collect();
+        losses.iter().enumerate().map(|(pair, loss)| parts.iter().map(|gains| gains[pair]).sum::<i64>() - loss).collect()
+    }
+}
