@@ -61,12 +61,14 @@ pub fn update_time_effects(
 pub fn update_base(exposure: &Exposure, factors: &mut Factors, statistics: &Statistics, smoothing: f32) {
     let (width, topics) = (factors.base.width(), factors.topics());
     let Factors { base, period, interaction, .. } = factors;
-    let mode = knob("BASE", 0.0);
+    let (mode, prop) = (knob("BASE", 0.0), knob("PROP", 0.0)); let all: f32 = flat(&exposure.totals).iter().sum();let pw=knob("PW",1.0); let ts=knob("TS",0.0); let mean = all / base.rows() as f32;
     base.blocks_mut().par_chunks_mut(width).enumerate().for_each_with(zeros(topics), |sums, (word, row)| {
         exposure.by_topic(period.row(word), interaction.row(word), sums);
-        let cells = statistics.word_topics.values(word).iter().zip(flat(sums)).zip(flat(&exposure.totals));
+        let n = statistics.word_slots.row(word).sum();
+let cells = statistics.word_topics.values(word).iter().zip(flat(sums)).zip(flat(&exposure.totals));
         for (base, ((count, sum), total)) in flat_mut(row).iter_mut().zip(cells) {
-            *base = if mode == 0.0 { count / sum + smoothing / total } else { (count + smoothing) / sum };
+            let smoothing = smoothing * (total * topics as f32 / all).powf(ts) + prop * (n / mean).powf(pw);
+*base = if mode == 0.0 { count / sum + smoothing / total } else { (count + smoothing) / sum };
         }
     });
 }

@@ -108,7 +108,8 @@ impl<'a> Tests<'a> {
     /// As many topics using a word equally would spread it as widely.
     fn topics_using(&self, word: usize) -> f32 {
         let counts = self.statistics.word_topics.values(word);
-        counts.iter().sum::<f32>().powi(2) / counts.iter().map(|count| count * count).sum::<f32>().max(1e-9)
+        let squares = counts.iter().map(|count| count * count).sum::<f32>().max(1e-9);
+(counts.iter().sum::<f32>().powi(2) / squares).max(self.spread.breadths[word])
     }
 
     /// By period: a word's count, and its count if only the topics' sizes had changed.

@@ -1,5 +1,6 @@
 //! What happened over time, worked out from any model's expected counts.
 
+mod breadth;
 mod changes;
 mod lists;
 mod shape;

@@ -7,6 +7,7 @@
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 
+use super::breadth::{Company, Tally, UsualMix, breadths};
 use super::trends::Moments;
 use crate::corpus::Corpus;
 use crate::error::Result;
@@ -21,7 +22,7 @@ use crate::runtime::Step;
 /// Smaller parts of a token add nothing that matters to a sum of squares.
 const SMALLEST_PART: f32 = 0.05;
 
-/// Sums over units. Those of two sets of units add up to those of both.
+/// Sums over units.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Spread {
     /// Σ c (c − 2bn): words x (slot · topics + topic).
@@ -29,6 +30,8 @@ pub struct Spread {
     /// Σ n²: slots x topics.
     pub size_squares: Matrix,
     pub shares: Moments,
+    /// For each word, the number of topics that it keeps company with.
+    pub breadths: Vec<f32>,
 }
 
 /// The dated rows with words, a unit after another.
@@ -53,18 +56,21 @@ impl Spread {
             rayon::join(|| SparseRows::transpose(bags, factors.words()), || Units::new(corpus, &rows, counts, topics));
 
         let totals: Vec<f32> = statistics.sizes.column_sums().iter().map(|&total| total.max(1e-9) as f32).collect();
-        let work = Work { units: &units, counts, factors, statistics, totals: &totals };
+        let lengths: Vec<f32> = counts.iter().map(SparseRow::sum).collect();
+let work = Work { units: &units, counts, lengths, factors, statistics, totals, usual: UsualMix::new(&statistics.sizes) };
         let ends = crate::math::blocks::balanced_ends(&corpus.word_counts, 8 * rayon::current_num_threads());
         let gather_some = |band: usize| {
             let (mut table, mut sums) = (SparseRows::default(), Accumulator::new(periods * topics));
+            let mut company = Vec::new();
             for word in band.checked_sub(1).map_or(0, |before| ends[before])..ends[band] {
-                work.add_word(word, uses.row(word), &mut sums, step)?;
+                company.push(work.add_word(word, uses.row(word), &mut sums, step)?);
                 table.push_row(sums.drain());
             }
-            Ok(table)
+            Ok((table, company))
         };
-        let cells = (0..ends.len()).into_par_iter().map(gather_some).collect::<Result<Vec<_>>>()?;
-        Ok(Self { cells: SparseRows::stack(cells), size_squares, shares })
+        let bands = (0..ends.len()).into_par_iter().map(gather_some).collect::<Result<Vec<_>>>()?;
+        let (cells, company): (Vec<_>, Vec<_>) = bands.into_iter().unzip();
+        Ok(Self { cells: SparseRows::stack(cells), size_squares, shares, breadths: breadths(&company.concat(), topics) })
     }
 }
 
@@ -103,19 +109,22 @@ struct Work<'a> {
     counts: &'a SparseRows,
     factors: &'a Factors,
     statistics: &'a Statistics,
-    totals: &'a [f32],
+    /// Σ n[d,k] by row, and n[k].
+ lengths: Vec<f32>,
+ totals: Vec<f32>,
+ usual: UsualMix,
 }
 
 impl Work<'_> {
     /// `uses` are the word's counts by position in [`Units::rows`]. Its tokens are shared out again from each
     /// row's topics, which is close enough for a variance and spares keeping λ.
-    fn add_word(&self, word: usize, uses: SparseRow, sums: &mut Accumulator, step: Step) -> Result<()> {
+    fn add_word(&self, word: usize, uses: SparseRow, sums: &mut Accumulator, step: Step) -> Result<Company> {
         let (topics, by_topic) = (self.factors.topics(), self.statistics.word_topics.values(word));
         if by_topic.iter().all(|&count| count < MIN_PAIR_TOKENS) {
-            return Ok(());
+            return Ok(Company::default());
         }
         let (mut row, mut row_slot, mut from_prior) = (zeros(topics), usize::MAX, 0.0);
-        let (mut in_unit, mut parts) = (Accumulator::new(topics), Vec::new());
+        let (mut in_unit, mut parts, mut company) = (Accumulator::new(topics), Vec::new(), Tally::new(&self.usual));
         for (at, (position, count)) in uses.iter().enumerate() {
             let (unit, slot) = (self.units.places[position].0, self.units.places[position].1 as usize);
             if std::mem::replace(&mut row_slot, slot) != slot {
@@ -124,9 +133,16 @@ impl Work<'_> {
                     dot(simd, &row, self.factors.prior.row(slot))
                 });
             }
-            let weights = self.counts.row(self.units.rows[position] as usize).iter().map(|(topic, n)| (topic, n * flat(&row)[topic]));
-            let scale = count / (weights.clone().map(|entry| entry.1).sum::<f32>() + from_prior).max(f32::MIN_POSITIVE);
-            for (topic, weight) in weights {
+            let document = self.units.rows[position] as usize;
+            let weights = self.counts.row(document).iter().map(|(topic, n)| (topic, n, n * flat(&row)[topic]));
+            let mass = weights.clone().map(|entry| entry.2).sum::<f32>().max(f32::MIN_POSITIVE);
+            let others = self.lengths[document] - count;
+            if others > 0.5 {
+                let part = |(topic, n, weight)| (topic, weight / mass, (n - count * (weight / mass)) / others);
+                company.add(slot, weights.clone().map(part));
+            }
+            let scale = count / (mass + from_prior);
+            for (topic, _, weight) in weights {
                 if weight * scale >= SMALLEST_PART && by_topic[topic] >= MIN_PAIR_TOKENS {
                     in_unit.add(topic, weight * scale);
                     parts.push((slot, topic, weight * scale));
@@ -140,6 +156,7 @@ impl Work<'_> {
                 in_unit.clear();
             }
         }
-        if word.is_multiple_of(64) { step.report() } else { Ok(()) }
+        if word.is_multiple_of(64) { step.report()?; }
+ Ok(company.finish())
     }
 }
