@@ -31,8 +31,10 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+mod conveyor;
 mod corpus;
 mod error;
+mod evaluate;
 mod fit;
 mod math;
 mod model;
@@ -46,12 +48,15 @@ pub mod tables;
 mod testing;
 mod text;
 
-pub use corpus::{Census, Corpus, Period, Preparation, Texts};
+pub use corpus::{Census, Corpus, Period, Preparation};
 pub use error::{Error, Result};
+pub use evaluate::{
+    Candidate, Comparison, ComparisonRow, Contest, Evaluation, MetricRow, PeriodQualityRow, Quality, TopicQualityRow,
+};
 pub use math::Instructions;
 pub use model::Model;
-pub use read::{Input, Record};
+pub use read::{Input, Record, Texts};
 pub use runtime::{Progress, Runtime, Stage};
-pub use settings::{ModelKind, Settings};
+pub use settings::{ModelKind, Sampler, Settings};
 pub use tables::{Ranking, Selection};
-pub use text::StopWords;
+pub use text::{Language, StopWords};

@@ -28,6 +28,10 @@ pub fn write_file(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Re
     temporary.persist(target).map(drop).map_err(|failure| Error::io(path)(failure.error))
 }
 
+pub fn write_text(path: &Path, text: &str) -> Result<()> {
+    write_file(path, |out| Ok(out.write_all(text.as_bytes())?))
+}
+
 /// Finds out before a long run whether `path` can be written, and that it is none of the run's inputs.
 pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
     let existing = fs::metadata(path).ok();
@@ -37,9 +41,9 @@ pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path
     if existing.is_some_and(|file| !file.is_file()) {
         return Ok(());
     }
-    if let Ok(target) = fs::canonicalize(path)
-        && inputs.into_iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target))
-    {
+    // Standard input may be the file too, through the shell.
+    let is_target = |input: &Path| same_file::is_same_file(if input == Path::new("-") { Path::new("/dev/stdin") } else { input }, path);
+    if path.exists() && inputs.into_iter().filter(|input| input.is_file() || !input.exists()).any(|input| is_target(input).unwrap_or(false)) {
         return Err(Error::Setting(format!("{} is an input of this command; write to another file", path.display())));
     }
     temporary_beside(path).map(drop).map_err(Error::io(path))

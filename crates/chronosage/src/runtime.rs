@@ -1,14 +1,30 @@
 //! How work runs: threads, vector instructions and progress. None of them changes a result.
 
 use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use fearless_simd::Level;
 
 use crate::error::{Error, Result};
 use crate::math::Instructions;
+use crate::strings::size;
 
 /// More threads than this are a typing mistake, and would exhaust the system's.
 const MAX_THREADS: usize = 1024;
+
+/// The machine's memory, or less under a container's or a shell's limit.
+static AVAILABLE_MEMORY: LazyLock<u64> = LazyLock::new(|| {
+    let of_system = |mut system: sysinfo::System| {
+        system.refresh_memory();
+        system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory())
+    };
+    let limits = sysinfo::System::new().map(of_system).into_iter();
+    // Code, stacks and the allocator's reserves count against these.
+    #[cfg(unix)]
+    let limits = limits.chain([rlimit::Resource::AS, rlimit::Resource::DATA].into_iter().flat_map(|limit| limit.get_soft()).map(|bytes| bytes / 4 * 3));
+    limits.filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
+});
 
 /// A part of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +36,8 @@ pub enum Stage {
     Sampling,
     /// Variational inference; counted in iterations.
     Refining,
+    /// Trying how much unlabelled text should count; counted in trials.
+    Validating,
     /// Working out the tables that the model keeps.
     Summarising,
 }
@@ -49,6 +67,8 @@ type Observer = dyn Fn(Progress) -> ControlFlow<()> + Send + Sync;
 /// ```
 pub struct Runtime {
     threads: Option<usize>,
+    memory: Option<u64>,
+    pub(crate) checkpoint: Option<PathBuf>,
     pub(crate) level: Level,
     observer: Box<Observer>,
 }
@@ -56,7 +76,7 @@ pub struct Runtime {
 impl Default for Runtime {
     /// All cores, the widest instructions that the processor has, and no callback.
     fn default() -> Self {
-        Self { threads: None, level: Level::new(), observer: Box::new(|_| ControlFlow::Continue(())) }
+        Self { threads: None, memory: None, checkpoint: None, level: Level::new(), observer: Box::new(|_| ControlFlow::Continue(())) }
     }
 }
 
@@ -65,6 +85,19 @@ impl Runtime {
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
+    }
+
+    /// Refuses work that would need more than this many bytes, instead of more than the process may have.
+    #[must_use]
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
+    /// Saves a fit's state to this file as it goes, and resumes from the file if it is there. A resumed fit
+    /// gives the same model as one that was never stopped. The caller removes the file once the model is safe.
+    #[must_use]
+    pub fn checkpoint(self, path: impl Into<PathBuf>) -> Self {
+        Self { checkpoint: Some(path.into()), ..self }
     }
 
     /// Uses no wider vector instructions than these.
@@ -93,6 +126,17 @@ impl Runtime {
             .build()
             .map_err(|cause| Error::Setting(format!("cannot start the threads ({cause}); lower --threads")))?
             .install(work)
+    }
+
+    pub(crate) fn check_memory(&self, bytes: u64, work: &str, remedy: &str) -> Result<()> {
+        match self.memory.unwrap_or_else(|| *AVAILABLE_MEMORY) {
+            limit if bytes <= limit => Ok(()),
+            limit => Err(Error::Corpus(format!(
+                "{work} would need about {} of memory, and the limit is {} (--max-memory); {remedy}",
+                size(bytes),
+                size(limit)
+            ))),
+        }
     }
 
     pub(crate) fn step(&self, stage: Stage, done: usize, total: Option<usize>) -> Step<'_> {

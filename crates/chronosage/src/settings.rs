@@ -23,6 +23,27 @@ pub enum ModelKind {
     Sage,
     /// Latent Dirichlet allocation, by collapsed Gibbs sampling
     Lda,
+    /// One topic a document: clusters, or classes learned from some labels
+    NaiveBayes,
+}
+
+/// A Gibbs sampler for Naive Bayes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum Sampler {
+    /// With the classes' word probabilities integrated out
+    #[default]
+    Collapsed,
+    /// Resnik and Hardisty's, which draws them
+    Uncollapsed,
+}
+
+impl ModelKind {
+    /// Whether variational inference follows the sampler.
+    pub(crate) fn is_sage(self) -> bool {
+        matches!(self, Self::Chronosage | Self::Sage)
+    }
 }
 
 impl fmt::Display for ModelKind {
@@ -40,7 +61,7 @@ pub struct Settings {
     #[cfg_attr(feature = "cli", arg(long, value_name = "M", value_enum, default_value_t, ignore_case = true))]
     pub model: ModelKind,
 
-    /// Number of topics [default: 20, fewer in a small corpus]
+    /// Number of topics; for naive-bayes, the most clusters [default: 20, fewer in a small corpus]
     #[cfg_attr(feature = "cli", arg(short = 'k', long, value_name = "N"))]
     pub topics: Option<usize>,
 
@@ -64,6 +85,10 @@ pub struct Settings {
     #[cfg_attr(feature = "cli", arg(long, value_name = "X", allow_negative_numbers = true))]
     pub beta: Option<f64>,
 
+    /// The sampler for naive-bayes [default: collapsed]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "S", value_enum, ignore_case = true))]
+    pub sampler: Option<Sampler>,
+
     /// Seed of the random numbers
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = Settings::default().seed))]
     pub seed: u64,
@@ -83,7 +108,8 @@ impl Default for Settings {
             iterations: None,
             alpha: None,
             beta: None,
-            seed: 1,
+            sampler: None,
+ seed: 1,
             no_documents: false,
         }
     }
@@ -104,7 +130,10 @@ impl Settings {
         if self.sweeps == Some(0) {
             return refuse("--sweeps must be at least 1".into());
         }
-        if self.iterations.is_some() && self.model == ModelKind::Lda {
+        if self.sampler.is_some() && self.model != ModelKind::NaiveBayes {
+            return refuse("--sampler applies only to --model naive-bayes".into());
+        }
+        if self.iterations.is_some() && !self.model.is_sage() {
             return refuse(format!("--iterations does not apply to --model {}; use --sweeps", self.model));
         }
         Ok(())
@@ -112,25 +141,37 @@ impl Settings {
 
     /// Checks the settings against a corpus with this many usable documents, and fills in the defaults that
     /// are fixed numbers.
-    pub(crate) fn resolve(&self, documents: usize, periods: usize) -> Result<Self> {
+    pub(crate) fn resolve(&self, documents: usize, periods: usize, classes: usize) -> Result<Self> {
         self.check()?;
-        let topics = self.topics.unwrap_or(documents.isqrt().clamp(1, 20));
-        if topics > documents {
-            return Err(Error::Corpus(format!(
-                "there are more topics ({topics}) than documents with usable words ({documents}); lower -k"
-            )));
+        let refuse = |problem: String| Err(Error::Corpus(problem));
+        let is_mixture = self.model == ModelKind::NaiveBayes;
+        let classes = if is_mixture { classes } else { 0 };
+        let topics = self.topics.unwrap_or(if classes > 0 { classes } else { documents.isqrt().clamp(1, 20) });
+        if classes > MAX_TOPICS {
+            return refuse(format!("the labels name {classes} classes, and the limit is {MAX_TOPICS}; check --label"));
+        }
+        if topics < classes {
+            return refuse(format!("the labels name {classes} classes, more than -k allows; leave out -k"));
+        }
+        if topics > documents && !is_mixture {
+            return refuse(format!("there are more topics ({topics}) than documents with usable words ({documents}); lower -k"));
         }
         if self.model == ModelKind::Chronosage && periods == 0 {
-            return Err(Error::Corpus("no row has a date; name the date column with --date, or use --model sage".into()));
+            return refuse("no row has a date; name the date column with --date, or use --model sage".into());
         }
         let published = |value: f64| self.paper.then_some(value);
-        let iterates = self.model != ModelKind::Lda;
+        let sweeps = match self.model {
+            ModelKind::NaiveBayes => 60,
+            model if model.is_sage() && !self.paper => 200,
+            _ => 500,
+        };
         Ok(Self {
             topics: Some(topics),
-            sweeps: self.sweeps.or(Some(if iterates && !self.paper { 200 } else { 500 })),
-            iterations: self.iterations.or((iterates && self.paper).then_some(100)),
-            alpha: self.alpha.or(published(50.0 / topics as f64)),
-            beta: self.beta.or(published(0.01)),
+            sweeps: self.sweeps.or(Some(sweeps)),
+            iterations: self.iterations.or((self.model.is_sage() && self.paper).then_some(100)),
+            alpha: self.alpha.or(published(if is_mixture { 1.0 } else { 50.0 / topics as f64 })),
+            beta: self.beta.or(published(if is_mixture { 1.0 } else { 0.01 })),
+            sampler: self.sampler.or(is_mixture.then(Sampler::default)),
             ..self.clone()
         })
     }

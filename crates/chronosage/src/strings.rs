@@ -1,5 +1,6 @@
 //! Many short strings in one allocation.
 
+use std::cmp::Ordering;
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
@@ -78,4 +79,26 @@ impl Interner {
             id
         })
     }
+}
+
+/// Numbers by value, then text with its runs of digits by value.
+pub fn natural_order(left: &str, right: &str) -> Ordering {
+    fn parts(label: &str) -> impl Iterator<Item = (usize, &[u8])> {
+        label.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|part| {
+            let digits = &part[part.iter().take_while(|&&byte| byte == b'0').count()..];
+            if part[0].is_ascii_digit() { (digits.len(), digits) } else { (usize::MAX, part) }
+        })
+    }
+    let number = |label: &str| label.parse::<f64>().ok().filter(|value| value.is_finite()).unwrap_or(f64::INFINITY);
+    number(left).total_cmp(&number(right)).then_with(|| parts(left).cmp(parts(right))).then_with(|| left.cmp(right))
+}
+
+/// 1,234,567
+pub fn thousands(count: u64) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", thousands(count / 1000), count % 1000) }
+}
+
+/// 35 MB, 1.2 GB
+pub fn size(bytes: u64) -> String {
+    if bytes < 1_000_000_000 { format!("{} MB", bytes.div_ceil(1_000_000)) } else { format!("{:.1} GB", bytes as f64 / 1e9) }
 }

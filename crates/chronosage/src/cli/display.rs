@@ -7,20 +7,20 @@ use crate::tables::{Cell, TimelineRow, TopicRow};
 
 pub fn topics(model: &Model, rows: &[TopicRow], output: &Output) -> Result<()> {
     let shares = model.topic_shares();
-    output.stream(&["topic", "share", "words"], |lines| {
+    output.named(model, &["topic", "share", "words"], |lines| {
         rows.chunk_by(|a, b| a.topic == b.topic).try_for_each(|list| {
             let (topic, words) = (list[0].topic, list.iter().map(|row| row.word).collect::<Vec<_>>());
             let share = format!("{:4.1}%", 100.0 * shares[topic]);
-            lines(&[Cell::Count(topic as u64), Cell::Text(share.into()), Cell::Text(words.join(" ").into())])
+            lines(vec![Cell::Count(topic as u64), Cell::Text(share.into()), Cell::Text(words.join(" ").into())])
         })
     })
 }
 
-pub fn timeline(rows: &[TimelineRow], output: &Output) -> Result<()> {
-    output.stream(&["topic", "period", "words (count)"], |lines| {
+pub fn timeline(model: &Model, rows: &[TimelineRow], output: &Output) -> Result<()> {
+    output.named(model, &["topic", "period", "words (count)"], |lines| {
         rows.chunk_by(|a, b| (a.topic, a.period) == (b.topic, b.period)).try_for_each(|list| {
             let words: Vec<String> = list.iter().map(|row| format!("{} ({:.0})", row.word, row.count)).collect();
-            lines(&[Cell::Count(list[0].topic as u64), Cell::Text(list[0].period.into()), Cell::Text(words.join(" ").into())])
+            lines(vec![Cell::Count(list[0].topic as u64), Cell::Text(list[0].period.into()), Cell::Text(words.join(" ").into())])
         })
     })
 }

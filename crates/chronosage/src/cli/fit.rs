@@ -3,24 +3,27 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::display;
 use super::machine::{Machine, check_interrupt};
-use super::note;
 use super::print::Output;
-use crate::corpus::{Corpus, Preparation, thousands};
-use crate::error::Result;
+use super::{check_outputs, display};
+use crate::corpus::{Corpus, Preparation};
+use crate::error::{Error, Result};
 use crate::model::Model;
-use crate::output::check_writable;
-use crate::read::Input;
+use crate::read::{Input, Texts};
 use crate::settings::{ModelKind, Settings};
+use crate::strings::thousands;
 use crate::tables::Selection;
 use crate::text::StopWords;
 
 /// The texts, and how they become a corpus.
 #[derive(clap::Args)]
 pub struct Reading {
+    /// Tables (CSV, TSV, JSON, Parquet, xlsx, ods), folders of text files, or - for standard input
+    #[arg(required = true, value_name = "INPUT", help_heading = None::<&str>)]
+    inputs: Vec<PathBuf>,
+
     #[command(flatten)]
-    input: Input,
+    pub input: Input,
 
     #[command(flatten)]
     preparation: Preparation,
@@ -31,30 +34,38 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub fn read(&self, inputs: &[PathBuf], require_dates: bool, machine: &Machine) -> Result<Corpus> {
-        let stop_words = match &self.stop_words {
-            None => StopWords::Usual,
-            Some(none) if none.as_os_str().eq_ignore_ascii_case("none") => StopWords::List(Vec::new()),
-            Some(path) => StopWords::List(crate::read::word_list(path, self.input.encoding.as_deref())?),
-        };
-        let preparation = Preparation { stop_words, require_dates, ..self.preparation.clone() };
-        let corpus = machine.with_progress(|runtime| Corpus::read(inputs, &self.input, &preparation, runtime))?;
-        if !machine.quiet {
-            corpus.summary().into_iter().for_each(note);
-        }
-        Ok(corpus)
+    fn texts(&self) -> Texts<'_> {
+        Texts::files(&self.inputs, &self.input)
+    }
+
+    pub fn sources(&self) -> Vec<PathBuf> {
+        self.texts().sources().into_iter().chain(self.stop_words.clone()).collect()
+    }
+
+    pub fn read(&self, require_dates: bool, machine: &Machine) -> Result<Corpus> {
+        let list = self.stop_words.as_ref().map(|path| StopWords::read(path, self.input.encoding.as_deref()));
+        let preparation = Preparation { stop_words: list.transpose()?.unwrap_or_default(), require_dates, ..self.preparation.clone() };
+        machine.with_progress(|runtime| Corpus::new(self.texts(), &preparation, runtime))
     }
 }
 
 #[derive(clap::Args)]
 pub struct Fit {
-    /// CSV, TSV or JSON Lines files, plain or gzip
-    #[arg(required = true, value_name = "INPUT")]
-    inputs: Vec<PathBuf>,
-
     /// The model file to write
-    #[arg(short, long, value_name = "MODEL")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "MODEL", required_unless_present = "dry_run")]
+    output: Option<PathBuf>,
+
+    /// Also write the report, with passages from the texts
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+
+    /// Read the texts, print the summary and stop
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Save the fit's state here as it goes, and resume from it if it is there
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
 
     #[command(flatten)]
     settings: Settings,
@@ -70,23 +81,30 @@ impl Fit {
     pub fn run(self) -> Result<()> {
         let start = Instant::now();
         self.settings.check()?;
-        check_writable(&self.output, self.inputs.iter().chain(&self.reading.stop_words).map(PathBuf::as_path))?;
-        let timed = self.settings.model == ModelKind::Chronosage;
-        let corpus = self.reading.read(&self.inputs, timed, &self.machine)?;
-        if timed && corpus.periods().len() == 1 && !self.machine.quiet {
-            note("There is only one period, so there is no time to model; a finer --period may give more.");
+        if self.reading.input.label.is_some() && self.settings.model != ModelKind::NaiveBayes {
+            return Err(Error::Setting("--label applies only to --model naive-bayes".into()));
         }
-        let model = self.machine.with_progress(|runtime| Model::fit(&corpus, &self.settings, runtime))?;
+        check_outputs([&self.output, &self.report, &self.checkpoint], &self.reading.sources())?;
+        let corpus = self.reading.read(self.settings.model == ModelKind::Chronosage, &self.machine)?;
+        let summary = self.machine.with_progress(|runtime| corpus.preview(&self.settings, runtime));
+        let Some(output) = self.output.as_ref().filter(|_| !self.dry_run) else {
+            return Output::default().lines(&summary?);
+        };
+        summary?.into_iter().for_each(|line| self.machine.note(line));
+        let model = self.machine.with_checkpoint(self.checkpoint.as_deref(), |runtime| Model::fit(&corpus, &self.settings, runtime))?;
         drop(corpus);
         check_interrupt()?;
-        model.save(&self.output)?;
+        model.save(output)?;
+        if let Some(path) = &self.checkpoint {
+            let _ = std::fs::remove_file(path);
+        }
         display::topics(&model, &model.topics(Selection::default(), None)?, &Output::default())?;
-        if !self.machine.quiet {
-            let (path, seconds) = (self.output.display(), start.elapsed().as_secs_f64());
-            note(format_args!("Wrote {path} after {seconds:.1} s."));
-            if let Ok(changes @ [_, ..]) = model.changes(Selection::default()).as_deref() {
-                note(format_args!("{} words changed within a topic; see: chronosage changes {path}", thousands(changes.len() as u64)));
-            }
+        self.machine.note(format_args!("Wrote {} after {:.1} s.", output.display(), start.elapsed().as_secs_f64()));
+        if let Some((weight, accuracy)) = model.header.record.unlabelled_weight.zip(model.header.record.cross_validated_accuracy) {
+            self.machine.note(format_args!("Cross-validated accuracy is {:.1}%, with unlabelled text at weight {weight}.", 100.0 * accuracy));
+        }
+        if let count @ 1.. = model.history.changes.len() {
+            self.machine.note(format_args!("{} words changed within a topic; see: chronosage changes {}", thousands(count as u64), output.display()));
         }
         Ok(())
     }

@@ -4,16 +4,15 @@ use std::path::PathBuf;
 
 use super::machine::Machine;
 use super::print::Output;
-use crate::corpus::Texts;
+use super::source::ModelFile;
 use crate::error::Result;
-use crate::model::Model;
-use crate::read::Input;
+use crate::read::{Input, Texts};
 use crate::tables::{DocumentRow, Row, Selection};
 
 #[derive(clap::Args)]
 pub struct Infer {
-    /// A file written by `fit`
-    model: PathBuf,
+    #[command(flatten)]
+ model: ModelFile,
 
     /// The new texts. A date outside the model's counts as the nearest period; no date, as no period
     #[arg(required = true, value_name = "INPUT")]
@@ -34,10 +33,10 @@ pub struct Infer {
 
 impl Infer {
     pub fn run(self) -> Result<()> {
-        self.output.check(self.inputs.iter().chain([&self.model]).map(PathBuf::as_path))?;
-        let (model, texts) = (Model::load(&self.model)?, Texts::Files(&self.inputs, &self.input));
-        self.output.stream(DocumentRow::COLUMNS, |lines| {
-            self.machine.with_progress(|runtime| model.infer(texts, self.selection, runtime, |row| lines(&row.cells())))
+        let texts = Texts::files(&self.inputs, &self.input);
+        let model = self.model.open(&self.output.output, texts.sources())?;
+        self.output.named(&model, DocumentRow::COLUMNS, |lines| {
+            self.machine.with_progress(|runtime| model.infer(texts, self.selection, runtime, |row| lines(row.cells())))
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Threads, the progress bar and Ctrl-C.
 
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -40,14 +41,28 @@ pub struct Machine {
     #[arg(long, value_name = "I", value_enum, default_value_t, env = "CHRONOSAGE_INSTRUCTIONS", hide_short_help = true)]
     instructions: Instructions,
 
+    /// Refuse work that would need more memory than this [default: what the process may have]
+    #[arg(long, value_name = "GB")]
+    max_memory: Option<f64>,
+
     /// Print no progress or notes
     #[arg(short, long)]
-    pub quiet: bool,
+    quiet: bool,
 }
 
 impl Machine {
+    pub fn note(&self, line: impl std::fmt::Display) {
+        if !self.quiet {
+            super::note(line);
+        }
+    }
+
     /// Runs `work` under a progress bar, which shows only on a terminal.
     pub fn with_progress<T>(&self, work: impl FnOnce(&Runtime) -> Result<T>) -> Result<T> {
+        self.with_checkpoint(None, work)
+    }
+
+    pub fn with_checkpoint<T>(&self, checkpoint: Option<&Path>, work: impl FnOnce(&Runtime) -> Result<T>) -> Result<T> {
         let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::no_length() }.with_finish(ProgressFinish::AndClear);
         let (shown, last) = (bar.clone(), Mutex::new(None));
         let runtime = Runtime::default().instructions(self.instructions).on_progress(move |progress| {
@@ -58,10 +73,9 @@ impl Machine {
             }
             if STOP.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        let result = work(&match self.threads {
-            Some(threads) => runtime.threads(threads),
-            None => runtime,
-        });
+        let runtime = self.threads.into_iter().fold(runtime, Runtime::threads);
+        let runtime = self.max_memory.into_iter().fold(runtime, |runtime, gigabytes| runtime.memory((gigabytes * 1e9) as u64));
+        let result = work(&checkpoint.into_iter().fold(runtime, Runtime::checkpoint));
         bar.finish_and_clear();
         result
     }
@@ -74,6 +88,7 @@ fn show(bar: &ProgressBar, before: Option<Progress>, now: Progress) {
             (Stage::Sampling, _) => "{spinner} sampling {bar:30} {pos}/{len} sweeps, {eta} left",
             (Stage::Refining, Some(_)) => "{spinner} refining {bar:30} {pos}/{len} iterations, {eta} left",
             (Stage::Refining, None) => "{spinner} refining: iteration {pos}",
+            (Stage::Validating, _) => "{spinner} weighing the unlabelled text {bar:30} {pos}/{len}",
             (Stage::Summarising, _) => "{spinner} weighing the evidence",
         };
         bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));

@@ -1,18 +1,23 @@
 //! The command. This is the only code that prints.
 
+mod compare;
 mod display;
+mod evaluate;
 mod fit;
 mod infer;
 mod machine;
 mod print;
 mod query;
+mod source;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Error, Result};
+use crate::output::check_writable;
 use crate::tables::printable;
 
 /// Topics over time: what dated texts are about, how each topic's words changed, and whether the change is real.
@@ -31,7 +36,17 @@ enum Command {
     #[command(flatten)]
     Query(query::Query),
     /// The main topics of each row of new text
-    Infer(infer::Infer),
+    Infer(Box<infer::Infer>),
+    /// How coherent are the topics, and how well does the model predict?
+    Evaluate(Box<evaluate::Evaluate>),
+    /// Which model, and how many topics?
+    Compare(Box<compare::Compare>),
+    /// Print a script that completes commands and options in a shell
+    Completions {
+        /// The shell
+        #[arg(value_enum)]
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs the command with these arguments, the program's name first. Returns the exit status: 0 done, 1 bad
@@ -66,8 +81,29 @@ impl Command {
             Self::Fit(command) => command.run(),
             Self::Query(command) => command.run(),
             Self::Infer(command) => command.run(),
+            Self::Evaluate(command) => command.run(),
+            Self::Compare(command) => command.run(),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "chronosage", &mut script);
+                Ok(io::stdout().write_all(&script)?)
+            }
         }
     }
+}
+
+/// Finds out before a long run that the outputs can be written, and are neither inputs nor each other.
+fn check_outputs<const N: usize>(outputs: [&Option<PathBuf>; N], inputs: &[PathBuf]) -> Result<()> {
+    let mut seen = Vec::new();
+    for path in outputs.into_iter().flatten() {
+        check_writable(path, inputs.iter().map(PathBuf::as_path))?;
+        let place = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(Error::io(path))?;
+        if seen.contains(&place) && (place.is_file() || !place.exists()) {
+            return Err(Error::Setting(format!("{} is named as two outputs; give each its own file", path.display())));
+        }
+        seen.push(place);
+    }
+    Ok(())
 }
 
 /// A line on standard error, which may be closed.

@@ -1,13 +1,14 @@
 //! Where results go, and in what form.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
 
 use super::machine::check_interrupt;
 use crate::error::Result;
-use crate::output::{check_writable, write_file};
+use crate::model::Model;
+use crate::output::write_file;
 use crate::tables::{Cell, Format, Row, TableWriter, printable};
 
 /// A long table is aligned a page at a time, so that it streams.
@@ -30,11 +31,11 @@ pub struct Output {
 
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
 }
 
 /// Takes a table's lines.
-pub type Lines<'a> = &'a mut (dyn FnMut(&[Cell]) -> Result<()> + Send);
+pub type Lines<'a> = &'a mut (dyn FnMut(Vec<Cell>) -> Result<()> + Send);
 
 impl Output {
     pub fn form(&self) -> Form {
@@ -46,10 +47,6 @@ impl Output {
         })
     }
 
-    pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        self.output.as_ref().map_or(Ok(()), |path| check_writable(path, inputs))
-    }
-
     pub fn write(&self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
         if let Some(path) = &self.output {
             return write_file(path, write);
@@ -59,8 +56,18 @@ impl Output {
         Ok(out.flush()?)
     }
 
-    pub fn rows<R: Row>(&self, rows: impl IntoIterator<Item = R>) -> Result<()> {
-        self.stream(R::COLUMNS, |lines| rows.into_iter().try_for_each(|row| lines(&row.cells())))
+    pub fn lines<'a>(&self, lines: impl IntoIterator<Item = &'a String>) -> Result<()> {
+        self.write(|out| lines.into_iter().try_for_each(|line| Ok(writeln!(out, "{}", printable(line))?)))
+    }
+
+    pub fn rows<R: Row>(&self, model: &Model, rows: impl IntoIterator<Item = R>) -> Result<()> {
+        self.named(model, R::COLUMNS, |lines| rows.into_iter().try_for_each(|row| lines(row.cells())))
+    }
+
+    /// A table with the topics' classes and names added.
+    pub fn named(&self, model: &Model, columns: &[&str], fill: impl FnOnce(Lines) -> Result<()>) -> Result<()> {
+        let naming = model.naming(columns);
+        self.stream(&naming.columns, |lines| fill(&mut |cells| lines(naming.line(cells))))
     }
 
     pub fn stream(&self, columns: &[&str], fill: impl FnOnce(Lines) -> Result<()>) -> Result<()> {
@@ -71,7 +78,7 @@ impl Output {
                 Form::Table => return self.align(out, columns, fill),
             };
             let mut writer = TableWriter::new(out, format, columns);
-            fill(&mut |cells| check_interrupt().and_then(|()| writer.push(cells)))?;
+            fill(&mut |cells| check_interrupt().and_then(|()| writer.push(&cells)))?;
             writer.finish()
         })
     }
@@ -94,7 +101,7 @@ impl Output {
             if page.len() == PAGE_LINES {
                 flush(&mut page, &is_number)?;
             }
-            is_number.iter_mut().zip(cells).for_each(|(is, cell)| *is |= matches!(cell, Cell::Count(_) | Cell::Number(_)));
+            is_number.iter_mut().zip(&cells).for_each(|(is, cell)| *is |= matches!(cell, Cell::Count(_) | Cell::Number(_)));
             page.push(cells.iter().map(for_people).collect());
             Ok(())
         })?;

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::print::{Form, Output};
+use super::source::ModelFile;
 use super::{display, note};
-use crate::corpus::thousands;
 use crate::error::Result;
 use crate::model::Model;
 use crate::output::check_writable;
+use crate::strings::thousands;
 use crate::tables::{Cell, Ranking, Selection};
 
 /// Changes in a table for people, unless `--top` says otherwise.
@@ -17,8 +18,8 @@ const CHANGES_SHOWN: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Source {
-    /// A file written by `fit`
-    model: PathBuf,
+ #[command(flatten)]
+ model: ModelFile,
 
     #[command(flatten)]
     output: Output,
@@ -26,8 +27,7 @@ pub struct Source {
 
 impl Source {
     fn open(&self) -> Result<(Model, &Output)> {
-        self.output.check([self.model.as_path()])?;
-        Ok((Model::load(&self.model)?, &self.output))
+        Ok((self.model.open(&self.output.output, Vec::new())?, &self.output))
     }
 }
 
@@ -96,7 +96,7 @@ impl Query {
             Self::Topics { rank, selected: Selected { selection, source } } => {
                 let (model, output) = source.open()?;
                 let rows = model.topics(selection, rank)?;
-                if output.form() == Form::Table { display::topics(&model, &rows, output) } else { output.rows(rows) }
+                if output.form() == Form::Table { display::topics(&model, &rows, output) } else { output.rows(&model, rows) }
             }
             Self::Timeline(Selected { selection, source }) => {
                 let (model, output) = source.open()?;
@@ -104,18 +104,18 @@ impl Query {
                 if rows.is_empty() {
                     note("No word stands out in any period.");
                 }
-                if output.form() == Form::Table { display::timeline(&rows, output) } else { output.rows(rows) }
+                if output.form() == Form::Table { display::timeline(&model, &rows, output) } else { output.rows(&model, rows) }
             }
-            Self::Periods { top, source } => source.open().and_then(|(model, output)| output.rows(model.periods(top)?)),
+            Self::Periods { top, source } => source.open().and_then(|(model, output)| output.rows(&model, model.periods(top)?)),
             Self::Trends(Selected { selection, source }) => {
-                source.open().and_then(|(model, output)| output.rows(model.trends(selection)?))
+                source.open().and_then(|(model, output)| output.rows(&model, model.trends(selection)?))
             }
             Self::Changes(Selected { selection, source }) => changes(&source, selection),
             Self::Word { selected: Selected { selection, source }, words } => {
-                source.open().and_then(|(model, output)| output.rows(model.word(&words, selection)?))
+                source.open().and_then(|(model, output)| output.rows(&model, model.word(&words, selection)?))
             }
             Self::Documents(Selected { selection, source }) => {
-                source.open().and_then(|(model, output)| output.rows(model.documents(selection)?))
+                source.open().and_then(|(model, output)| output.rows(&model, model.documents(selection)?))
             }
             Self::Info(source) => info(&source),
             Self::Export { model, output } => {
@@ -131,7 +131,7 @@ fn changes(source: &Source, selection: Selection) -> Result<()> {
     let rows = model.changes(selection)?;
     let count = rows.len();
     let shown = if output.form() == Form::Table && selection.top.is_none() { CHANGES_SHOWN } else { count };
-    output.rows(rows.into_iter().take(shown))?;
+    output.rows(&model, rows.into_iter().take(shown))?;
     if count > shown {
         note(format_args!("The strongest {shown} of {}; use --top, --topic or --format csv for more.", thousands(count as u64)));
     } else if count == 0 {
@@ -149,7 +149,7 @@ fn info(source: &Source) -> Result<()> {
     let mut facts = Vec::new();
     flatten("", &info, &mut facts);
     output.stream(&["name", "value"], |lines| {
-        facts.into_iter().try_for_each(|(name, value)| lines(&[Cell::Text(name.into()), Cell::Text(value.into())]))
+        facts.into_iter().try_for_each(|(name, value)| lines(vec![Cell::Text(name.into()), Cell::Text(value.into())]))
     })
 }
 

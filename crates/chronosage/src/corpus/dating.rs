@@ -1,11 +1,13 @@
 //! A column of dates to each row's period.
 
 use jiff::civil::Date;
+use rayon::prelude::*;
 
 use super::Preparation;
-use super::date::{Days, is_missing};
+use super::date_form::DateForm;
 use super::periods::{Period, Periods};
 use crate::error::{Error, Result, quoted};
+use crate::read::date::{Days, Written, is_missing};
 use crate::strings::Interner;
 
 /// The dates that `since` and `until` allow.
@@ -55,6 +57,8 @@ pub struct Dating {
     pub slots: Vec<u32>,
     /// Whether each row is within `since` and `until`.
     pub kept: Vec<bool>,
+    /// Rows whose date could not be read, and was taken as missing.
+    pub unreadable: usize,
 }
 
 impl DateColumn {
@@ -63,18 +67,27 @@ impl DateColumn {
         self.value_of_row.push(self.values.intern(if is_missing(written) { "" } else { written }));
     }
 
+    /// Of the distinct values.
+    pub fn bytes(&self) -> usize {
+        self.values.strings.bytes()
+    }
+
     /// Makes the periods; `lengths` are the rows' tokens. Errors count rows from the first file's first.
-    pub fn make_periods(&self, preparation: &Preparation, lengths: impl Iterator<Item = usize>) -> Result<Dating> {
+    pub fn make_periods(&self, preparation: &Preparation, mut form: DateForm, lenient: bool, lengths: impl Iterator<Item = usize>) -> Result<Dating> {
         let range = Range::new(preparation)?;
         let labelled = preparation.period == Period::Label;
-        let dates = if labelled && !range.is_set() { vec![None; self.values.strings.len()] } else { self.parse(preparation)? };
+        let parsed = !labelled || range.is_set();
+let values = self.parse(parsed.then_some(&mut form));
+let dates = self.read(&values, &form, lenient)?;
+let is_unread = |value: &&u32| dates[**value as usize].is_none() && values[**value as usize] != Written::Missing;
+let unreadable = self.value_of_row.iter().filter(is_unread).count();
         let kept: Vec<bool> = dates.iter().map(|date| date.map_or(!range.is_set(), |date| range.contains(date))).collect();
         if !kept.contains(&true) && range.is_set() {
             return Err(Error::Corpus("no row has a date between --since and --until".into()));
         }
         let mut tokens = vec![0; dates.len()];
         self.value_of_row.iter().zip(lengths).for_each(|(&value, length)| tokens[value as usize] += length as u64);
-        let in_use = || (0..dates.len()).filter(|&value| kept[value] && !self.written(value).is_empty());
+        let in_use = || (0..dates.len()).filter(|&value| kept[value] && if parsed { dates[value].is_some() } else { !self.written(value).is_empty() });
 
         let periods = if in_use().next().is_none() {
             Periods::default()
@@ -90,14 +103,12 @@ impl DateColumn {
             periods
         };
         let slots = self.slots(&periods, &dates, |value| kept[value]);
-        Ok(Dating { periods, slots, kept: self.value_of_row.iter().map(|&value| kept[value as usize]).collect() })
+        Ok(Dating { periods, slots, unreadable, kept: self.value_of_row.iter().map(|&value| kept[value as usize]).collect() })
     }
 
     /// Each row's slot among a model's periods. A date outside them counts as the nearest.
-    pub fn place(&self, periods: &Periods, preparation: &Preparation) -> Result<Vec<u32>> {
-        let unparsed = periods.unit == Period::Label || periods.is_empty();
-        let dates = if unparsed { vec![None; self.values.strings.len()] } else { self.parse(preparation)? };
-        Ok(self.slots(periods, &dates, |_| true))
+    pub fn place(&self, periods: &Periods, values: &[Written], form: &DateForm, lenient: bool) -> Result<Vec<u32>> {
+        Ok(self.slots(periods, &self.read(values, form, lenient)?, |_| true))
     }
 
     fn slots(&self, periods: &Periods, dates: &[Option<Days>], kept: impl Fn(usize) -> bool) -> Vec<u32> {
@@ -110,19 +121,23 @@ impl DateColumn {
         self.value_of_row.iter().map(|&value| of_value[value as usize]).collect()
     }
 
-    fn parse(&self, preparation: &Preparation) -> Result<Vec<Option<Days>>> {
-        let parse = |value: usize| match (self.written(value), &preparation.date_format) {
-            ("", _) => Ok(None),
-            (written, Some(pattern)) => Days::parse_with(pattern, written)
-                .map(Some)
-                .ok_or_else(|| self.error(value, &format!("does not match --date-format {}", quoted(pattern)))),
-            (written, None) => Days::parse(written).map(Some).ok_or_else(|| {
-                let problem = "cannot be read; write it as 1987 or 1987-03-04, or give --date-format, or --period \
-                               label if the values are not dates";
-                self.error(value, problem)
-            }),
+    /// The distinct values, from which `form` learns. With no form they are not dates.
+    pub fn parse(&self, form: Option<&mut DateForm>) -> Vec<Written> {
+        let Some(form) = form else { return vec![Written::Missing; self.values.strings.len()] };
+        let parse = |value: usize| form.parse(self.written(value));
+        let values: Vec<Written> = (0..self.values.strings.len()).into_par_iter().map(parse).collect();
+        form.learn(&values);
+        values
+    }
+
+    /// If `lenient`, a date that cannot be read is a missing one. An ambiguous column is never excused.
+    fn read(&self, values: &[Written], form: &DateForm, lenient: bool) -> Result<Vec<Option<Days>>> {
+        let read = |(index, &value): (usize, &Written)| match form.read(value) {
+            Err(problem) if form.is_open(&value) => Err(self.error(index, &problem)),
+            Err(problem) if !lenient => Err(self.error(index, &format!("{problem}; --skip-bad-dates keeps such rows, undated"))),
+            read => Ok(read.unwrap_or(None)),
         };
-        (0..self.values.strings.len()).map(parse).collect()
+        values.iter().enumerate().map(read).collect()
     }
 
     fn written(&self, value: usize) -> &str {

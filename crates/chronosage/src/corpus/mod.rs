@@ -1,10 +1,14 @@
 //! Records to a corpus: a vocabulary, periods, and each row's word counts.
 
 mod builder;
-mod date;
+mod chunk;
+mod date_form;
 mod dating;
 mod encoder;
+mod hold_out;
+mod lexicon;
 mod periods;
+mod phrases;
 mod summary;
 mod vocabulary;
 
@@ -12,16 +16,19 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use self::builder::Builder;
-pub use self::encoder::{Batch, Encoding, Lexicon, Texts};
+pub use self::builder::label_key;
+pub use self::encoder::{Encoded, Encoding};
+pub use self::lexicon::Lexicon;
 pub use self::periods::{Period, Periods};
-pub use self::summary::thousands;
 use crate::error::{Error, Result};
-use crate::math::SparseRows;
-use crate::read::{self, Dates, Input, Record, Sink};
+use crate::math::{SparseRow, SparseRows};
+use crate::read::{Dates, Input, Record, Texts};
 use crate::runtime::Runtime;
 use crate::strings::Strings;
-use crate::text::{Pipeline, StopWords};
+use crate::text::{Language, Pipeline, StopWords};
+
+/// About a long paragraph.
+const PASSAGE_WORDS: usize = 200;
 
 /// How rows become words and periods.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,9 +47,25 @@ pub struct Preparation {
     #[cfg_attr(feature = "cli", arg(long, value_name = "D", help_heading = "Time"))]
     pub until: Option<String>,
 
-    /// How dates are written, as in %d/%m/%Y
-    #[cfg_attr(feature = "cli", arg(long, value_name = "F", help_heading = "Time"))]
-    pub date_format: Option<String>,
+    /// Language of the stop list and stemmer, as in "de" or "german" [default: identified]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "L", help_heading = "Words"))]
+    pub language: Option<Language>,
+
+    /// Count the forms of a word as one, shown as the commonest
+    #[cfg_attr(feature = "cli", arg(long, help_heading = "Words"))]
+    pub stem: bool,
+
+    /// Join words that belong together, as in climate_change
+    #[cfg_attr(feature = "cli", arg(long, help_heading = "Words"))]
+    pub phrases: bool,
+
+    /// Cut long texts into passages, which keep their text as their group
+    #[cfg_attr(feature = "cli", arg(long, help_heading = "Words"))]
+    pub split: bool,
+
+    /// The most words in a passage; implies --split [default: 200]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N", help_heading = "Words"))]
+    pub passage_words: Option<usize>,
 
     /// Split at white space and change nothing: no case folding, stop list or limits
     #[cfg_attr(feature = "cli", arg(long, help_heading = "Words"))]
@@ -72,12 +95,15 @@ impl Preparation {
         if self.max_words == Some(0) {
             return Err(Error::Setting("--max-words must be at least 1".into()));
         }
+        if self.passage_words.is_some_and(|words| words < 2) {
+            return Err(Error::Setting("--passage-words must be at least 2".into()));
+        }
         self.period.to_string().parse::<Period>()?;
         dating::Range::new(self).map(drop)
     }
 
-    fn dates(&self) -> Dates {
-        let asked = self.period != Period::Auto || [&self.since, &self.until, &self.date_format].iter().any(|set| set.is_some());
+    fn dates(&self, input: &Input) -> Dates {
+        let asked = self.period != Period::Auto || [&self.since, &self.until, &input.date_format].iter().any(|set| set.is_some());
         if self.require_dates || asked { Dates::Required } else { Dates::IfPresent }
     }
 }
@@ -95,6 +121,12 @@ pub struct Census {
     pub words: usize,
     /// Rows with no date, in a corpus that has dates. They count towards the topics but towards no period.
     pub undated_rows: usize,
+    /// Rows whose date could not be read, and which were kept without one.
+    pub unreadable_dates: usize,
+    /// The passages that the rows were cut into; 0 if they were not.
+    pub passages: usize,
+    /// Rows with a label and a usable word.
+    pub labelled_rows: usize,
     /// Rows with no usable word.
     pub empty_rows: usize,
     /// Rows left out by `since` or `until`.
@@ -110,7 +142,8 @@ pub struct Census {
 /// Texts ready to be fitted. One corpus can serve many fits.
 #[derive(Clone, Debug)]
 pub struct Corpus {
-    /// As given, with every default filled in.
+    pub(crate) input: Input,
+/// As given, with every default filled in.
     pub(crate) preparation: Preparation,
     pub(crate) pipeline: Pipeline,
     pub(crate) periods: Periods,
@@ -118,22 +151,27 @@ pub struct Corpus {
     /// By falling frequency.
     pub(crate) vocabulary: Strings,
     pub(crate) word_counts: Vec<u32>,
-    /// Rows x words.
+    /// Rows x words. Here and in the fit a row is a passage, if the texts were split.
     pub(crate) bags: SparseRows,
     /// Each row's period; for a row with none, the number of periods.
     pub(crate) slots: Vec<u32>,
     /// Each row's unit of evidence: its group, or else a number of its own.
     pub(crate) units: Vec<u32>,
-    /// Empty if no row has an id.
+    /// Each row's class among `classes`; empty if there are none.
+    pub(crate) labels: Vec<Option<u32>>,
+    pub(crate) classes: Vec<String>,
+    /// Each row's input row.
+    pub(crate) sources: Vec<u32>,
+    /// By input row; empty if none has an id.
     pub(crate) ids: Strings,
     columns: Vec<String>,
 }
 
 impl Corpus {
-    /// Reads files, one after the other.
+    /// Reads files and folders, one after the other.
     pub fn read(paths: &[impl AsRef<Path>], input: &Input, preparation: &Preparation, runtime: &Runtime) -> Result<Self> {
         let paths: Vec<PathBuf> = paths.iter().map(|path| path.as_ref().to_owned()).collect();
-        Self::build(preparation, runtime, |sink| read::read(&paths, input, preparation.dates(), sink))
+        Self::new(Texts::files(&paths, input), preparation, runtime)
     }
 
     /// Takes records from memory.
@@ -149,24 +187,17 @@ impl Corpus {
     /// # Ok::<(), chronosage::Error>(())
     /// ```
     pub fn from_records<'a>(
-        records: impl IntoIterator<Item = Record<'a>> + Send,
+        records: impl IntoIterator<Item = Record<'a>>,
         preparation: &Preparation,
         runtime: &Runtime,
     ) -> Result<Self> {
-        Self::build(preparation, runtime, |sink| records.into_iter().try_for_each(|record| sink.take(record)))
+        Self::new(Texts::records(&Vec::from_iter(records)), preparation, runtime)
     }
 
-    fn build(
-        preparation: &Preparation,
-        runtime: &Runtime,
-        feed: impl FnOnce(&mut dyn Sink) -> Result<()> + Send,
-    ) -> Result<Self> {
+    /// Reads any texts.
+    pub fn new(texts: Texts, preparation: &Preparation, runtime: &Runtime) -> Result<Self> {
         preparation.check()?;
-        runtime.install(|| {
-            let mut builder = Builder::new(preparation, runtime);
-            feed(&mut builder)?;
-            builder.finish()
-        })
+        runtime.install(|| builder::build(texts, preparation, runtime))
     }
 
     /// Counts of rows, tokens and words.
@@ -184,8 +215,37 @@ impl Corpus {
         &self.preparation
     }
 
+    /// The passages of each input row.
+    pub(crate) fn input_rows(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        let mut end = 0;
+        self.sources.chunk_by(|a, b| a == b).map(move |passages| {
+            end += passages.len();
+            end - passages.len()..end
+        })
+    }
+
+    /// The same for texts with the same words in the same rows.
+    pub(crate) fn fingerprint(&self) -> u32 {
+        let mut sum = Fingerprint::default();
+        self.bags.iter().zip(&self.sources).for_each(|(bag, &row)| sum.add(row as usize, bag));
+        sum.0
+    }
+
     /// The rows that have a word.
     pub(crate) fn usable_rows(&self) -> impl Iterator<Item = usize> {
         (0..self.bags.rows()).filter(|&row| !self.bags.row(row).is_empty())
+    }
+}
+
+/// A checksum of rows' words, whatever the batches that they come in.
+#[derive(Default)]
+pub struct Fingerprint(pub u32);
+
+impl Fingerprint {
+    pub fn add(&mut self, row: usize, bag: SparseRow) {
+        let mix = |sum: u64, (word, count): (usize, f32)| (sum ^ (word as u64) << 24 ^ count as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+        if !bag.is_empty() {
+            self.0 = self.0.wrapping_add(bag.iter().fold(mix(1, (row, 0.0)), mix) as u32);
+        }
     }
 }

@@ -8,8 +8,9 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::date::Days;
 use crate::error::{Error, Result};
+use crate::read::date::Days;
+use crate::strings::natural_order;
 
 /// Enough for fifty years by day.
 pub const MAX_PERIODS: usize = 20_000;
@@ -265,18 +266,6 @@ fn choose(dates: &[(Days, u64)], mut calendars: Vec<Periods>) -> Periods {
     let order = |periods: &Periods| (cost(periods), periods.unit == Period::Decade && periods.len() == 1);
     let ranked = calendars.into_iter().rev().map(|periods| (order(&periods), periods));
     ranked.min_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal)).map(|best| best.1).unwrap_or_default()
-}
-
-/// Numbers by value, then text with its runs of digits by value.
-fn natural_order(left: &str, right: &str) -> Ordering {
-    fn parts(label: &str) -> impl Iterator<Item = (usize, &[u8])> {
-        label.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|part| {
-            let digits = &part[part.iter().take_while(|&&byte| byte == b'0').count()..];
-            if part[0].is_ascii_digit() { (digits.len(), digits) } else { (usize::MAX, part) }
-        })
-    }
-    let number = |label: &str| label.parse::<f64>().ok().filter(|value| value.is_finite()).unwrap_or(f64::INFINITY);
-    number(left).total_cmp(&number(right)).then_with(|| parts(left).cmp(parts(right))).then_with(|| left.cmp(right))
 }
 
 #[cfg(test)]

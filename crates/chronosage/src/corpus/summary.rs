@@ -1,6 +1,7 @@
 //! A corpus in a few lines, so that a misread shows before a fit is trusted.
 
 use super::Corpus;
+use crate::strings::thousands;
 
 /// A period with less than this part of the median period's tokens is pointed out.
 const THIN: u64 = 10;
@@ -12,14 +13,21 @@ impl Corpus {
         let census = &self.census;
         let mut lines: Vec<String> = self.columns.iter().map(|columns| format!("Columns:  {columns}")).collect();
         let asides = [
-            (census.groups, "groups"),
+            (census.passages, "passages"),
+(census.groups, "groups"),
+(census.labelled_rows, "labelled"),
             (census.empty_rows, "with no usable word"),
             (census.undated_rows, "with no date"),
-            (census.rows_out_of_range, "outside --since and --until"),
+            (census.unreadable_dates, "of them unreadable"),
+(census.rows_out_of_range, "outside --since and --until"),
         ];
         let asides: String = asides.iter().filter(|aside| aside.0 > 0).map(|&(count, what)| format!("; {} {what}", thousands(count as u64))).collect();
         lines.push(format!("Rows:     {}{asides}", thousands(census.documents as u64)));
         lines.push(format!("Words:    {} tokens of {} distinct words", thousands(census.tokens), thousands(census.words as u64)));
+        if !self.classes.is_empty() {
+            lines.push(format!("Classes:  {} ({})", self.classes.len(), listed(&self.classes)));
+        }
+        lines.extend(self.describe_language());
         if let (Some(first), Some(last)) = (self.periods().first(), self.periods().last()) {
             let mut filled: Vec<u64> = census.period_tokens.iter().copied().filter(|&tokens| tokens > 0).collect();
             filled.sort_unstable();
@@ -34,15 +42,21 @@ impl Corpus {
     fn periods_where(&self, what: &str, chosen: impl Fn(u64) -> bool) -> String {
         let periods = self.periods().iter().zip(&self.census.period_tokens).filter(|period| chosen(*period.1));
         let labels: Vec<&str> = periods.map(|period| &period.0[..]).collect();
-        match labels.len() {
-            0 => String::new(),
-            count if count <= LABELS_SHOWN => format!("; {count} {what} ({})", labels.join(", ")),
-            count => format!("; {count} {what} ({}, …)", labels[..LABELS_SHOWN].join(", ")),
-        }
+        if labels.is_empty() { String::new() } else { format!("; {} {what} ({})", labels.len(), listed(&labels)) }
+    }
+
+    fn describe_language(&self) -> Option<String> {
+        let (pipeline, language) = (&self.pipeline, self.preparation.language?);
+        let stemmed = if pipeline.stemmer.is_some() { ", stemmed" } else { "" };
+        let phrases = match pipeline.phrases.iter().map(Vec::len).sum() {
+            0usize => String::new(),
+            count => format!(", {} phrases", thousands(count as u64)),
+        };
+        Some(format!("Language: {language} ({} stop words{stemmed}{phrases})", pipeline.stop_words.len()))
     }
 }
 
-/// 1,234,567
-pub fn thousands(count: u64) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", thousands(count / 1000), count % 1000) }
+fn listed(labels: &[impl AsRef<str>]) -> String {
+    let shown: Vec<&str> = labels.iter().take(LABELS_SHOWN).map(AsRef::as_ref).collect();
+    shown.join(", ") + if labels.len() > LABELS_SHOWN { ", …" } else { "" }
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 
 use super::Preparation;
-use super::builder::Chunk;
+use super::chunk::{Chunk, DROPPED};
 use crate::error::{Error, Result};
 use crate::math::SparseRows;
 use crate::strings::{Interner, Strings};
@@ -14,8 +14,31 @@ use crate::text::Pipeline;
 const DEFAULT_MAX_WORDS: usize = 50_000;
 /// Counts are held in `f32`, which is exact up to here.
 const MAX_WORD_COUNT: u64 = 1 << 24;
-/// Marks a word that is left out. It sorts last.
-const DROPPED: u32 = u32::MAX;
+
+/// Every word as it was met, and which of them are forms of one word.
+pub struct Spellings {
+    pub all: Interner,
+    pub keys: Interner,
+    /// For each of `all`; [`DROPPED`] for a stop word.
+    pub key_of: Vec<u32>,
+}
+
+impl Spellings {
+    pub fn new(all: Interner, pipeline: &Pipeline) -> Self {
+        let key = |spelling: usize| pipeline.usable_key(all.strings.get(spelling));
+        let (found, mut keys): (Vec<Option<String>>, _) = ((0..all.strings.len()).into_par_iter().map(key).collect(), Interner::default());
+        Self { key_of: found.iter().map(|key| key.as_ref().map_or(DROPPED, |key| keys.intern(key))).collect(), all, keys }
+    }
+
+    /// The number of a spelling, which may be new.
+    pub fn add(&mut self, spelling: &str, pipeline: &Pipeline) -> u32 {
+        let number = self.all.intern(spelling);
+        if number as usize == self.key_of.len() {
+            self.key_of.push(self.keys.intern(&pipeline.key(spelling)));
+        }
+        number
+    }
+}
 
 pub struct Vocabulary {
     pub words: Strings,
@@ -36,18 +59,8 @@ pub fn set_limits(preparation: &mut Preparation, rows: usize) {
     preparation.max_words = preparation.max_words.or((!preparation.tokenized).then_some(DEFAULT_MAX_WORDS));
 }
 
-/// `spellings` are each lexer's words, as the chunks number them.
-pub fn build(mut chunks: Vec<Chunk>, spellings: &[Strings], pipeline: &Pipeline, limits: &Preparation) -> Result<Vocabulary> {
-    let mut all = Interner::default();
-    let numbers: Vec<Vec<u32>> = spellings.iter().map(|own| own.iter().map(|word| all.intern(word)).collect()).collect();
-    chunks.par_iter_mut().for_each(|chunk| chunk.renumber(&numbers[chunk.lexer]));
-
-    let key = |spelling: usize| Some(all.strings.get(spelling)).filter(|word| !pipeline.is_stop_word(word)).map(|word| pipeline.key(word));
-    let keys: Vec<Option<String>> = (0..all.strings.len()).into_par_iter().map(key).collect();
-    let mut distinct = Interner::default();
-    let key_of: Vec<u32> = keys.iter().map(|key| key.as_ref().map_or(DROPPED, |key| distinct.intern(key))).collect();
-
-    let usage = count(&chunks, &all.strings, &key_of, distinct.strings.len());
+pub fn build(chunks: Vec<Chunk>, spellings: &Spellings, pipeline: &Pipeline, limits: &Preparation) -> Result<Vocabulary> {
+    let (usage, key_of) = (count(&chunks, spellings, pipeline), &spellings.key_of);
     let mut kept: Vec<usize> = (0..usage.len()).filter(|&key| usage[key].rows >= limits.min_docs.unwrap_or(1).max(1)).collect();
     kept.par_sort_unstable_by_key(|&key| (Reverse(usage[key].tokens), usage[key].spelling.1));
     kept.truncate(limits.max_words.unwrap_or(usize::MAX));
@@ -56,7 +69,11 @@ pub fn build(mut chunks: Vec<Chunk>, spellings: &[Strings], pipeline: &Pipeline,
     let mut word_of_key = vec![DROPPED; usage.len()];
     kept.iter().enumerate().for_each(|(word, &key)| word_of_key[key] = word as u32);
     let word_of: Vec<u32> = key_of.iter().map(|&key| word_of_key.get(key as usize).copied().unwrap_or(DROPPED)).collect();
-    let bags: Vec<SparseRows> = chunks.into_par_iter().map(|chunk| bags(&chunk, &word_of)).collect();
+    let bags_of = |mut chunk: Chunk| {
+        chunk.select(&word_of);
+        chunk.bags()
+    };
+    let bags: Vec<SparseRows> = chunks.into_par_iter().map(bags_of).collect();
     Ok(Vocabulary {
         words: kept.iter().map(|&key| usage[key].spelling.1).collect(),
         counts: kept.iter().map(|&key| usage[key].tokens as u32).collect(),
@@ -72,7 +89,8 @@ struct Usage<'a> {
     spelling: (Reverse<u64>, &'a str),
 }
 
-fn count<'a>(chunks: &[Chunk], spellings: &'a Strings, key_of: &[u32], keys: usize) -> Vec<Usage<'a>> {
+fn count<'a>(chunks: &[Chunk], spellings: &'a Spellings, pipeline: &Pipeline) -> Vec<Usage<'a>> {
+ let (key_of, keys) = (&spellings.key_of, spellings.keys.strings.len());
     let count_some = |chunks: &[Chunk]| {
         // The last entry takes the words that are left out, which spares a branch.
         let (mut tokens, mut rows) = (vec![0u64; key_of.len()], vec![(0u32, u32::MAX); keys + 1]);
@@ -93,7 +111,7 @@ fn count<'a>(chunks: &[Chunk], spellings: &'a Strings, key_of: &[u32], keys: usi
     for (spelling, &key) in key_of.iter().enumerate().filter(|entry| *entry.1 != DROPPED) {
         let (usage, tokens) = (&mut usage[key as usize], parts.iter().map(|part| part.0[spelling]).sum());
         usage.tokens += tokens;
-        usage.spelling = usage.spelling.min((Reverse(tokens), spellings.get(spelling)));
+        usage.spelling = usage.spelling.min((Reverse(tokens), pipeline.bare(spellings.all.strings.get(spelling))));
     }
     usage
 }
@@ -115,15 +133,3 @@ fn check(kept: &[usize], usage: &[Usage], limits: &Preparation) -> Result<()> {
     Err(Error::Corpus(problem))
 }
 
-fn bags(chunk: &Chunk, word_of: &[u32]) -> SparseRows {
-    let (mut bags, mut words) = (SparseRows::default(), Vec::new());
-    for spellings in chunk.rows() {
-        words.clear();
-        for &spelling in spellings {
-            words.push(word_of[spelling as usize]);
-            words.truncate(words.len() - usize::from(word_of[spelling as usize] == DROPPED));
-        }
-        bags.push_tally(&mut words);
-    }
-    bags
-}

@@ -41,8 +41,8 @@ pub struct Statistics {
 
 /// What one pass does.
 #[derive(Clone, Copy)]
-pub struct Pass<'a> {
-    pub rule: Rule<'a>,
+pub struct Pass {
+    pub rule: Rule,
     /// Smaller n[t,k,w] are left out.
     pub cell_floor: f32,
     pub keep: Keep,
@@ -83,6 +83,13 @@ impl Keep {
     }
 }
 
+/// The rows in the order of their slots.
+pub fn by_slot(slots: &[u32]) -> Vec<u32> {
+    let mut order: Vec<u32> = (0..slots.len() as u32).collect();
+    order.par_sort_by_key(|&row| slots[row as usize]);
+    order
+}
+
 /// Documents in period order, cut into tasks.
 pub struct Schedule<'a> {
     bags: &'a SparseRows,
@@ -96,8 +103,7 @@ pub struct Schedule<'a> {
 impl<'a> Schedule<'a> {
     /// `word_counts` need only be in proportion to the documents' own.
     pub fn new(bags: &'a SparseRows, slots: &[u32], word_counts: &[u32], topics: usize) -> Self {
-        let mut order: Vec<u32> = (0..bags.rows() as u32).collect();
-        order.par_sort_by_key(|&row| slots[row as usize]);
+        let order = by_slot(slots);
         let (mut tasks, mut blocks): (Vec<(usize, Range<usize>)>, _) = (Vec::new(), 0);
         for (position, &row) in order.iter().enumerate() {
             let slot = slots[row as usize] as usize;

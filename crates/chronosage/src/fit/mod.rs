@@ -1,27 +1,27 @@
 //! From a corpus and settings to a model.
 
+mod checkpoint;
 mod curves;
 pub mod e_step;
+mod finish;
 pub mod lda;
+mod memory;
+mod naive_bayes;
 mod pairs;
 pub mod sage;
 pub mod summary;
 
-use self::e_step::{Keep, Pass, Schedule, Statistics};
+use self::checkpoint::Checkpoint;
+use self::e_step::Schedule;
 use self::lda::Sample;
 use self::pairs::{MIN_PAIR_TOKENS, PairCounts};
-use self::summary::Spread;
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::math::SparseRows;
-use crate::model::document::Rule;
-use crate::model::factors::{Factors, reorder_topics};
-use crate::model::{FitRecord, Header, History, LEAST_SHARE, Model, Rows};
-use crate::runtime::{Runtime, Stage};
+use crate::model::factors::Factors;
+use crate::model::{FitRecord, Model};
+use crate::runtime::Runtime;
 use crate::settings::{ModelKind, Settings};
-
-/// Smaller n[t,k,w] are not kept.
-const KEPT_COUNT: f32 = 0.05;
 
 pub fn knob(name: &'static str, default: f32) -> f32 {
     static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
@@ -30,80 +30,79 @@ pub fn knob(name: &'static str, default: f32) -> f32 {
     ALL.iter().find(|e| e.0 == name).map_or(default, |e| e.1)
 }
 
+/// The parameters that a fit arrives at, before they are summarised.
+pub struct Estimate {
+    pub factors: Factors,
+    /// exp(m)
+    pub background: Vec<f32>,
+    pub record: FitRecord,
+    /// For Naive Bayes: each row's posterior, and each topic's class if there were labels.
+    pub posteriors: Option<SparseRows>,
+    pub classes: Vec<String>,
+}
+
 impl Model {
     /// Fits a model. The same corpus and settings give the same model, whatever the runtime.
     pub fn fit(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Result<Self> {
-        let settings = settings.resolve(corpus.usable_rows().count(), corpus.periods.len())?;
-        runtime.install(|| Self::from_sample(corpus, lda::sample(corpus, &settings, runtime)?, &settings, runtime))
-    }
-
-    /// Goes on from a Gibbs start. The settings must have been resolved.
-    pub(crate) fn from_sample(corpus: &Corpus, sample: Sample, settings: &Settings, runtime: &Runtime) -> Result<Self> {
-        let schedule = Schedule::new(&corpus.bags, &corpus.slots, &corpus.word_counts, sample.alpha.len());
-        let tokens = corpus.census.tokens as f64;
-        let mut record = FitRecord {
-            log_joint_per_token: sample.log_joint / tokens,
-            alpha_sum: sample.alpha.iter().sum(),
-            beta: sample.beta,
-            ..FitRecord::default()
-        };
-        let frequencies = corpus.word_counts.iter().map(|&count| (f64::from(count) / tokens) as f32).collect();
-        let mut state = sage::State::new(&sample, frequencies, &corpus.periods, settings);
-        if settings.model != ModelKind::Lda {
-            let start = sample.document_counts.select_rows(&schedule.order);
-            drop(sample);
-            state.refine(&schedule, start, runtime)?;
-        }
-        record.bound_by_iteration = state.trace;
-
-        let step = runtime.step(Stage::Summarising, 0, None);
-        let cell_floor = if corpus.periods.is_empty() { f32::INFINITY } else { KEPT_COUNT };
-        let pass = Pass { rule: Rule::SETTLE, cell_floor, keep: Keep::Above(LEAST_SHARE) };
-        let (statistics, counts) = schedule.run(&state.factors, pass, None, step)?;
-        let mut counts = schedule.by_row(&counts);
-        let (factors, statistics) = order_by_size(state.factors, statistics, &mut counts);
-        let history = match corpus.periods.is_empty() {
-            true => History::empty(factors.words(), factors.topics()),
-            false => {
-                let spread = Spread::gather(corpus, &counts, &factors, &statistics, step)?;
-                summary::history(&corpus.periods, settings, &factors, &statistics, &spread, step)?
-            }
-        };
-        counts.scale_rows(|row| 1.0 / corpus.bags.row(row).sum());
-        let rows = || Rows { ids: corpus.ids.clone(), slots: corpus.slots.clone(), shares: counts };
-        Ok(Self {
-            header: Header {
-                version: env!("CARGO_PKG_VERSION").into(),
-                settings: settings.clone(),
-                preparation: corpus.preparation.clone(),
-                pipeline: corpus.pipeline.clone(),
-                periods: corpus.periods.clone(),
-                census: corpus.census.clone(),
-                record,
-            },
-            vocabulary: corpus.vocabulary.clone(),
-            word_counts: corpus.word_counts.clone(),
-            factors,
-            background: state.background,
-            sizes: statistics.sizes,
-            history,
-            rows: (!settings.no_documents).then(rows),
-            lexicon: Default::default(),
+        let settings = corpus.plan(settings, runtime)?;
+        runtime.install(|| {
+            let mut checkpoint = Checkpoint::open(corpus, &settings, runtime)?;
+            let estimate = match settings.model {
+                ModelKind::NaiveBayes => naive_bayes::estimate(corpus, &settings, runtime, &mut checkpoint)?,
+                _ => {
+                    let (state, counts) = match checkpoint.resume(|reader| sage::State::read(reader, corpus, &settings))? {
+                        Some(resumed) => resumed,
+                        None => start(corpus, lda::sample(corpus, &settings, runtime, &mut checkpoint)?, &settings),
+                    };
+                    refine(corpus, state, counts, runtime, &mut checkpoint)?
+                }
+            };
+            finish::summarise(corpus, estimate, &settings, runtime)
         })
     }
 }
 
-/// Numbers the topics by falling size.
-fn order_by_size(factors: Factors, mut statistics: Statistics, counts: &mut SparseRows) -> (Factors, Statistics) {
-    let sizes = statistics.sizes.column_sums();
-    let mut order: Vec<usize> = (0..sizes.len()).collect();
-    order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
-    let reorder_counts = || {
-        reorder_topics(counts, &order);
-        reorder_topics(&mut statistics.cells, &order);
-        statistics.sizes = statistics.sizes.select_columns(&order);
-        statistics.word_topics = statistics.word_topics.select_columns(&order);
+/// Only the parameters, from a start that fits may share. The settings must have been resolved.
+pub fn estimate(corpus: &Corpus, shared: &mut Option<(Settings, Sample)>, settings: &Settings, runtime: &Runtime) -> Result<Model> {
+    let mut none = Checkpoint::default();
+    let wanted = Settings { model: ModelKind::Lda, iterations: None, ..settings.clone() };
+    let estimate = if settings.model == ModelKind::NaiveBayes {
+        naive_bayes::estimate(corpus, settings, runtime, &mut none)?
+    } else {
+        let sample = match shared.take().filter(|shared| shared.0 == wanted) {
+            Some((_, sample)) => sample,
+            None => lda::sample(corpus, settings, runtime, &mut none)?,
+        };
+        let (state, counts) = start(corpus, shared.insert((wanted, sample)).1.clone(), settings);
+        refine(corpus, state, counts, runtime, &mut none)?
     };
-    let (factors, ()) = rayon::join(|| factors.select_topics(&order), reorder_counts);
-    (factors, statistics)
+    Ok(finish::bare(corpus, estimate, settings))
+}
+
+/// The first state, and n[d,k] in the order of the E-step.
+fn start(corpus: &Corpus, sample: Sample, settings: &Settings) -> (sage::State, SparseRows) {
+    let state = sage::State::new(&sample, corpus.frequencies(), &corpus.periods, settings);
+    (state, sample.document_counts.select_rows(&e_step::by_slot(&corpus.slots)))
+}
+
+fn refine(corpus: &Corpus, mut state: sage::State, mut counts: SparseRows, runtime: &Runtime, checkpoint: &mut Checkpoint) -> Result<Estimate> {
+    let schedule = corpus.schedule(state.factors.topics());
+    while !state.is_finished() {
+        let step = state.step(runtime);
+        let statistics;
+        (statistics, counts) = schedule.run(&state.factors, state.pass(), Some(&counts), step)?;
+        state.update(&statistics, step)?;
+        checkpoint.offer(|| state.write(&counts))?;
+    }
+    Ok(state.into_estimate())
+}
+
+impl Corpus {
+    fn schedule(&self, topics: usize) -> Schedule<'_> {
+        Schedule::new(&self.bags, &self.slots, &self.word_counts, topics)
+    }
+
+    fn frequencies(&self) -> Vec<f32> {
+        self.word_counts.iter().map(|&count| (f64::from(count) / self.census.tokens as f64) as f32).collect()
+    }
 }

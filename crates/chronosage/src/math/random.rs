@@ -1,7 +1,7 @@
 //! Random streams that depend on the seed and on what they are for, never on a thread.
 
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::{Rng, SeedableRng};
+use rand::{Rng, RngExt, SeedableRng};
 
 /// A reproducible source of random numbers.
 #[derive(Clone, Debug)]
@@ -12,6 +12,18 @@ impl Stream {
     pub fn new(seed: u64, index: usize) -> Self {
         let scrambled = Xoshiro256PlusPlus::seed_from_u64(seed).next_u64();
         Self(Xoshiro256PlusPlus::seed_from_u64(scrambled.wrapping_add(index as u64)))
+    }
+
+    /// The stream for one sweep of a chain. It depends on no earlier draw, so a chain can be resumed.
+    pub fn of_sweep(seed: u64, sweep: usize, index: usize) -> Self {
+        Self::new(Self::new(!seed, sweep).0.next_u64(), index)
+    }
+
+    /// A draw from Gamma(shape, 1), as its logarithm: with a small shape the draw itself underflows.
+    pub fn ln_gamma_variate(&mut self, shape: f64) -> f64 {
+        let raised = rand_distr::Gamma::new(shape + 1.0, 1.0).expect("the shape is positive");
+        let uniform: f64 = self.0.sample(rand_distr::OpenClosed01);
+        libm::log(self.0.sample(raised)) + libm::log(uniform) / shape
     }
 
     /// A whole number below `bound`.

@@ -160,11 +160,20 @@ impl SparseRows {
         self.values.append(&mut other.values);
     }
 
-    pub fn scale_rows(&mut self, scale: impl Fn(usize) -> f32) {
-        for row in 0..self.rows() {
-            let (span, scale) = (self.span(row), scale(row));
-            self.values[span].iter_mut().for_each(|value| *value *= scale);
+    /// The sum of two tables with as many rows.
+    pub fn plus(&self, other: &Self) -> Self {
+        let mut sum = Self::default();
+        for (left, right) in self.iter().zip(other.iter()) {
+            let mut right = right.iter().peekable();
+            for (column, value) in left.iter() {
+                while let Some((earlier, value)) = right.next_if(|cell| cell.0 < column) {
+                    sum.push(earlier, value);
+                }
+                sum.push(column, value + right.next_if(|cell| cell.0 == column).map_or(0.0, |cell| cell.1));
+            }
+            sum.push_row(right);
         }
+        sum
     }
 
     /// The table of these rows, in this order.

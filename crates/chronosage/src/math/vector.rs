@@ -4,6 +4,8 @@ use std::f32::consts::{FRAC_1_SQRT_2, LOG2_E};
 
 use fearless_simd::{f32x16, i32x16, prelude::*};
 
+use super::blocks::{Block, flat_mut};
+
 /// ln 2 in two parts, the first so short that whole multiples of it are exact.
 const LN_2_HIGH: f32 = 355.0 / 512.0;
 const LN_2_LOW: f32 = (std::f64::consts::LN_2 - 355.0 / 512.0) as f32;
@@ -50,6 +52,38 @@ pub fn digamma_and_ln_gamma<S: Simd>(x: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
     (digamma, (y - 0.5) * ln_y - y + HALF_LN_TWO_PI + series - ln(outer * inner))
 }
 
+/// Shifts the first `len` logarithms of a row so that the largest is 0, which keeps long sums of them precise.
+#[inline(always)]
+pub fn subtract_largest<S: Simd>(simd: S, logs: &mut [Block], len: usize) {
+    flat_mut(logs)[len..].fill(-1e30);
+    let mut largest = logs[0].load(simd);
+    for block in &logs[1..] {
+        largest = largest.max(block.load(simd));
+    }
+    let largest = largest.reduce_max();
+    for block in logs {
+        block.store(block.load(simd) - largest);
+    }
+}
+
+/// Turns the first `len` logarithms of a row into probabilities that add up to 1, and the rest into zeros.
+#[inline(always)]
+pub fn normalise_logs<S: Simd>(simd: S, logs: &mut [Block], len: usize) {
+    subtract_largest(simd, logs, len);
+    let zero = f32x16::splat(simd, 0.0);
+    let mut sum = zero;
+    for block in logs.iter_mut() {
+        // Smaller weights would lead to subnormal numbers, which are slow.
+        let weight = block.load(simd).simd_gt(-40.0).select(exp(block.load(simd)), zero);
+        block.store(weight);
+        sum += weight;
+    }
+    let inverse = 1.0 / sum.reduce_sum();
+    for block in logs {
+        block.store(block.load(simd) * inverse);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use fearless_simd::dispatch;
@@ -57,7 +91,7 @@ mod tests {
     use special::Gamma;
 
     use super::*;
-    use crate::math::{Block, every_level};
+    use crate::math::every_level;
     use crate::testing::seeded;
 
     /// Checks a kernel against its scalar twin, and that every level gives the same bits.

@@ -4,8 +4,9 @@ use fearless_simd::{f32x16, prelude::*};
 
 use super::factors::Factors;
 use crate::math::blocks::{add_scaled, flat, flat_mut, multiply, prefetch, weighted_log_sum, zeros};
-use crate::math::vector::{digamma_and_ln_gamma, exp};
+use crate::math::vector::{digamma_and_ln_gamma, exp, ln, normalise_logs, subtract_largest};
 use crate::math::{Block, LANES, SparseRow, scalar};
+use crate::settings::ModelKind;
 
 /// All words move at once, so each takes only this much of its step; two words would otherwise swap for ever.
 const STEP: f32 = 0.75;
@@ -15,30 +16,21 @@ const MAX_PASSES: usize = 40;
 
 /// How a document's words are shared among the topics.
 #[derive(Clone, Copy)]
-pub enum Rule<'a> {
+pub enum Rule {
     /// One pass of the paper's Eq. 5. Its likelihood is the data part of the bound.
     MeanField,
     /// Zero-order collapsed variational Bayes: each token is explained by the document's other tokens. Its
     /// likelihood is that of each token given the others.
-    Collapsed {
-        passes: usize,
-        /// For a document that the factors were fitted to, so that it does not vouch for itself.
-        own: Option<Own<'a>>,
-    },
+    Collapsed { passes: usize },
+    /// Naive Bayes: one topic produced them all. A document's `start`, if it has one, is its posterior.
+    Mixture,
 }
 
-impl Rule<'_> {
+impl Rule {
     /// The rule for new text, and for a finished model's own rows.
-    pub const SETTLE: Self = Self::Collapsed { passes: MAX_PASSES, own: None };
-}
-
-/// What a token of the training text adds to `base`.
-#[derive(Clone, Copy)]
-pub struct Own<'a> {
-    /// By topic.
-    pub weight: &'a [Block],
-    /// The pseudo-count, which remains when every token is taken out.
-    pub smoothing: f32,
+    pub fn settling(model: ModelKind) -> Self {
+        if model == ModelKind::NaiveBayes { Self::Mixture } else { Self::Collapsed { passes: MAX_PASSES } }
+    }
 }
 
 /// One document.
@@ -103,13 +95,11 @@ impl Solver {
         work.resume(start, factors.topics());
         match rule {
             Rule::MeanField => work.mean_field(simd, factors.topics()),
-            Rule::Collapsed { passes, own } => {
+            Rule::Collapsed { passes } => {
                 work.share_by_weights(simd);
-                if let Some(own) = own {
-                    work.leave_out(simd, factors, own);
-                }
                 work.collapse(simd, passes)
             }
+            Rule::Mixture => work.classify(simd, start, factors.topics()),
         }
     }
 }
@@ -172,17 +162,28 @@ impl Work<'_> {
         weighted_log_sum(simd, self.bag.values, self.normalisers) - divergence
     }
 
-    /// Takes each word's own tokens out of its probabilities.
+    /// Gives every word the document's posterior. No caller needs its likelihood.
     #[inline(always)]
-    fn leave_out<S: Simd>(&mut self, simd: S, factors: &Factors, own: Own) {
-        let words = self.rows.chunks_exact_mut(self.width).zip(self.shares.chunks_exact(self.width));
-        for ((row, shares), (word, count)) in words.zip(self.bag.iter()) {
-            for (((cell, share), base), weight) in row.iter_mut().zip(shares).zip(factors.base.row(word)).zip(own.weight) {
-                let (base, weight) = (base.load(simd).max(f32::MIN_POSITIVE), weight.load(simd));
-                let others = (base - share.load(simd) * weight * count).max((weight * own.smoothing).min(base));
-                cell.store(cell.load(simd) * (others / base));
+    fn classify<S: Simd>(&mut self, simd: S, given: SparseRow, topics: usize) -> f64 {
+        self.weights.fill(Block::default());
+        if given.is_empty() {
+            let terms = [(self.prior, 1.0)].into_iter().chain(self.rows.chunks_exact(self.width).zip(self.bag.values.iter().copied()));
+            for (at, (row, count)) in terms.enumerate() {
+                for (sum, cell) in self.weights.iter_mut().zip(row) {
+                    sum.store(sum.load(simd) + ln(cell.load(simd).max(f32::MIN_POSITIVE)) * count);
+                }
+                if at % 32 == 31 {
+                    subtract_largest(simd, self.weights, topics);
+                }
             }
+            normalise_logs(simd, self.weights, topics);
         }
+        let total = given.sum();
+        given.iter().for_each(|(topic, chance)| flat_mut(self.weights)[topic] = chance / total);
+        self.shares[..self.rows.len()].chunks_exact_mut(self.width).for_each(|shares| shares.copy_from_slice(self.weights));
+        self.counts.fill(Block::default());
+        add_scaled(simd, self.counts, self.length, self.weights);
+        0.0
     }
 
     #[inline(always)]

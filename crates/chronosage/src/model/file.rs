@@ -5,6 +5,7 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use super::archive::{Kind, Reader, Writer};
+use super::cooccurrence::{Cooccurrence, LIST_COUNTS, LIST_WORDS};
 use super::factors::Factors;
 use super::{Change, DIRECTIONS, Header, History, Model, Rows};
 use crate::error::{Error, Result};
@@ -52,7 +53,10 @@ impl Model {
         writer.sparse("timeline", &history.timeline);
         writer.sparse("period_words", &history.period_words);
         writer.array::<u32>("changes", bytemuck::cast_slice(&history.changes));
-        if let Some(rows) = &self.rows {
+        writer.array("cooccurrence.documents", std::slice::from_ref(&self.cooccurrence.documents));
+writer.array("cooccurrence.lengths", &self.cooccurrence.lengths);
+writer.array("cooccurrence.counts", &self.cooccurrence.counts);
+if let Some(rows) = &self.rows {
             writer.strings("rows.ids", &rows.ids);
             writer.array("rows.slots", &rows.slots);
             writer.sparse("rows.shares", &rows.shares);
@@ -64,7 +68,7 @@ impl Model {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let reader = Reader::open(MODEL, bytes)?;
         let (header, vocabulary): (Header, _) = (reader.header()?, reader.strings("vocabulary")?);
-        let (words, topics, periods) = (vocabulary.len(), header.settings.topics.unwrap_or(0), header.periods.len());
+        let (words, topics, periods) = (vocabulary.len(), header.topics, header.periods.len());
         reader.require("header", header.is_consistent() && words > 0)?;
         let word_counts: Vec<u32> = reader.array("word_counts")?;
         reader.require("word_counts", word_counts.len() == words && !word_counts.contains(&0))?;
@@ -73,7 +77,8 @@ impl Model {
             background: reader.amounts("background", words)?,
             sizes: reader.matrix("sizes", periods + 1, topics)?,
             history: read_history(&reader, words, topics, periods)?,
-            rows: reader.has("rows.slots").then(|| read_rows(&reader, &header, topics)).transpose()?,
+            cooccurrence: read_cooccurrence(&reader, topics)?,
+rows: reader.has("rows.slots").then(|| read_rows(&reader, &header, topics)).transpose()?,
             header,
             vocabulary,
             word_counts,
@@ -85,9 +90,10 @@ impl Model {
 impl Header {
     fn is_consistent(&self) -> bool {
         let by_period = [&self.census.period_documents, &self.census.period_tokens];
-        self.settings.topics.is_some()
+        self.settings.topics.is_some_and(|most| (1..=most).contains(&self.topics))
             && self.settings.check().is_ok()
-            && self.periods.is_consistent()
+            && [&self.classes, &self.names].iter().all(|names| names.is_empty() || names.len() == self.topics)
+&& self.periods.is_consistent()
             && by_period.iter().all(|counts| counts.len() == self.periods.len())
     }
 }
@@ -130,6 +136,15 @@ fn read_history(reader: &Reader, words: usize, topics: usize, periods: usize) ->
         period_words: reader.sparse("period_words", periods, words)?,
         changes: changes.to_vec(),
     })
+}
+
+fn read_cooccurrence(reader: &Reader, topics: usize) -> Result<Cooccurrence> {
+    let documents = reader.array("cooccurrence.documents")?.pop().unwrap_or(0);
+    let (lengths, counts): (Vec<u8>, Vec<u64>) = (reader.array("cooccurrence.lengths")?, reader.array("cooccurrence.counts")?);
+    let is_shaped = lengths.len() == topics && counts.len() == topics * LIST_COUNTS;
+    let is_bounded = lengths.iter().all(|&length| usize::from(length) <= LIST_WORDS) && counts.iter().all(|&count| count <= documents);
+    reader.require("cooccurrence", is_shaped && is_bounded)?;
+    Ok(Cooccurrence { documents, lengths, counts })
 }
 
 fn read_rows(reader: &Reader, header: &Header, topics: usize) -> Result<Rows> {

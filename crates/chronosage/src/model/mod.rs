@@ -1,6 +1,7 @@
 //! The fitted result, its file, and inference for new text.
 
 pub mod archive;
+pub mod cooccurrence;
 pub mod document;
 mod export;
 pub mod factors;
@@ -11,10 +12,11 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use self::cooccurrence::Cooccurrence;
 use self::factors::Factors;
 use crate::corpus::{Census, Encoding, Lexicon, Periods, Preparation};
 use crate::math::{Matrix, SparseRows};
-use crate::read::Dates;
+use crate::read::{Dates, Input, Needs};
 use crate::settings::{ModelKind, Settings};
 use crate::strings::Strings;
 use crate::text::Pipeline;
@@ -37,7 +39,9 @@ pub struct Model {
     /// n[t,k]: slots x topics.
     pub(crate) sizes: Matrix,
     pub(crate) history: History,
-    pub(crate) rows: Option<Rows>,
+    /// Of the topics' usual lists, in the fitted text.
+pub(crate) cooccurrence: Cooccurrence,
+pub(crate) rows: Option<Rows>,
     pub(crate) lexicon: OnceLock<Lexicon>,
 }
 
@@ -47,11 +51,19 @@ pub struct Header {
     /// Of the program that fitted it.
     pub version: String,
     pub settings: Settings,
-    pub preparation: Preparation,
+    /// Naive Bayes may keep fewer than were asked for.
+pub topics: usize,
+pub input: Input,
+pub preparation: Preparation,
     pub pipeline: Pipeline,
     pub periods: Periods,
     pub census: Census,
     pub record: FitRecord,
+    /// Each topic's class, if the fit had labels, and what the user calls it, if any is named.
+    pub classes: Vec<String>,
+    pub names: Vec<String>,
+    /// Of the rows' words, to know the same texts again.
+    pub fingerprint: u32,
 }
 
 /// How the fit went.
@@ -63,9 +75,13 @@ pub struct FitRecord {
     /// The sampler's priors, given or learned.
     pub alpha_sum: f64,
     pub beta: f64,
-    /// For each variational iteration: the data part of the bound, or by default the leave-one-out log
-    /// likelihood, a token.
+    /// For each variational iteration: the data part of the bound, or by default the log likelihood of a
+    /// token given the rest of its document.
     pub bound_by_iteration: Vec<f64>,
+    /// For Naive Bayes with labels: what an unlabelled token counted for, and the accuracy on labelled rows
+    /// that were held back in turn.
+    pub unlabelled_weight: Option<f64>,
+    pub cross_validated_accuracy: Option<f64>,
 }
 
 /// What happened over time. Without periods every table in it is empty.
@@ -179,8 +195,8 @@ impl Model {
     }
 
     pub(crate) fn encoding(&self) -> Encoding<'_> {
-        let Header { periods, preparation, .. } = &self.header;
+        let Header { periods, input, .. } = &self.header;
         let dates = if periods.is_empty() { Dates::Ignored } else { Dates::Wanted };
-        Encoding { lexicon: self.lexicon(), periods, preparation, dates }
+        Encoding { lexicon: self.lexicon(), periods, needs: Needs { like: Some(input), ..Needs::new(dates) } }
     }
 }

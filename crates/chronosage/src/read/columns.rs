@@ -23,6 +23,8 @@ const DATE: Tiers = &[
 /// Names that often hold something other than a date, so they count only if dates are needed.
 const PERIOD: Tiers = &[&["period"], &["time", "day", "week", "month", "quarter", "decade"]];
 const ID: Tiers = &[&["id"], &["docid", "documentid"], &["identifier"]];
+const LABEL: Tiers = &[&["label"]];
+const FILE: Tiers = &[&["file", "filename", "path", "filepath"], &["name", "document"]];
 
 /// How much the reader's caller needs dates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +36,24 @@ pub enum Dates {
     Ignored,
 }
 
+/// What the reader's caller wants of a table.
+#[derive(Clone, Copy, Debug)]
+pub struct Needs<'a> {
+    pub dates: Dates,
+    /// Whether to look for labels that were not asked for by name.
+    pub labels: bool,
+    /// How a model's own texts were read. Its columns are used where a file has them.
+    pub like: Option<&'a Input>,
+    /// The table is about texts kept elsewhere, and has at most their files' names in place of them.
+    pub is_metadata: bool,
+}
+
+impl Needs<'_> {
+    pub fn new(dates: Dates) -> Self {
+        Self { dates, labels: false, like: None, is_metadata: false }
+    }
+}
+
 /// A file's header, and the positions in it of the columns in use.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Columns {
@@ -42,16 +62,19 @@ pub struct Columns {
     pub date: Option<usize>,
     pub id: Option<usize>,
     pub group: Option<usize>,
+ pub label: Option<usize>,
 }
 
 impl Columns {
-    pub fn choose(header: Vec<String>, input: &Input, dates: Dates) -> Result<Self> {
+    pub fn choose(header: Vec<String>, input: &Input, needs: Needs) -> Result<Self> {
         let finder = Finder { keys: header.iter().map(|name| key(name)).collect(), header: &header };
+        let input = finder.complete(input, needs);
         let text = match &input.text[..] {
-            [] => vec![finder.usual(TEXT, "text")?.ok_or_else(|| finder.none("text", ""))?],
+            [] if needs.is_metadata => Vec::from_iter(finder.usual(FILE, "text")?),
+            [] => vec![finder.usual(TEXT, "text")?.ok_or_else(|| finder.none("text", " (or give --lines if each line is a document)"))?],
             names => names.iter().map(|name| finder.named(name, "text")).collect::<Result<_>>()?,
         };
-        let date = match (&input.date, dates) {
+        let date = match (&input.date, needs.dates) {
             (Some(name), _) => Some(finder.named(name, "date")?),
             (None, Dates::Ignored) => None,
             (None, Dates::IfPresent) => finder.usual(DATE, "date")?,
@@ -65,17 +88,22 @@ impl Columns {
             None => finder.usual(ID, "id")?,
         };
         let group = input.group.as_ref().map(|name| finder.named(name, "group")).transpose()?;
-        Ok(Self { header, text, date, id, group })
+        let label = match &input.label {
+            Some(name) => Some(finder.named(name, "label")?),
+            None if needs.labels => finder.usual(LABEL, "label")?,
+            None => None,
+        };
+        Ok(Self { header, text, date, id, group, label })
     }
 
     pub fn in_use(&self) -> impl Iterator<Item = usize> {
-        self.text.iter().copied().chain([self.date, self.id, self.group].into_iter().flatten())
+        self.text.iter().copied().chain([self.date, self.id, self.group, self.label].into_iter().flatten())
     }
 
     /// For the summary: `text "body", date "year"`.
     pub fn describe(&self) -> String {
         let texts = self.text.iter().map(|&column| ("text", Some(column)));
-        let roles = texts.chain([("date", self.date), ("id", self.id), ("group", self.group)]);
+        let roles = texts.chain([("date", self.date), ("id", self.id), ("group", self.group), ("label", self.label)]);
         let parts = roles.filter_map(|(role, column)| Some(format!("{role} {}", quoted(&self.header[column?]))));
         parts.collect::<Vec<_>>().join(", ")
     }
@@ -89,10 +117,11 @@ pub fn header_likeness(cells: &[String], input: &Input) -> usize {
         None => tiers.iter().copied().flatten().copied().flatten().any(|name| keys.iter().any(|key| key == name)),
     };
     let roles = [
-        has(input.text.first(), &[TEXT]),
+        has(input.text.first(), &[TEXT, &FILE[..1]]),
         has(input.date.as_ref(), &[DATE, PERIOD]),
         has(input.id.as_ref(), &[ID]),
         has(input.group.as_ref(), &[]),
+ has(input.label.as_ref(), &[]),
     ];
     roles.into_iter().filter(|&found| found).count()
 }
@@ -108,6 +137,20 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
+    /// Fills in the columns that were not named from those of `needs.like`.
+    fn complete(&self, input: &Input, needs: Needs) -> Input {
+        let (mut input, has) = (input.clone(), |name: &String| self.keys.contains(&key(name)));
+        if let Some(like) = needs.like {
+            if input.text.is_empty() && like.text.iter().all(has) {
+                input.text.clone_from(&like.text);
+            }
+            input.date = input.date.or(like.date.clone().filter(has));
+            input.id = input.id.or(like.id.clone().filter(has));
+            input.label = input.label.or(like.label.clone().filter(has));
+        }
+        input
+    }
+
     fn named(&self, name: &str, role: &str) -> Result<usize> {
         let wanted = key(name);
         if let Some(exact) = self.only(role, |column| self.header[column] == name)? {

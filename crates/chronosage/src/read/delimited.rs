@@ -6,8 +6,9 @@ use std::io::{self, Read};
 use csv::{ByteRecord, ReaderBuilder};
 
 use super::columns::header_likeness;
+use super::rows::Rows;
 use super::source::Source;
-use super::{Input, MAX_RECORD_BYTES, Rows};
+use super::{Input, MAX_RECORD_BYTES, too_long};
 use crate::error::{Error, Result};
 
 const DELIMITERS: [u8; 4] = [b',', b'\t', b';', b'|'];
@@ -54,7 +55,7 @@ impl Dialect {
 }
 
 pub fn read(source: Source, rows: &mut Rows) -> Result<()> {
-    let (dialect, header_row) = find_header(&source.sample, rows.input)?;
+    let (dialect, header_row, _) = find_header(&source.sample, rows.input)?;
     let decoding = source.decoding;
     let mut reader = dialect.reader(Tape { inner: source.into_reader(), bytes: Vec::new(), start: 0, used: 0 });
     let mut record = ByteRecord::new();
@@ -63,7 +64,7 @@ pub fn read(source: Source, rows: &mut Rows) -> Result<()> {
         match reader.read_byte_record(&mut record) {
             Ok(true) => {}
             Ok(false) => break,
-            Err(_) if reader.get_ref().is_full() => return Err(rows.too_long()),
+            Err(_) if reader.get_ref().is_full() => return Err(rows.error(too_long())),
             Err(cause) => return Err(Error::io(rows.path)(cause.into())),
         }
         let end = reader.position().byte();
@@ -100,10 +101,18 @@ pub fn read(source: Source, rows: &mut Rows) -> Result<()> {
     Ok(())
 }
 
-/// The dialect and row that give the most convincing header.
-fn find_header(sample: &[u8], input: &Input) -> Result<(Dialect, usize)> {
+/// Whether a text starts like a table, and not like prose that happens to have a column's name in it.
+pub fn has_header(sample: &[u8], input: &Input) -> bool {
+    find_header(sample, input).is_ok_and(|(_, row, names)| names > usize::from(row > 0))
+}
+
+/// The dialect and row that give the most convincing header, and how many known names it has.
+fn find_header(sample: &[u8], input: &Input) -> Result<(Dialect, usize, usize)> {
     let delimiters = match input.delimiter.as_deref() {
-        None => DELIMITERS.to_vec(),
+        None => match sample.strip_prefix(b"\"").unwrap_or(sample) {
+            [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', declared, ..] if declared.is_ascii() => vec![*declared],
+            _ => DELIMITERS.to_vec(),
+        },
         Some("tab" | "\\t") => vec![b'\t'],
         Some(one) if one.len() == 1 && !"\"\r\n".contains(one) => one.as_bytes().to_vec(),
         Some(other) => return Err(Error::Setting(format!("--delimiter {other:?} must be one character, or \"tab\""))),
@@ -117,16 +126,16 @@ fn find_header(sample: &[u8], input: &Input) -> Result<(Dialect, usize)> {
         let (rank, row) = best_header(&records.map(cells).collect::<Vec<_>>(), input);
         (Reverse(rank), dialect, row)
     });
-    let (_, dialect, row) = candidates.min_by_key(|candidate| candidate.0).expect("there is at least one delimiter");
-    Ok((dialect, row))
+    let (Reverse(rank), dialect, row) = candidates.min_by_key(|candidate| candidate.0).expect("there is at least one delimiter");
+    Ok((dialect, row, rank.0))
 }
 
 /// The row with the most known column names, then the first of the fullest; and how convincing it is.
-pub fn best_header(rows: &[Vec<String>], input: &Input) -> (impl Ord + Copy + use<>, usize) {
+pub fn best_header(rows: &[Vec<String>], input: &Input) -> ((usize, impl Ord + Copy + use<>), usize) {
     let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.trim().is_empty()).count();
     let rank = |(row, cells): (usize, &Vec<String>)| {
         let as_wide_as_the_rest = rows[row..].iter().filter(|below| below.len() == cells.len()).count() * 2 > rows.len() - row;
-        ((header_likeness(cells, input), as_wide_as_the_rest, filled(cells).min(2), Reverse(row), filled(cells)), row)
+        ((header_likeness(cells, input), (as_wide_as_the_rest, filled(cells).min(2), Reverse(row), filled(cells))), row)
     };
     rows.iter().enumerate().map(rank).max().unwrap_or_default()
 }

@@ -1,23 +1,43 @@
 //! Files to records. Every command that reads text comes through here.
 
+mod bag_of_words;
+mod batch;
 mod columns;
+pub mod date;
 mod delimited;
+mod folder;
 mod json;
+mod lists;
+mod metadata;
+mod parquet;
+mod rows;
 mod source;
+mod spreadsheet;
 
-use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
-pub use columns::{Columns, Dates};
-use source::Source;
+use serde::{Deserialize, Serialize};
 
+pub use self::batch::{Batch, Origins};
+pub use self::columns::{Dates, Needs};
+pub use self::lists::{topic_names, word_list};
+use self::rows::Rows;
+use self::source::{Content, Source};
 use crate::error::{Error, Result};
 
 /// The longest record, in bytes. A long novel has three million.
 pub const MAX_RECORD_BYTES: usize = 64 << 20;
 
-/// Which files to read, and which of their columns.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+fn too_long() -> String {
+    format!(
+        "the record is longer than the limit of {} MB; look for an unclosed quotation mark, or cut the text into parts",
+        MAX_RECORD_BYTES >> 20
+    )
+}
+
+/// How to read files, and which of their columns.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Input"))]
 pub struct Input {
     /// Text column; repeat it to join title and body [default: found by name]
@@ -36,6 +56,18 @@ pub struct Input {
     #[cfg_attr(feature = "cli", arg(long, value_name = "COL"))]
     pub group: Option<String>,
 
+    /// Column with the class of some rows, for naive-bayes; an empty cell is unknown
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COL"))]
+    pub label: Option<String>,
+
+    /// How dates are written: a pattern such as %d/%m/%Y, or day-first, month-first, excel, unix or unix-ms
+    #[cfg_attr(feature = "cli", arg(long, value_name = "F"))]
+    pub date_format: Option<String>,
+
+    /// Keep rows whose date cannot be read, as undated, instead of stopping
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub skip_bad_dates: bool,
+
     /// Character encoding, such as windows-1252 [default: UTF-8, or as the byte-order mark says]
     #[cfg_attr(feature = "cli", arg(long, value_name = "E"))]
     pub encoding: Option<String>,
@@ -47,6 +79,24 @@ pub struct Input {
     /// Take quotation marks in a table as ordinary characters
     #[cfg_attr(feature = "cli", arg(long))]
     pub no_quotes: bool,
+
+    /// Take each line of a text file as a document
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub lines: bool,
+
+    /// The sheet of a workbook [default: the one that has a text column]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
+    pub sheet: Option<String>,
+
+    /// A table with the dates, groups and labels of text files or of a bag of words [default: metadata.csv in the folder]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TABLE"))]
+    #[serde(skip)]
+    pub metadata: Option<PathBuf>,
+
+    /// The words of a UCI bag of words [default: vocab.X.txt beside docword.X.txt]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    #[serde(skip)]
+    pub vocabulary: Option<PathBuf>,
 }
 
 /// One row of input. An empty field is a missing one.
@@ -60,87 +110,98 @@ pub struct Record<'a> {
     pub id: &'a str,
     /// The source that it shares with other rows.
     pub group: &'a str,
+    /// Its class, if known.
+    pub label: &'a str,
+}
+
+/// Texts to be read: files, or records in memory.
+#[derive(Clone, Copy)]
+pub struct Texts<'a> {
+    paths: &'a [PathBuf],
+    records: &'a [Record<'a>],
+    input: Option<&'a Input>,
+}
+
+impl<'a> Texts<'a> {
+    /// Files and folders, one after the other; `-` is standard input.
+    pub fn files(paths: &'a [PathBuf], input: &'a Input) -> Self {
+        Self { paths, records: &[], input: Some(input) }
+    }
+
+    /// Records in memory.
+    pub fn records(records: &'a [Record<'a>]) -> Self {
+        Self { paths: &[], records, input: None }
+    }
+
+    /// Reads the records' dates as `input` says.
+    #[must_use]
+    pub fn with_input(self, input: &'a Input) -> Self {
+        Self { input: Some(input), ..self }
+    }
+
+    pub(crate) fn input(self) -> Input {
+        self.input.cloned().unwrap_or_default()
+    }
+
+    /// Every file that reading would open.
+    pub fn sources(self) -> Vec<PathBuf> {
+        let Input { metadata, vocabulary, .. } = self.input();
+        let beside = self.paths.iter().filter_map(|path| bag_of_words::vocabulary_beside(path));
+        self.paths.iter().flat_map(|path| folder::sources(path)).chain(beside).chain(metadata).chain(vocabulary).collect()
+    }
+
+    /// Finds a mistyped name before a long run.
+    pub(crate) fn check_exist(self) -> Result<()> {
+        self.paths.iter().filter(|path| *path != Path::new("-")).try_for_each(|path| path.metadata().map(drop).map_err(Error::io(path)))
+    }
+
+    /// Passes the rows to `send` in order, a batch at a time.
+    pub(crate) fn batches(self, needs: Needs, send: &mut dyn FnMut(Batch) -> Result<()>) -> Result<()> {
+        let (input, mut sink) = (self.input(), batch::Batcher::new(send));
+        self.records.iter().try_for_each(|&record| sink.take(record))?;
+        let mut reader = Reader { input: &input, needs, sink: &mut sink };
+        match self.paths {
+            paths if folder::are_documents(paths, &input) => reader.documents(paths)?,
+            paths => paths.iter().try_for_each(|path| if path.is_dir() { reader.folder(path) } else { reader.file(path) })?,
+        }
+        sink.finish()
+    }
 }
 
 /// What receives the records of a file.
-pub trait Sink {
-    /// Announces a file, before its records.
-    fn start(&mut self, file: &Path, columns: &Columns) -> Result<()>;
+trait Sink {
+    /// Announces a file before its records, with what is taken from where.
+    fn start(&mut self, file: &Path, columns: &str);
     fn take(&mut self, record: Record) -> Result<()>;
 }
 
-/// Passes the records of each file to `sink`, in order.
-pub fn read(paths: &[PathBuf], input: &Input, dates: Dates, sink: &mut dyn Sink) -> Result<()> {
-    for path in paths {
-        let mut rows = Rows { path, input, dates, sink, columns: Columns::default(), count: 0, text: String::new() };
-        read_file(&mut rows).map_err(|error| if matches!(error, Error::Input { .. }) { error.in_file(path) } else { error })?;
-    }
-    Ok(())
-}
-
-/// The words of a list, between any white space, commas or semicolons. A `#` starts a comment line.
-pub fn word_list(path: &Path, encoding: Option<&str>) -> Result<Vec<String>> {
-    let source = Source::open(path, encoding).map_err(|error| error.in_file(path))?;
-    let (decoding, mut words) = (source.decoding, Vec::new());
-    for (bytes, line) in source.into_reader().split(b'\n').zip(1..) {
-        let bytes = bytes.map_err(Error::io(path))?;
-        let text = decoding.text(&bytes, line).map_err(|problem| Error::input(problem).in_file(path))?;
-        let listed = text.split(|character: char| character.is_whitespace() || ",;\"".contains(character));
-        words.extend(listed.filter(|word| !word.is_empty() && !text.starts_with('#')).map(String::from));
-    }
-    Ok(words)
-}
-
-fn read_file(rows: &mut Rows) -> Result<()> {
-    let source = Source::open(rows.path, rows.input.encoding.as_deref())?;
-    match source.sample.trim_ascii_start().first() {
-        None => Err(Error::input("the file is empty")),
-        Some(b'{') if !source.is_named_as_table() => json::read_lines(source, rows),
-        Some(_) => delimited::read(source, rows),
-    }
-}
-
-/// Turns the cells that a format yields into records, and counts them.
-struct Rows<'a> {
-    path: &'a Path,
+struct Reader<'a> {
     input: &'a Input,
-    dates: Dates,
+    needs: Needs<'a>,
     sink: &'a mut dyn Sink,
-    columns: Columns,
-    count: usize,
-    text: String,
 }
 
-impl Rows<'_> {
-    fn start(&mut self, header: Vec<String>) -> Result<()> {
-        self.columns = Columns::choose(header, self.input, self.dates)?;
-        self.sink.start(self.path, &self.columns)
-    }
-
-    fn push<'c>(&mut self, cell: impl Fn(usize) -> &'c str) -> Result<()> {
-        let text = match self.columns.text[..] {
-            [only] => cell(only),
-            _ => {
-                self.text.clear();
-                self.columns.text.iter().for_each(|&column| self.text.extend([cell(column), "\n"]));
-                self.text.trim_end()
-            }
+impl Reader<'_> {
+    /// The format is told from the content, since names mislead.
+    fn file(&mut self, path: &Path) -> Result<()> {
+        let mut rows = Rows::new(path, self.input, self.needs, self.sink);
+        let read = |content: Content| match content {
+            Content::Parquet(bytes) => parquet::read(bytes, &mut rows),
+            Content::Workbook(bytes) => spreadsheet::read(bytes, &mut rows),
+            Content::Text(source) => read_text(source, &mut rows),
         };
-        let field = |column: Option<usize>| column.map_or("", |column| cell(column).trim());
-        let Columns { date, id, group, .. } = self.columns;
-        self.count += 1;
-        self.sink.take(Record { text, date: field(date), id: field(id), group: field(group) })
+        let result = Content::open(path, self.input.encoding.as_deref()).and_then(read);
+        result.map_err(|error| if matches!(error, Error::Input { .. }) { error.in_file(path) } else { error })
     }
+}
 
-    /// An error in the row that is about to be pushed.
-    fn error(&self, problem: impl Into<String>) -> Error {
-        Error::input(problem).at_row(self.count + 1)
-    }
-
-    fn too_long(&self) -> Error {
-        self.error(format!(
-            "the record is longer than {} MB; look for an unclosed quotation mark, or cut the text into parts",
-            MAX_RECORD_BYTES >> 20
-        ))
+fn read_text(source: Source, rows: &mut Rows) -> Result<()> {
+    match source.sample.trim_ascii_start() {
+        [] => Err(Error::input("the file is empty")),
+        _ if rows.input.lines => lists::read_lines(source, rows),
+        [b'{', ..] if !source.is_named_as_table() => json::read_lines(source, rows),
+        [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'{' | b']' | b'[', ..]) => json::read_array(source, rows),
+        sample if bag_of_words::is_one(sample) => bag_of_words::read(source, rows),
+        _ => delimited::read(source, rows),
     }
 }

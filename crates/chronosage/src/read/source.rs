@@ -1,56 +1,122 @@
-//! A file as a stream of UTF-8, whatever its compression and encoding.
+//! A file's content, whatever its compression and encoding.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
+use super::{MAX_RECORD_BYTES, too_long};
 use crate::error::{Error, Result};
 
 /// How much of the start is looked at to find the format and the columns.
 const SAMPLE_BYTES: u64 = 1 << 20;
 const BUFFER_BYTES: usize = 1 << 16;
+/// The most that is held whole, for formats that cannot be read from start to end.
+pub const MAX_HELD_BYTES: u64 = 400 << 20;
 
+pub enum Content {
+    Text(Source),
+    Workbook(Vec<u8>),
+    /// None if the file itself can be opened again.
+    Parquet(Option<Vec<u8>>),
+}
+
+/// A stream of UTF-8.
 pub struct Source {
     /// The first bytes of the text, up to the end of a line.
     pub sample: Vec<u8>,
     pub decoding: Decoding,
     rest: BufReader<Box<dyn Read>>,
-    name: String,
+    path: PathBuf,
 }
 
-impl Source {
+impl Content {
     pub fn open(path: &Path, encoding: Option<&str>) -> Result<Self> {
         let named = encoding.map(find_encoding).transpose()?.filter(|&encoding| encoding != UTF_8);
         let open = || {
-            let (magic, file) = peek(Box::new(File::open(path)?))?;
+            let (magic, file) = peek(if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })?;
             let (mark, bytes) = peek(match magic[..] {
                 [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, file))),
+                [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Box::new(zstd::Decoder::new(file)?),
                 _ => file,
             })?;
-            let used = Encoding::for_bom(&mark).map(|found| found.0).or(named).unwrap_or(UTF_8);
-            let mut builder = DecodeReaderBytesBuilder::new();
-            builder.encoding(Some(used).filter(|&used| used != UTF_8)).utf8_passthru(true).strip_bom(true);
-            let text: Box<dyn Read> = Box::new(builder.build(bytes));
-            let (mut rest, mut sample) = (BufReader::with_capacity(BUFFER_BYTES, text), Vec::new());
-            rest.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
-            rest.by_ref().take(super::MAX_RECORD_BYTES as u64).read_until(b'\n', &mut sample)?;
-            Ok(Self { sample, decoding: Decoding(used), rest, name: path.to_string_lossy().to_lowercase() })
+            Ok(match &mark[..] {
+                b"PAR1" if magic == mark && path.is_file() => Self::Parquet(None),
+                b"PAR1" => Self::Parquet(Some(hold(bytes)?)),
+                b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => Self::Workbook(hold(bytes)?),
+                _ => Self::Text(Source::new(path, bytes, Encoding::for_bom(&mark).map(|found| found.0).or(named))?),
+            })
         };
-        let source = open().map_err(Error::io(path))?;
-        if source.sample.iter().take(64).any(|&byte| byte == 0) {
-            return Err(Error::input(
-                "this is not a text file that can be read; if it is UTF-16, give --encoding utf-16le",
-            ));
+        match open().map_err(Error::io(path))? {
+            Self::Text(source) if source.sample.iter().take(64).any(|&byte| byte == 0) => Err(not_text()),
+            content => Ok(content),
         }
-        Ok(source)
+    }
+}
+
+fn not_text() -> Error {
+    Error::input("this is not a text file that can be read; if it is UTF-16, give --encoding utf-16le")
+}
+
+fn hold(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if reader.take(MAX_HELD_BYTES).read_to_end(&mut bytes)? as u64 == MAX_HELD_BYTES {
+        let limit = MAX_HELD_BYTES >> 20;
+        return Err(io::Error::other(format!("it is past the limit of {limit} MB; save it as CSV, or as a plain Parquet file")));
+    }
+    Ok(bytes)
+}
+
+impl Source {
+    /// Opens a file that must be text.
+    pub fn open(path: &Path, encoding: Option<&str>) -> Result<Self> {
+        match Content::open(path, encoding).map_err(|error| error.in_file(path))? {
+            Content::Text(source) => Ok(source),
+            _ => Err(not_text().in_file(path)),
+        }
     }
 
-    pub fn is_named_as_table(&self) -> bool {
-        [".csv", ".tsv"].iter().any(|ending| self.name.trim_end_matches(".gz").ends_with(ending))
+    fn new(path: &Path, bytes: Box<dyn Read>, encoding: Option<&'static Encoding>) -> io::Result<Self> {
+        let (used, mut builder) = (encoding.unwrap_or(UTF_8), DecodeReaderBytesBuilder::new());
+        builder.encoding(Some(used).filter(|&used| used != UTF_8)).utf8_passthru(true).strip_bom(true);
+        let text: Box<dyn Read> = Box::new(builder.build(bytes));
+        let (mut rest, mut sample) = (BufReader::with_capacity(BUFFER_BYTES, text), Vec::new());
+        rest.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
+        rest.by_ref().take(MAX_RECORD_BYTES as u64).read_until(b'\n', &mut sample)?;
+        Ok(Self { sample, decoding: Decoding(used), rest, path: path.to_owned() })
+    }
+
+    /// Calls `take` with each line, without its ending, and with its number.
+    pub fn lines(self, mut take: impl FnMut(std::result::Result<&str, String>, u64) -> Result<()>) -> Result<()> {
+        let (decoding, path) = (self.decoding, self.path.clone());
+        let (mut reader, mut bytes) = (self.into_reader(), Vec::new());
+        for line in 1.. {
+            bytes.clear();
+            match reader.by_ref().take(MAX_RECORD_BYTES as u64 + 1).read_until(b'\n', &mut bytes).map_err(Error::io(&path))? {
+                0 => break,
+                ..=MAX_RECORD_BYTES => take(decoding.text(bytes.trim_ascii_end(), line), line)?,
+                _ => take(Err(too_long()), line)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// The whole text of a small file.
+    pub fn text(self) -> Result<String> {
+        let (path, mut text) = (self.path.clone(), String::new());
+        self.lines(|line, _| {
+            let line = line.and_then(|line| if text.len() + line.len() > MAX_RECORD_BYTES { Err(too_long()) } else { Ok(line) });
+            text.extend([line.map_err(|problem| Error::input(problem).in_file(&path))?, "\n"]);
+            Ok(())
+        })?;
+        Ok(text)
+    }
+
+pub fn is_named_as_table(&self) -> bool {
+        matches!(&*ending(&self.path), "csv" | "tsv")
     }
 
     /// The whole text, the sample included.
@@ -75,6 +141,12 @@ impl Decoding {
             )
         })
     }
+}
+
+/// A file's extension in lower case, before any for compression.
+pub fn ending(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.trim_end_matches(".gz").trim_end_matches(".zst").rsplit_once('.').map_or("", |parts| parts.1).to_owned()
 }
 
 fn find_encoding(label: &str) -> Result<&'static Encoding> {

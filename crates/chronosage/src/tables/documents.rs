@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::{Selection, best, row};
-use crate::corpus::Texts;
 use crate::error::{Error, Result};
 use crate::model::{LEAST_SHARE, Model};
+use crate::read::Texts;
 use crate::runtime::Runtime;
 
 /// A row's largest topic is always listed, and others from this share, unless `top` asks for more.
@@ -52,10 +52,10 @@ impl Model {
         mut take: impl FnMut(DocumentRow) -> Result<()> + Send,
     ) -> Result<()> {
         selection.topics(self)?;
-        self.stream_shares(texts, runtime, |batch, shares| {
+        self.encoding().stream(texts, runtime, |batch| self.shares(runtime.level, batch), |batch, shares| {
             (0..shares.rows()).try_for_each(|row| {
                 let shares = shares.values(row).iter().copied().enumerate().filter(|entry| entry.1 > 0.0);
-                self.lines(batch.first_row + row, batch.ids.get(row), batch.slots[row], shares, selection).try_for_each(&mut take)
+                self.lines(batch.rows.first_row + row, batch.rows.ids.get(row), batch.slots[row], shares, selection).try_for_each(&mut take)
             })
         })
     }

@@ -7,9 +7,10 @@ use crate::model::{Header, Model};
 impl Model {
     /// The counts, settings and versions, and how the fit went, as one JSON object.
     pub fn info(&self) -> Value {
-        let Header { version, settings, preparation, pipeline, periods, census, record } = &self.header;
+        let Header { version, settings, input, preparation, pipeline, periods, census, record, classes, .. } = &self.header;
         let mut all_settings = json!(settings);
-        extend(&mut all_settings, json!(preparation));
+        extend(&mut all_settings, json!(input));
+extend(&mut all_settings, json!(preparation));
         extend(&mut all_settings, json!({ "stop_words": pipeline.stop_words.len() }));
         let mut info = json!({
             "model": settings.model,
@@ -21,6 +22,10 @@ impl Model {
             "first_period": periods.labels.first(),
             "last_period": periods.labels.last(),
             "groups": census.groups,
+            "passages": census.passages,
+            "labelled_rows": census.labelled_rows,
+            "classes": classes,
+            "unreadable_dates": census.unreadable_dates,
             "empty_rows": census.empty_rows,
             "undated_rows": census.undated_rows,
             "rows_out_of_range": census.rows_out_of_range,

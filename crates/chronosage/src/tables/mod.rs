@@ -2,6 +2,7 @@
 
 mod documents;
 mod info;
+mod names;
 mod time;
 mod topics;
 mod word;
@@ -10,6 +11,7 @@ mod write;
 use std::borrow::Cow;
 
 pub use self::documents::DocumentRow;
+pub use self::names::Naming;
 pub use self::time::{ChangeRow, PeriodRow, TimelineRow, TrendRow};
 pub use self::topics::{Ranking, TopicRow};
 pub use self::word::WordRow;

@@ -3,7 +3,6 @@
 use super::{Selection, best, row};
 use crate::error::Result;
 use crate::model::Model;
-use crate::settings::ModelKind;
 
 /// The weight of a word's lift against its probability, as Sievert and Shirley's readers preferred it.
 const LIFT_WEIGHT: f32 = 0.4;
@@ -59,11 +58,17 @@ impl Model {
         self.factors.base.values(word)[topic] * self.factors.scale.values(self.factors.periods())[topic]
     }
 
+    /// Each topic's ten best words.
+    pub(crate) fn topic_lists(&self, ranking: Option<Ranking>) -> Vec<Vec<usize>> {
+        let lists = self.top_words(0..self.topic_count(), Selection::WORDS, ranking);
+        lists.iter().map(|list| list.iter().map(|entry| entry.0).collect()).collect()
+    }
+
     /// For each of these topics, its best words and their scores.
     pub(crate) fn top_words(&self, topics: std::ops::Range<usize>, top: usize, ranking: Option<Ranking>) -> Vec<Vec<(usize, f32)>> {
         let settings = self.settings();
         let ranking = match ranking.unwrap_or(if settings.paper { Ranking::Paper } else { Ranking::Relevance }) {
-            Ranking::Paper if !matches!(settings.model, ModelKind::Chronosage | ModelKind::Sage) => Ranking::Probability,
+            Ranking::Paper if !settings.model.is_sage() => Ranking::Probability,
             ranking => ranking,
         };
         let (words, tokens) = (0..self.factors.words(), self.census().tokens.max(1) as f32);

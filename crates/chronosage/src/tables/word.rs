@@ -72,8 +72,9 @@ impl Model {
         WordRow { word: self.vocabulary.get(word), topic, period, rate, count, low, high }
     }
 
-    fn find_word(&self, typed: &str) -> Result<usize> {
-        if let Some(word) = self.vocabulary().position(|word| word == typed) {
+    pub(crate) fn find_word(&self, typed: &str) -> Result<usize> {
+ let joined = typed.replace(' ', crate::text::JOINER);
+        if let Some(word) = self.vocabulary().position(|word| word == typed || word == joined) {
             return Ok(word);
         }
         if let [word] = self.lexicon().words(typed)[..] {

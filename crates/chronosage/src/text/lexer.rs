@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::words;
+use super::{markup, words};
 use crate::strings::Interner;
 
 /// Keeps the cache near 4 MB whatever the size of the text.
@@ -13,14 +13,14 @@ const MAX_CACHED: usize = 100_000;
 const KEY_BYTES: usize = 16;
 const NO_WORD: u32 = u32::MAX;
 
-/// Gives a word its number, or none if it is to be left out.
+/// Gives a word its number.
 pub trait Resolve {
-    fn resolve(&mut self, word: &str) -> Option<u32>;
+    fn resolve(&mut self, word: &str) -> u32;
 }
 
 impl Resolve for Interner {
-    fn resolve(&mut self, word: &str) -> Option<u32> {
-        Some(self.intern(word))
+    fn resolve(&mut self, word: &str) -> u32 {
+        self.intern(word)
     }
 }
 
@@ -38,7 +38,8 @@ impl<R: Resolve> Lexer<R> {
 
     /// Appends the numbers of the words of `text`.
     pub fn lex(&mut self, text: &str, tokens: &mut Vec<u32>) {
-        let bytes = text.as_bytes();
+        let text = if self.tokenized { text.into() } else { markup::strip(text) };
+ let bytes = text.as_bytes();
         let mut start = 0;
         while start < bytes.len() {
             let window = window(&bytes[start..]);
@@ -72,7 +73,7 @@ impl<R: Resolve> Lexer<R> {
     }
 
     fn apply_rules(&mut self, stretch: &str, tokens: &mut Vec<u32>) {
-        words::split(stretch, self.tokenized, &mut |word| tokens.extend(self.resolver.resolve(word)));
+        words::split(stretch, self.tokenized, &mut |word| tokens.push(self.resolver.resolve(word)));
     }
 }
 

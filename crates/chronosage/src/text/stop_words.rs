@@ -1,6 +1,9 @@
 //! Stop lists.
 
-use super::words;
+use std::path::Path;
+
+use super::{Language, words};
+use crate::error::Result;
 
 /// Function words that the NLTK list for English lacks, and that otherwise head many topics.
 const MORE_ENGLISH: &str = "also although among amongst another anything around cannot could either else etc even \
@@ -8,6 +11,21 @@ const MORE_ENGLISH: &str = "also although among amongst another anything around 
     since still therefore thereby thereof though throughout thus toward towards unless unto upon us via whereas \
     whether whose within without would yet across along already always many several something can't let's \
     that's there's what's one two three e.g i.e";
+
+const MORE_GERMAN: &str = "dass wurde wurden worden sowie sei seit schon mehr immer beim dabei dafür dadurch daher \
+    deshalb jedoch bereits wer gibt müssen sollen könnte hätte wäre";
+const MORE_FRENCH: &str = "cette cet ces leurs plus comme tout tous toute toutes aussi dont où si sans sous entre être \
+    avoir fait bien très donc car ni ça cela celui celle ceux elles encore déjà lors";
+
+/// What a language's published list needs besides.
+pub fn more(code: &str) -> &'static str {
+    match code {
+        "en" => MORE_ENGLISH,
+        "de" => MORE_GERMAN,
+        "fr" => MORE_FRENCH,
+        _ => "",
+    }
+}
 
 /// The words to leave out.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,11 +38,17 @@ pub enum StopWords {
 }
 
 impl StopWords {
+    /// The words of a file, between any white space, commas or semicolons; or no words, for the name `none`.
+    pub fn read(path: &Path, encoding: Option<&str>) -> Result<Self> {
+        let is_none = path.as_os_str().eq_ignore_ascii_case("none");
+        Ok(Self::List(if is_none { Vec::new() } else { crate::read::word_list(path, encoding)? }))
+    }
+
     /// The list as sorted keys.
-    pub(crate) fn keys(&self, tokenized: bool) -> Vec<String> {
+    pub(crate) fn keys(&self, tokenized: bool, language: Language) -> Vec<String> {
         let listed: Vec<&str> = match self {
             Self::Usual if tokenized => Vec::new(),
-            Self::Usual => stop_words::get("en").iter().copied().chain(MORE_ENGLISH.split_whitespace()).collect(),
+            Self::Usual => language.stop_words().collect(),
             Self::List(list) => list.iter().map(|word| word.trim()).collect(),
         };
         let key = |word: &&str| if tokenized { words::fold(word) } else { words::fold(&words::normalise(word)) };

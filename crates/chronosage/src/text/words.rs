@@ -25,7 +25,16 @@ pub fn split(text: &str, tokenized: bool, emit: &mut dyn FnMut(&str)) {
         return text.split_whitespace().for_each(emit);
     }
     let text = normalise(text);
-    let mut rest = &text[..];
+    for mut stretch in text.split_whitespace() {
+        while let Some((before, after)) = super::markup::around_address(stretch) {
+            split_plain(before, emit);
+            stretch = after;
+        }
+        split_plain(stretch, emit);
+    }
+}
+
+fn split_plain(mut rest: &str, emit: &mut dyn FnMut(&str)) {
     while let Some(start) = rest.find(|character| matches!(class(character), Class::Spaced | Class::Unspaced)) {
         rest = &rest[start..];
         let unspaced = rest.starts_with(|character| class(character) == Class::Unspaced);
@@ -156,6 +165,12 @@ mod tests {
     #[test]
     fn punctuation_separates() {
         assert_eq!(words("war--peace end.Next 'quoted' and/or one—two"), "war peace end next quoted and or one two");
+    }
+
+    #[test]
+    fn addresses_are_left_out() {
+        assert_eq!(words("see (HTTPS://t.co/ab?c=d), www.tax.gov or ann.lee@mail.org @home"), "see or home");
+        assert_eq!(words("[farm](http://x.org/a_b) 经济http://x.cn/a发展"), "farm 经济 发展");
     }
 
     #[test]

@@ -13,6 +13,7 @@ use crate::math::blocks::{balanced_ends, flat_mut, padded};
 use crate::math::draw::DRAWS;
 use crate::math::random::Stream;
 use crate::math::{Matrix, SparseRows};
+use crate::model::archive::{Reader, Writer};
 use crate::runtime::Step;
 
 /// A document sees the moves of all but about one in this many of the others.
@@ -31,6 +32,9 @@ pub struct Chain {
     pub totals: Vec<i64>,
     pub alpha: Vec<f64>,
     pub beta: f64,
+    /// Sweeps done.
+    pub sweeps: usize,
+    seed: u64,
     /// Where the words are cut into one band for each thread, and each word's band.
     band_ends: Vec<usize>,
     band_of_word: Vec<u16>,
@@ -77,6 +81,8 @@ impl Chain {
             totals: Vec::new(),
             alpha,
             beta,
+ sweeps: 0,
+ seed,
             band_of_word: (0..words).map(|word| band_ends.partition_point(|&end| end <= word) as u16).collect(),
             band_ends,
             workers: vec![worker; shards],
@@ -106,13 +112,15 @@ impl Chain {
 
     pub fn sweep(&mut self, step: Step) -> Result<()> {
         let alpha = padded(&self.alpha.iter().map(|&alpha| alpha as f32).collect::<Vec<_>>());
-        for batch in &mut self.batches {
+        for (number, batch) in self.batches.iter_mut().enumerate() {
+ let first = number * batch.len();
             let totals = padded(&self.totals.iter().map(|&total| total as f32).collect::<Vec<_>>());
             let frozen = Frozen { counts: &self.counts, totals: &totals, alpha: &alpha, beta: self.beta as f32 };
-            batch.par_iter_mut().zip(&mut self.workers).for_each(|(shard, worker)| {
+            batch.par_iter_mut().zip(&mut self.workers).enumerate().for_each(|(index, (shard, worker))| {
+ let stream = Stream::of_sweep(self.seed, self.sweeps, first + index);
                 let Worker { workspace, log, moves_by_band, gains } = worker;
                 moves_by_band.iter_mut().for_each(Vec::clear);
-                for &moved in shard.sample(step.level(), &frozen, workspace, log) {
+                for &moved in shard.sample(step.level(), &frozen, stream, workspace, log) {
                     moves_by_band[usize::from(self.band_of_word[moved.word as usize])].push(moved);
                     gains[usize::from(moved.from)] -= 1;
                     gains[usize::from(moved.to)] += 1;
@@ -132,7 +140,29 @@ impl Chain {
             }
             step.report()?;
         }
+        self.sweeps += 1;
         Ok(())
+    }
+
+    pub fn write(&self) -> Writer<'static> {
+        let mut writer = Writer::new(&(self.sweeps, &self.alpha, self.beta));
+        let tokens = self.batches.iter().flatten().flat_map(Shard::documents).flat_map(|document| document.1);
+        writer.owned("topics", &tokens.map(|token| token.topic).collect::<Vec<_>>());
+        writer
+    }
+
+    /// Takes on the state that [`Self::write`] wrote, if the file holds one.
+    pub fn read(&mut self, reader: &Reader) -> Result<Option<()>> {
+        if !reader.has("topics") {
+            return Ok(None);
+        }
+        (self.sweeps, self.alpha, self.beta) = reader.header()?;
+        let topics: Vec<u16> = reader.array("topics")?;
+        let known = 1..=self.totals.len();
+        reader.require("topics", known.contains(&self.alpha.len()) && topics.iter().all(|&topic| usize::from(topic) < self.alpha.len()))?;
+        self.batches.iter_mut().flatten().flat_map(Shard::tokens_mut).zip(topics).for_each(|(token, topic)| token.topic = topic);
+        self.recount();
+        Ok(Some(()))
     }
 
     /// Each document's row and tokens, in no useful order.

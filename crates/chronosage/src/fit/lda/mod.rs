@@ -8,7 +8,7 @@ mod shard;
 mod tests;
 
 use self::chain::Chain;
-use super::knob;
+use super::checkpoint::Checkpoint;
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::math::{Matrix, SparseRows};
@@ -20,7 +20,10 @@ const FIRST_ALPHA_SUM: f64 = 5.0;
 const FIRST_BETA: f64 = 0.02;
 const LEARN_FROM: usize = 20;
 const LEARN_EVERY: usize = 10;
+/// Spare topics are merged away in this many rounds, from 40% of the way on.
 const MERGE_ROUNDS: usize = 4;
+/// With many topics, one that is missed matters little.
+const MAX_SPARE_TOPICS: usize = 27;
 
 /// The last state of the sampler.
 #[derive(Clone)]
@@ -31,29 +34,20 @@ pub struct Sample {
     pub document_counts: SparseRows,
     pub alpha: Vec<f64>,
     pub beta: f64,
-    pub log_joint: f64,
-}
-
-impl Sample {
-    /// p(w | k): words x topics.
-    pub fn probabilities(&self) -> Matrix {
-        let (counts, totals) = (&self.word_counts, self.word_counts.column_sums());
-        let mass = self.beta * counts.rows() as f64;
-        Matrix::from_fn(counts.rows(), counts.columns(), |word, topic| {
-            ((f64::from(counts.values(word)[topic]) + self.beta) / (totals[topic] + mass)) as f32
-        })
-    }
+    pub log_joint_per_token: f64,
 }
 
 /// Runs the sampler. The settings must have been resolved.
-pub fn sample(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Result<Sample> {
+pub fn sample(corpus: &Corpus, settings: &Settings, runtime: &Runtime, checkpoint: &mut Checkpoint) -> Result<Sample> {
     let (topics, sweeps) = (settings.topics.unwrap_or(1), settings.sweeps.unwrap_or(1));
+    // With a fixed prior the chain is the textbook one from start to end.
     let plain = settings.alpha.is_some() || sweeps < 10 * MERGE_ROUNDS || topics == 1;
-    let spare = if plain { 0 } else { (topics as f32 * knob("SPARE", 0.25)) as usize + knob("SPARE0", 2.0) as usize };
-    let alpha = vec![settings.alpha.unwrap_or(knob("A0", 5.0) as f64 / topics.max(20) as f64); topics + spare];
+    let spare = if plain { 0 } else { (topics / 4 + 2).min(MAX_SPARE_TOPICS) };
+    let alpha = vec![settings.alpha.unwrap_or(FIRST_ALPHA_SUM / topics.max(20) as f64); topics + spare];
     let mut chain = Chain::new(corpus, alpha, settings.beta.unwrap_or(FIRST_BETA), settings.seed);
-    for done in 0..sweeps {
-        if let Some(round) = (0..MERGE_ROUNDS).find(|round| spare > 0 && done == sweeps * (knob("M0", 8.0) as usize + round) / 20) {
+    checkpoint.resume(|reader| chain.read(reader))?;
+    for done in chain.sweeps..sweeps {
+        if let Some(round) = (0..MERGE_ROUNDS).find(|round| spare > 0 && done == sweeps * (8 + round) / 20) {
             chain.merge_down_to(topics + spare * (MERGE_ROUNDS - 1 - round) / MERGE_ROUNDS, corpus.bags.rows());
         }
         if done >= LEARN_FROM && done % LEARN_EVERY == 0 {
@@ -65,9 +59,10 @@ pub fn sample(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Result
             }
         }
         chain.sweep(runtime.step(Stage::Sampling, done, Some(sweeps)))?;
+ checkpoint.offer(|| chain.write())?;
     }
     Ok(Sample {
-        log_joint: chain.log_joint(),
+        log_joint_per_token: chain.log_joint() / corpus.census.tokens as f64,
         document_counts: chain.document_counts(corpus.bags.rows()),
         word_counts: chain.counts,
         alpha: chain.alpha,

@@ -43,12 +43,11 @@ pub struct Frozen<'a> {
     pub beta: f32,
 }
 
-/// Documents dealt into lanes of about equal length, with a random stream of their own.
+/// Documents dealt into lanes of about equal length.
 #[derive(Clone)]
 pub struct Shard {
     /// Longest first, so that the lanes still running are always the first ones.
     lanes: [LaneText; DRAWS],
-    stream: Stream,
 }
 
 #[derive(Clone, Default)]
@@ -85,7 +84,7 @@ impl Shard {
         }
         lanes.iter_mut().for_each(|lane| lane.tokens.shrink_to_fit());
         lanes.sort_by_key(|lane| Reverse(lane.tokens.len()));
-        Self { lanes, stream }
+        Self { lanes }
     }
 
     /// Each document's row and tokens.
@@ -103,18 +102,18 @@ impl Shard {
     }
 
     /// Draws a new topic for every token. Returns the moves, which it writes into `log`.
-    pub fn sample<'m>(&mut self, level: Level, frozen: &Frozen, workspace: &mut Matrix, log: &'m mut Vec<Move>) -> &'m [Move] {
+    pub fn sample<'m>(&mut self, level: Level, frozen: &Frozen, stream: Stream, workspace: &mut Matrix, log: &'m mut Vec<Move>) -> &'m [Move] {
         let tokens = self.lanes.iter().map(|lane| lane.tokens.len()).sum();
         log.resize(log.len().max(tokens), Move::default());
         let room = workspace.blocks_mut();
         let moves = with_width!(frozen.counts.width(), width => {
-            dispatch!(level, simd => self.sample_lanes(simd, Shared::new(frozen, width()), room, log))
+            dispatch!(level, simd => self.sample_lanes(simd, Shared::new(frozen, width()), stream, room, log))
         });
         &log[..moves]
     }
 
     #[inline(always)]
-    fn sample_lanes<S: Simd>(&mut self, simd: S, shared: Shared, room: &mut [Block], log: &mut [Move]) -> usize {
+    fn sample_lanes<S: Simd>(&mut self, simd: S, shared: Shared, mut stream: Stream, room: &mut [Block], log: &mut [Move]) -> usize {
         let size = Rows::COUNT * shared.width;
         let room = &mut room[..DRAWS * size];
         let mut running = self.lanes.iter().filter(|lane| !lane.documents.is_empty()).count();
@@ -125,7 +124,7 @@ impl Shard {
             lane.take_out(simd, 0, &mut rows, shared);
         }
         let (mut masses, mut drawn) = ([f32x8::splat(simd, 0.0); DRAWS], [0; DRAWS]);
-        let (mut stream, mut step, mut moves) = (self.stream.clone(), 0, 0);
+        let (mut step, mut moves) = (0, 0);
         // Each inner loop goes over all the lanes, so that what one stores has landed before the next loads it.
         while running > 0 {
             let active = running.min(DRAWS);
@@ -151,7 +150,7 @@ impl Shard {
             }
             step += 1;
         }
-        self.stream = stream;
+        
         moves
     }
 }

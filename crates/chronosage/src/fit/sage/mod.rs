@@ -10,22 +10,23 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-use self::predicted::Exposure;
 use super::curves::Family;
-use super::e_step::{Keep, Pass, Schedule, Statistics};
-use super::knob;
+use super::e_step::{Keep, Pass, Statistics};
 use super::lda::Sample;
-use crate::corpus::Periods;
+use super::{Estimate, knob};
+use crate::corpus::{Corpus, Periods};
 use crate::error::Result;
-use crate::math::blocks::padded;
-use crate::math::{Block, SparseRows};
-use crate::model::document::{Own, Rule};
+use crate::math::SparseRows;
+use crate::model::FitRecord;
+use crate::model::archive::{Reader, Writer};
+use crate::model::document::Rule;
 use crate::model::factors::Factors;
 use crate::runtime::{Runtime, Stage, Step};
 use crate::settings::{ModelKind, Settings};
 
-const MIN_ITERATIONS: usize = 5;
-const MAX_ITERATIONS: usize = 100;
+/// The fit has converged when an iteration adds less than this to the log likelihood of a token.
+const TOLERANCE: f64 = 0.002;
+const ITERATIONS: std::ops::Range<usize> = 6..100;
 const CELL_FLOOR: f32 = 0.01;
 
 /// The prior on the effects, with what it has learned.
@@ -34,99 +35,94 @@ enum Prior {
     /// Jeffreys, with unrelated periods.
     Paper,
     /// Sparse, and smooth in time.
-    Smooth { scales: Box<smooth::Scales>, alpha: Vec<f64>, smoothing: f32, learns_alpha: bool },
+    Smooth(Box<smooth::Smooth>),
 }
 
 /// A fit between two iterations.
 pub struct State {
     pub factors: Factors,
     /// exp(m)
-    pub background: Vec<f32>,
-    /// The log likelihood a token that each iteration's E-step found.
-    pub trace: Vec<f64>,
+    background: Vec<f32>,
+    record: FitRecord,
     prior: Prior,
     /// The processes over time, unless there is no time to model.
     family: Option<Family>,
-    /// What one token adds to `base`, by topic.
-    token_weight: Vec<Block>,
     iterations: Option<usize>,
 }
 
 impl State {
+    /// For LDA this is also the last state.
     pub fn new(sample: &Sample, background: Vec<f32>, periods: &Periods, settings: &Settings) -> Self {
-        let smoothing = settings.beta.unwrap_or(f64::from(knob("SM", 0.03))) as f32;
-        let alpha: Vec<f64> = sample.alpha.iter().map(|a| a * f64::from(knob("AS", 1.0))).collect();
-        let prior = match settings.paper {
-            true => Prior::Paper,
-            false => Prior::Smooth { scales: Box::default(), alpha, smoothing, learns_alpha: settings.alpha.is_none() },
-        };
-        let mass = sample.beta * background.len() as f64;
-        let weights: Vec<f32> = sample.word_counts.column_sums().iter().map(|size| (1.0 / (size + mass)) as f32).collect();
-        Self {
-            factors: Factors::timeless(sample.probabilities(), &sample.alpha, periods.len() + 1),
-            background,
-            trace: Vec::new(),
-            prior,
-            family: (settings.model == ModelKind::Chronosage && periods.len() > 1).then(|| Family::new(&periods.gaps())),
-            token_weight: padded(&weights),
-            iterations: settings.iterations,
-        }
+        let Sample { alpha, beta, log_joint_per_token, .. } = sample;
+        let record = FitRecord { log_joint_per_token: *log_joint_per_token, alpha_sum: alpha.iter().sum(), beta: *beta, ..FitRecord::default() };
+        let prior = if settings.paper { Prior::Paper } else { Prior::Smooth(Box::new(smooth::Smooth::new(settings))) };
+        Self::with(Factors::timeless(sample.word_counts.smoothed(*beta), alpha, periods.len() + 1), background, (record, prior), periods, settings)
     }
 
-    /// Iterates to the end. `counts` are n[d,k] to start from, in the schedule's order.
-    pub fn refine(&mut self, schedule: &Schedule, mut counts: SparseRows, runtime: &Runtime) -> Result<()> {
-        while !self.is_finished() {
-            let step = runtime.step(Stage::Refining, self.trace.len(), self.iterations);
-            let statistics;
-            (statistics, counts) = schedule.run(&self.factors, self.pass(), Some(&counts), step)?;
-            self.update(&statistics, step)?;
-        }
-        Ok(())
+    fn with(factors: Factors, background: Vec<f32>, (record, prior): (FitRecord, Prior), periods: &Periods, settings: &Settings) -> Self {
+        let family = (settings.model == ModelKind::Chronosage && periods.len() > 1).then(|| Family::new(&periods.gaps()));
+        let iterations = if settings.model.is_sage() { settings.iterations } else { Some(0) };
+        Self { factors, background, record, prior, family, iterations }
+    }
+
+    pub fn into_estimate(self) -> Estimate {
+        Estimate { factors: self.factors, background: self.background, record: self.record, posteriors: None, classes: Vec::new() }
+    }
+
+    fn done(&self) -> usize {
+        self.record.bound_by_iteration.len()
+    }
+
+    pub fn step<'a>(&self, runtime: &'a Runtime) -> Step<'a> {
+        runtime.step(Stage::Refining, self.done(), self.iterations)
     }
 
     pub fn is_finished(&self) -> bool {
-        match (self.iterations, &self.trace[..]) {
-            (Some(iterations), trace) => trace.len() >= iterations,
-            (None, trace) if trace.len() < MIN_ITERATIONS => false,
-            (None, [.., before, last]) => last - before < f64::from(knob("TOL", 0.001)) || self.trace.len() >= MAX_ITERATIONS,
-            (None, _) => false,
+        match (self.iterations, &self.record.bound_by_iteration[..]) {
+            (Some(iterations), _) => self.done() >= iterations,
+            (None, [.., before, _, last]) if ITERATIONS.contains(&self.done()) => last - before < 2.0 * f64::from(knob("TOL", TOLERANCE as f32)),
+            (None, _) => self.done() >= ITERATIONS.end,
         }
     }
 
     /// The E-step that the next iteration needs.
-    pub fn pass(&self) -> Pass<'_> {
+    pub fn pass(&self) -> Pass {
         let (rule, floor) = match self.prior {
-            Prior::Paper => (Rule::MeanField, if self.trace.is_empty() { paper::FLUSH } else { CELL_FLOOR }),
-            Prior::Smooth { smoothing, .. } => {
-                let own = (knob("OWN", 1.0) > 0.0).then_some(Own { weight: &self.token_weight, smoothing });
-                (Rule::Collapsed { passes: knob("PASSES", 2.0) as usize, own }, CELL_FLOOR)
-            }
+            Prior::Paper => (Rule::MeanField, if self.done() == 0 { paper::FLUSH } else { CELL_FLOOR }),
+            Prior::Smooth(_) => (Rule::Collapsed { passes: knob("PASSES", 2.0) as usize }, knob("FLOOR", CELL_FLOOR)),
         };
         Pass { rule, cell_floor: if self.family.is_some() { floor } else { f32::INFINITY }, keep: Keep::ToResume }
     }
 
     /// The M-step.
     pub fn update(&mut self, statistics: &Statistics, step: Step) -> Result<()> {
-        let (level, factors) = (step.level(), &mut self.factors);
+        let done = self.done();
+        self.record.bound_by_iteration.push(statistics.log_likelihood / statistics.sizes.column_sums().iter().sum::<f64>());
+        let (is_last, family, factors) = (self.is_finished(), self.family.as_ref(), &mut self.factors);
         match &mut self.prior {
-            Prior::Paper => {
-                paper::update(level, factors, &mut self.background, statistics, self.family.is_some(), self.trace.is_empty());
-            }
-            Prior::Smooth { scales, alpha, smoothing, learns_alpha } => {
-                let exposure = Exposure::new(level, factors, &statistics.sizes);
-                if let Some(family) = &self.family {
-                    smooth::update_time_effects(family, scales, factors, statistics, step)?;
-                    if *learns_alpha && knob("TA", 1.0) > 0.0 {
-                        factors.prior = smooth::topic_prior(level, family, alpha, statistics);
-                    }
-                }
-                smooth::update_base(&exposure, factors, statistics, *smoothing);
-                factors.normalise(level);
-                let totals = &crate::math::blocks::flat(&exposure.totals)[..factors.topics()];
-                self.token_weight = padded(&totals.iter().map(|total| 1.0 / total).collect::<Vec<_>>());
-            }
+            Prior::Paper => paper::update(step.level(), factors, &mut self.background, statistics, family.is_some(), done == 0),
+            Prior::Smooth(prior) => prior.update(family, factors, &self.background, statistics, (done, is_last), step)?,
         }
-        self.trace.push(statistics.log_likelihood / statistics.sizes.column_sums().iter().sum::<f64>());
         Ok(())
+    }
+
+    /// `counts` are the n[d,k] that the next E-step starts from.
+    pub fn write<'a>(&'a self, counts: &'a SparseRows) -> Writer<'a> {
+        let mut writer = Writer::new(&(&self.record, &self.prior));
+        self.factors.write(&mut writer);
+        writer.array("background", &self.background);
+        writer.sparse("counts", counts);
+        writer
+    }
+
+    /// What [`Self::write`] wrote, if the file holds that.
+    pub fn read(reader: &Reader, corpus: &Corpus, settings: &Settings) -> Result<Option<(Self, SparseRows)>> {
+        if !reader.has("base") {
+            return Ok(None);
+        }
+        let (words, topics) = (corpus.census.words, settings.topics.unwrap_or(1));
+        let (factors, background) = (Factors::read(reader, words, topics, corpus.periods.len())?, reader.amounts("background", words)?);
+        let state = Self::with(factors, background, reader.header()?, &corpus.periods, settings);
+        Ok(Some((state, reader.sparse("counts", corpus.bags.rows(), topics)?)))
     }
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -13,28 +13,97 @@ use super::predicted::Exposure;
 use crate::error::Result;
 use crate::fit::curves::{Batch, Curves, Evidence, Family, Mixture};
 use crate::fit::e_step::Statistics;
-use crate::fit::{PairCounts, knob};
-use crate::math::blocks::{flat, flat_mut, zeros};
-use crate::math::{Matrix, SparseRows};
+use crate::fit::PairCounts;
+use crate::math::blocks::zeros;
+use crate::math::{Matrix, SparseRows, vector};
 use crate::model::factors::{Factors, factor};
 use crate::runtime::Step;
+use crate::settings::Settings;
+
+/// Pseudo-counts in each topic: for every word, and for a word of average frequency. The second part grows
+/// with the frequency, which draws topics towards the background.
+const EVEN_SMOOTHING: f32 = 0.03;
+const BACKGROUND_SMOOTHING: f32 = 0.1;
+/// Topics drift slowly from eras to themes, so `base` goes this much further than each step.
+const OVERSHOOT: f32 = 0.8;
+/// A curve that stays this close to 1 is not kept.
+const FLAT: f32 = 0.1;
+
+/// The default prior, with what it has learned.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Smooth {
+    scales: Scales,
+    smoothing: [f32; 2],
+    learns_alpha: bool,
+}
 
 /// What has been learned about the two kinds of series.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Scales {
+struct Scales {
     period: Mixture,
     interaction: Mixture,
 }
 
+impl Smooth {
+    pub fn new(settings: &Settings) -> Self {
+        let smoothing = settings.beta.map_or([EVEN_SMOOTHING, BACKGROUND_SMOOTHING], |beta| [beta as f32, 0.0]);
+        Self { scales: Scales::default(), smoothing, learns_alpha: settings.alpha.is_none() }
+    }
+
+    /// The M-step after `done` others.
+    pub fn update(
+        &mut self,
+        family: Option<&Family>,
+        factors: &mut Factors,
+        background: &[f32],
+        statistics: &Statistics,
+        (done, is_last): (usize, bool),
+        step: Step,
+    ) -> Result<()> {
+        let exposure = Exposure::new(step.level(), factors, &statistics.sizes);
+        if let Some(family) = family {
+            if done == 0 {
+                // The sampler knew no time and spent topics on eras. Let the periods explain what they can first.
+                background.iter().enumerate().for_each(|(word, &rate)| factors.base.values_mut(word).fill(rate));
+            }
+            update_time_effects(family, &mut self.scales, factors, &exposure, statistics, step)?;
+            // Any earlier, and it would help topics to stand for eras.
+            if is_last && self.learns_alpha {
+                factors.prior = topic_prior(step.level(), family, factors.prior.values(factors.periods()), statistics);
+            }
+        }
+        let overshoot = if done < 2 || is_last { 0.0 } else { OVERSHOOT };
+        self.update_base(step.level(), &exposure, factors, background, statistics, overshoot);
+        factors.normalise(step.level());
+        Ok(())
+    }
+
+    /// Sets `base` to each word's smoothed rate in each topic, given the time factors.
+    fn update_base(&self, level: Level, exposure: &Exposure, factors: &mut Factors, background: &[f32], statistics: &Statistics, overshoot: f32) {
+        let (width, topics) = (factors.base.width(), factors.topics());
+        let Factors { base, period, interaction, .. } = factors;
+        base.blocks_mut().par_chunks_mut(width).enumerate().for_each_with(zeros(topics), |sums, (word, row)| {
+            exposure.by_topic(period.row(word), interaction.row(word), sums);
+            let smoothing = self.smoothing[0] + self.smoothing[1] * background[word] * background.len() as f32;
+            dispatch!(level, simd => for ((cell, count), sum) in row.iter_mut().zip(statistics.word_topics.row(word)).zip(&*sums) {
+                let (old, sum) = (cell.load(simd), sum.load(simd));
+                let rate = (count.load(simd) + smoothing) / sum.max(1e-20);
+                let further = vector::exp(vector::ln((rate / old.max(1e-20)).max(0.5).min(2.0)) * overshoot);
+                cell.store(sum.simd_gt(0.0).select(rate * further, old));
+            });
+        });
+    }
+}
+
 /// Sets the time factors, and learns from them the scales for next time.
-pub fn update_time_effects(
+fn update_time_effects(
     family: &Family,
     scales: &mut Scales,
     factors: &mut Factors,
+    exposure: &Exposure,
     statistics: &Statistics,
     step: Step,
 ) -> Result<()> {
-    let exposure = Exposure::new(step.level(), factors, &statistics.sizes);
     let update = Update { level: step.level(), family, scales, factors, statistics, exposure };
     let update_some = |words: Range<usize>| {
         step.report()?;
@@ -57,25 +126,9 @@ pub fn update_time_effects(
     Ok(())
 }
 
-/// Sets `base` to each word's smoothed rate in each topic, given the time factors.
-pub fn update_base(exposure: &Exposure, factors: &mut Factors, statistics: &Statistics, smoothing: f32) {
-    let (width, topics) = (factors.base.width(), factors.topics());
-    let Factors { base, period, interaction, .. } = factors;
-    let (mode, prop) = (knob("BASE", 0.0), knob("PROP", 0.0)); let all: f32 = flat(&exposure.totals).iter().sum();let pw=knob("PW",1.0); let ts=knob("TS",0.0); let mean = all / base.rows() as f32;
-    base.blocks_mut().par_chunks_mut(width).enumerate().for_each_with(zeros(topics), |sums, (word, row)| {
-        exposure.by_topic(period.row(word), interaction.row(word), sums);
-        let n = statistics.word_slots.row(word).sum();
-let cells = statistics.word_topics.values(word).iter().zip(flat(sums)).zip(flat(&exposure.totals));
-        for (base, ((count, sum), total)) in flat_mut(row).iter_mut().zip(cells) {
-            let smoothing = smoothing * (total * topics as f32 / all).powf(ts) + prop * (n / mean).powf(pw);
-*base = if mode == 0.0 { count / sum + smoothing / total } else { (count + smoothing) / sum };
-        }
-    });
-}
-
 /// α for each slot: `alpha`, following each topic's share over time.
-pub fn topic_prior(level: Level, family: &Family, alpha: &[f64], statistics: &Statistics) -> Matrix {
-    let (sizes, strength) = (&statistics.sizes, alpha.iter().sum::<f64>());
+fn topic_prior(level: Level, family: &Family, alpha: &[f32], statistics: &Statistics) -> Matrix {
+    let (sizes, strength) = (&statistics.sizes, f64::from(alpha.iter().sum::<f32>()));
     let (periods, tokens) = (sizes.rows() - 1, sizes.column_sums().iter().sum::<f64>());
     // The variance of a Dirichlet-multinomial count, over that of a Poisson count.
     let dispersion = ((statistics.length_squares / tokens + strength) / (1.0 + strength)) as f32;
@@ -86,7 +139,7 @@ pub fn topic_prior(level: Level, family: &Family, alpha: &[f64], statistics: &St
     let curves = family.smooth(level, &batch, &Mixture::default());
     Matrix::from_fn(periods + 1, alpha.len(), |slot, topic| {
         let ratio = series[topic].and_then(|series| curves.ratios(series).get(slot).copied()).unwrap_or(1.0);
-        alpha[topic] as f32 * ratio.max(1e-3)
+        alpha[topic] * ratio.max(1e-3)
     })
 }
 
@@ -96,14 +149,13 @@ struct Update<'a> {
     scales: &'a Scales,
     factors: &'a Factors,
     statistics: &'a Statistics,
-    exposure: Exposure,
+    exposure: &'a Exposure,
 }
 
 impl Update<'_> {
     /// The weight of one token of a word: 1 if it never repeats within a document.
     fn token_weight(&self, word: usize) -> f32 {
-        let w = self.statistics.word_slots.row(word).sum() / self.statistics.word_squares[word].max(1.0);
-        w.powf(knob("BURST", 1.0))
+        self.statistics.word_slots.row(word).sum() / self.statistics.word_squares[word].max(1.0)
     }
 
     fn period_effects(&self, words: Range<usize>) -> (SparseRows, Vec<Evidence>) {
@@ -130,7 +182,7 @@ impl Update<'_> {
         let (mut batch, mut counts) = (Batch::default(), PairCounts::new(periods, topics));
         let push = |(word, period): (usize, _)| -> Vec<(usize, usize)> {
             let shared: Vec<f32> = (0..periods).map(|slot| factor(period, slot)).collect();
-            let weight = self.token_weight(word) * knob("W3", 1.0);
+            let weight = self.token_weight(word);
             counts.load(self.statistics, word, self.statistics.cells.row(word));
             let push_pair = |(topic, counts): (usize, &[f32])| {
                 let cell = |slot: usize| (counts[slot] * weight, self.exposure.table.values(slot)[topic] * shared[slot]);
@@ -153,6 +205,6 @@ impl Update<'_> {
 
 /// A curve, unless it is too flat to be worth keeping.
 fn moving(curves: &Curves, series: usize) -> Option<&[f32]> {
-    let flat = knob("FLAT", 0.1);
-    Some(curves.ratios(series)).filter(|ratios| ratios.iter().any(|ratio| (ratio - 1.0).abs() > flat))
+    
+    Some(curves.ratios(series)).filter(|ratios| ratios.iter().any(|ratio| (ratio - 1.0).abs() > FLAT))
 }

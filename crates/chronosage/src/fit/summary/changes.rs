@@ -13,7 +13,7 @@ use super::spread::Spread;
 use crate::error::Result;
 use crate::fit::curves::{Batch, Curves, Evidence, Family, Mixture};
 use crate::fit::e_step::Statistics;
-use crate::fit::{PairCounts, knob};
+use crate::fit::PairCounts;
 use crate::math::SparseRows;
 use crate::model::Change;
 use crate::runtime::Step;
@@ -27,6 +27,11 @@ const MIN_SIZE: f32 = 1.5;
 /// To mark a period, a word must be this much above its usual rate there, with this many tokens.
 const MARK_RATIO: f32 = 1.25;
 const MARK_COUNT: f32 = 1.5;
+/// And its series must be more likely to move than not, with this log Bayes factor.
+const MOST_DOUBT: f32 = 0.5;
+const MARK_EVIDENCE: f32 = 1.0;
+/// A word is widespread if it is used by this many times the square root of the number of topics.
+const WIDESPREAD: f32 = 1.25;
 
 pub struct Tests<'a> {
     family: &'a Family,
@@ -131,7 +136,7 @@ impl<'a> Tests<'a> {
         for word in words.clone() {
             counts.load(self.statistics, word, self.statistics.cells.row(word));
             squares.load(self.statistics, word, self.spread.cells.row(word));
-            let pooled = (self.topics_using(word) > knob("WIDE", 1.25) * (topics as f32).sqrt()).then(|| self.pooled(word));
+            let pooled = (self.topics_using(word) > WIDESPREAD * (topics as f32).sqrt()).then(|| self.pooled(word));
             for ((topic, counts), (_, squares)) in counts.iter().zip(squares.iter()) {
                 let (weights, sizes) = (self.weights(word, topic, counts, squares), &self.sizes[topic]);
                 let cell = |period: usize, course: f32| (counts[period] * weights[period], sizes[period] * course * weights[period]);
@@ -164,7 +169,7 @@ impl<'a> Tests<'a> {
                 let tests = || [Some(series.0), series.1].into_iter().enumerate().filter_map(|(test, series)| Some((test, series?)));
                 let verdicts = tests().map(|(test, series)| mixtures[test].judge(&curves[test].evidence[series]));
                 let (evidence, doubt) = verdicts.fold((f32::MAX, 0.0f32), |all, one| (all.0.min(one.0), all.1.max(one.1)));
-                if doubt > knob("DOUBT", 0.5) || evidence < knob("MARKEV", 1.0) {
+                if doubt > MOST_DOUBT || evidence < MARK_EVIDENCE {
                     continue;
                 }
                 let ratios = |period: usize| tests().map(|(test, series)| curves[test].ratios(series)[period]).fold(f32::MAX, f32::min);
@@ -172,7 +177,7 @@ impl<'a> Tests<'a> {
                 cells.extend(marks(&ratios, counts).map(|(period, score)| (period * self.sizes.len() + topic, score)));
 
                 let shapes: Vec<_> = tests().map(|(test, series)| Shape::new(curves[test].ratios(series), counts, &self.sizes[*topic])).collect();
-                if evidence >= knob("MINEV", MIN_EVIDENCE) && shapes.iter().all(|shape| shape.size >= knob("MINSIZE", MIN_SIZE)) {
+                if evidence >= MIN_EVIDENCE && shapes.iter().all(|shape| shape.size >= MIN_SIZE) {
                     let [topic, word, peak, direction] = [*topic, word, shapes[0].peak, shapes[0].direction].map(|index| index as u32);
                     let (size, count) = (shapes[0].size, counts.iter().sum());
                     changes.push(Change { topic, word, peak, direction, evidence, size, false_discovery_rate: doubt, count });

@@ -1,0 +1,29 @@
+//! The model that a command reads.
+
+use std::path::PathBuf;
+
+use super::check_outputs;
+use crate::error::Result;
+use crate::model::Model;
+
+#[derive(clap::Args)]
+pub struct ModelFile {
+    /// A file written by `fit`
+    #[arg(help_heading = None::<&str>)]
+    model: PathBuf,
+
+    /// Your names for the topics: a table with the columns topic and name, or one name a line
+    #[arg(long, value_name = "FILE", help_heading = None::<&str>)]
+    names: Option<PathBuf>,
+}
+
+impl ModelFile {
+    /// Checks first that `output` can be written, and is neither the model nor one of the other inputs.
+    pub fn open(&self, output: &Option<PathBuf>, mut inputs: Vec<PathBuf>) -> Result<Model> {
+        inputs.extend(self.names.iter().chain([&self.model]).cloned());
+        check_outputs([output], &inputs)?;
+        let mut model = Model::load(&self.model)?;
+        self.names.iter().try_for_each(|path| model.read_names(path))?;
+        Ok(model)
+    }
+}

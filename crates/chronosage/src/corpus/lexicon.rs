@@ -1,0 +1,58 @@
+//! A model's words, found in new text.
+
+use foldhash::HashMap;
+
+use super::chunk::{Chunk, DROPPED, sources};
+use crate::strings::{Interner, Strings};
+use crate::text::{JOINER, Lexer, Pipeline, Resolve};
+
+#[derive(Debug)]
+pub struct Lexicon {
+    pipeline: Pipeline,
+    /// Those of the vocabulary, then those found only within phrases.
+    keys: Interner,
+    word_of_key: Vec<u32>,
+    phrases: Vec<HashMap<(u32, u32), u32>>,
+}
+
+impl Lexicon {
+    pub fn new(pipeline: &Pipeline, vocabulary: &Strings) -> Self {
+        let (mut keys, mut word_of_key) = (Interner::default(), Vec::new());
+        for (word, spelling) in vocabulary.iter().enumerate() {
+            if keys.intern(&pipeline.key(spelling)) as usize == word_of_key.len() {
+                word_of_key.push(word as u32);
+            }
+        }
+        let mut number = |(first, second): &(String, String)| {
+            ((keys.intern(first), keys.intern(second)), keys.intern(&[&first[..], second].join(JOINER)))
+        };
+        let phrases = pipeline.phrases.iter().map(|round| round.iter().map(&mut number).collect()).collect();
+        Self { pipeline: pipeline.clone(), keys, word_of_key, phrases }
+    }
+
+    pub fn lexer(&self) -> Lexer<&Self> {
+        Lexer::new(self, self.pipeline.tokenized)
+    }
+
+    /// The known words of each passage in order, and each passage's text.
+    pub fn encode(&self, lexer: &mut Lexer<&Self>, texts: &Strings) -> (Chunk, Vec<u32>) {
+        let mut chunk = Chunk::lex(lexer, texts);
+        let sources = sources(chunk.cut(self.pipeline.passage_words));
+        for round in &self.phrases {
+            chunk.join(|first, second| round.get(&(first, second)).copied());
+        }
+        chunk.select(&self.word_of_key);
+        (chunk, sources)
+    }
+
+    /// The known words of a text, in order.
+    pub fn words(&self, text: &str) -> Vec<u32> {
+        self.encode(&mut self.lexer(), &[text].into_iter().collect()).0.rows().flatten().copied().collect()
+    }
+}
+
+impl Resolve for &Lexicon {
+    fn resolve(&mut self, word: &str) -> u32 {
+        self.pipeline.usable_key(word).and_then(|key| self.keys.find(&key)).unwrap_or(DROPPED)
+    }
+}

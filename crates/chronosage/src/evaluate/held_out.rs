@@ -1,0 +1,132 @@
+//! How well a model predicts text that it was not fitted to, and that text's labels.
+
+use std::collections::BTreeMap;
+
+use fearless_simd::{Level, dispatch};
+
+use crate::corpus::{Encoded, label_key};
+use crate::error::{Error, Result};
+use crate::math::blocks::{add_scaled, dot, flat, zeros};
+use crate::math::scalar::{exp, ln};
+use crate::math::SparseRows;
+use crate::model::Model;
+use crate::model::factors::factor;
+use crate::read::{Needs, Texts};
+use crate::runtime::Runtime;
+use crate::settings::ModelKind;
+use crate::tables::best;
+
+/// Documents in two halves: one that gives their topic shares, and one to be predicted.
+#[derive(Default)]
+pub struct Halves {
+    pub seen: SparseRows,
+    pub hidden: SparseRows,
+    pub slots: Vec<u32>,
+}
+
+impl Halves {
+    /// For each document, the log likelihood of its hidden half.
+    pub fn score(&self, model: &Model, level: Level) -> Vec<f64> {
+        let (factors, mut scores) = (&model.factors, vec![0.0; self.slots.len()]);
+        let (mut shares, mut row) = (zeros(factors.topics()), zeros(factors.topics()));
+        // In Naive Bayes the prior is already part of the posterior.
+        let prior_weight = if model.settings().model == ModelKind::NaiveBayes { 0.0 } else { 1.0 };
+        model.solve_each(level, &self.seen, &|document| self.slots[document], &mut |document, counts| {
+            let slot = self.slots[document] as usize;
+            shares.copy_from_slice(counts);
+            dispatch!(level, simd => {
+                add_scaled(simd, &mut shares, prior_weight, factors.prior.row(slot));
+                let total: f32 = flat(&shares).iter().sum();
+                for (word, count) in self.hidden.row(document).iter() {
+                    factors.gather(simd, slot, word, &mut row);
+                    let chance = dot(simd, &row, &shares) / total * factor(factors.period.row(word), slot);
+                    scores[document] += f64::from(count) * ln(f64::from(chance.max(f32::MIN_POSITIVE)));
+                }
+            });
+        });
+        scores
+    }
+
+    pub fn hidden_tokens(&self) -> f64 {
+        self.hidden.iter().map(|bag| f64::from(bag.sum())).sum()
+    }
+
+    /// The first, third and so on of each passage's known tokens are seen.
+    fn alternate(batch: &Encoded) -> Self {
+        let (mut halves, mut words) = (Self::default(), Vec::new());
+        for (tokens, &row) in batch.words.rows().zip(&batch.sources) {
+            for (first, half) in [&mut halves.seen, &mut halves.hidden].into_iter().enumerate() {
+                words.clear();
+                words.extend(tokens.iter().skip(first).step_by(2));
+                half.push_tally(&mut words);
+            }
+            halves.slots.push(batch.slots[row as usize]);
+        }
+        halves
+    }
+}
+
+/// How many rows have each label and each likeliest topic.
+#[derive(Default)]
+pub struct Confusion(BTreeMap<(String, usize), f64>);
+
+impl Confusion {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn totals<K: Ord>(&self, key: impl Fn(&str, usize) -> K) -> BTreeMap<K, f64> {
+        let mut totals = BTreeMap::new();
+        self.0.iter().for_each(|((label, topic), count)| *totals.entry(key(label, *topic)).or_default() += count);
+        totals
+    }
+
+    /// Accuracy and macro F1, given each topic's class.
+    pub fn agreement(&self, classes: &[String]) -> (f64, f64) {
+        let class = |topic: usize| label_key(&classes[topic]);
+        let (actual, guessed) = (self.totals(|label, _| label.to_owned()), self.totals(|_, topic| class(topic)));
+        let hits = self.totals(|label, topic| (class(topic) == label).then(|| label.to_owned()));
+        let hits = |label: &String| hits.get(&Some(label.clone())).copied().unwrap_or(0.0);
+        let f1 = |(label, count): (&String, &f64)| 2.0 * hits(label) / (count + guessed.get(label).unwrap_or(&0.0));
+        let only_guessed = guessed.keys().filter(|label| !label.is_empty() && !actual.contains_key(*label)).count();
+        let accuracy = actual.keys().map(hits).sum::<f64>() / actual.values().sum::<f64>();
+        (accuracy, actual.iter().map(f1).sum::<f64>() / (actual.len() + only_guessed) as f64)
+    }
+
+    /// The mutual information of labels and topics, over the mean of their entropies.
+    pub fn normalised_mutual_information(&self) -> f64 {
+        let rows: f64 = self.0.values().sum();
+        let entropy = |counts: Vec<f64>| counts.iter().map(|count| count / rows * ln(rows / count)).sum::<f64>();
+        let apart = entropy(self.totals(|label, _| label.to_owned()).into_values().collect())
+            + entropy(self.totals(|_, topic| topic).into_values().collect());
+        if apart > 0.0 { (2.0 - 2.0 * entropy(self.0.values().copied().collect()) / apart).max(0.0) } else { 1.0 }
+    }
+}
+
+/// The document-completion perplexity, and the labels beside the topics.
+pub fn measure(model: &Model, texts: Texts, runtime: &Runtime) -> Result<(f64, Confusion)> {
+    let (mut likelihood, mut tokens, mut confusion) = (0.0, 0.0, Confusion::default());
+    let mut encoding = model.encoding();
+    encoding.needs = Needs { labels: true, ..encoding.needs };
+    let work = |batch: &Encoded| {
+        let halves = Halves::alternate(batch);
+        let shares = (batch.rows.labels.bytes() > 0).then(|| model.shares(runtime.level, batch));
+        (halves.score(model, runtime.level), halves.hidden_tokens(), shares)
+    };
+    // With no words to go by, a classifier names the commonest class.
+    let commonest = best(model.factors.prior.values(0).iter().copied().enumerate(), 1)[0].0;
+    encoding.stream(texts, runtime, work, |batch, (scores, hidden, shares)| {
+        scores.iter().for_each(|score| likelihood += score);
+        tokens += hidden;
+        let labelled = batch.rows.labels.iter().map(label_key).enumerate().filter(|entry| !entry.1.is_empty());
+        for ((row, label), shares) in labelled.zip(shares.iter().cycle()) {
+            let (topic, share) = best(shares.values(row).iter().copied().enumerate(), 1)[0];
+            *confusion.0.entry((label, if share > 0.0 { topic } else { commonest })).or_default() += 1.0;
+        }
+        Ok(())
+    })?;
+    if tokens == 0.0 && confusion.is_empty() {
+        return Err(Error::Corpus("no held-out text has two words that the model knows".into()));
+    }
+    Ok((exp(-likelihood / tokens), confusion))
+}

@@ -1,0 +1,113 @@
+//! From a fit's parameters to a model: one last pass over the documents, and what it shows.
+
+use super::Estimate;
+use super::e_step::{Keep, Pass, Statistics};
+use super::summary::{self, Spread};
+use crate::corpus::Corpus;
+use crate::error::Result;
+use crate::math::sparse::Accumulator;
+use crate::math::{Matrix, SparseRows};
+use crate::model::cooccurrence::{Cooccurrence, Lists};
+use crate::model::document::Rule;
+use crate::model::factors::reorder_topics;
+use crate::model::{Header, History, LEAST_SHARE, Model, Rows};
+use crate::runtime::{Runtime, Stage};
+use crate::settings::Settings;
+
+/// Smaller n[t,k,w] are not kept.
+const KEPT_COUNT: f32 = 0.05;
+
+/// A model that can list its topics and predict, and nothing else.
+pub fn bare(corpus: &Corpus, estimate: Estimate, settings: &Settings) -> Model {
+    let factors = estimate.factors;
+    Model {
+        header: Header {
+            version: env!("CARGO_PKG_VERSION").into(),
+            settings: settings.clone(),
+            topics: factors.topics(),
+            input: corpus.input.clone(),
+            preparation: corpus.preparation.clone(),
+            pipeline: corpus.pipeline.clone(),
+            periods: corpus.periods.clone(),
+            census: corpus.census.clone(),
+            record: estimate.record,
+            classes: estimate.classes,
+            names: Vec::new(),
+            fingerprint: corpus.fingerprint(),
+        },
+        vocabulary: corpus.vocabulary.clone(),
+        word_counts: corpus.word_counts.clone(),
+        background: estimate.background,
+        sizes: Matrix::zeros(factors.slots(), factors.topics()),
+        history: History::empty(factors.words(), factors.topics()),
+        factors,
+        cooccurrence: Cooccurrence::default(),
+        rows: None,
+        lexicon: Default::default(),
+    }
+}
+
+/// The pass whose counts the tables rest on.
+pub fn last_pass(settings: &Settings, periods: usize) -> Pass {
+    let cell_floor = if periods == 0 { f32::INFINITY } else { KEPT_COUNT };
+    Pass { rule: Rule::settling(settings.model), cell_floor, keep: Keep::Above(LEAST_SHARE) }
+}
+
+pub fn summarise(corpus: &Corpus, mut estimate: Estimate, settings: &Settings, runtime: &Runtime) -> Result<Model> {
+    let (step, schedule) = (runtime.step(Stage::Summarising, 0, None), corpus.schedule(estimate.factors.topics()));
+    let given = estimate.posteriors.take().map(|posteriors| posteriors.select_rows(&schedule.order));
+    let (mut statistics, mut counts) = schedule.run(&estimate.factors, last_pass(settings, corpus.periods.len()), given.as_ref(), step)?;
+    counts = schedule.by_row(&counts);
+    let order = falling_size(&statistics);
+    let (estimate, ()) = rayon::join(
+        || estimate.select_topics(&order),
+        || {
+            reorder_topics(&mut counts, &order);
+            statistics.select_topics(&order);
+        },
+    );
+    let mut model = bare(corpus, estimate, settings);
+    if !corpus.periods.is_empty() {
+        let spread = Spread::gather(corpus, &counts, &model.factors, &statistics, step)?;
+        model.history = summary::history(&corpus.periods, settings, &model.factors, &statistics, &spread, step)?;
+    }
+    model.sizes = statistics.sizes;
+    let coherence = || Lists::new(&model.topic_lists(None), corpus.census.words).count_in(&corpus.bags);
+    let (cooccurrence, rows) = rayon::join(coherence, || (!settings.no_documents).then(|| input_rows(corpus, &counts, order.len())));
+    Ok(Model { cooccurrence, rows, ..model })
+}
+
+pub fn falling_size(statistics: &Statistics) -> Vec<usize> {
+    let sizes = statistics.sizes.column_sums();
+    let mut order: Vec<usize> = (0..sizes.len()).collect();
+    order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+    order
+}
+
+impl Estimate {
+    pub fn select_topics(self, order: &[usize]) -> Self {
+        let classes = order.iter().filter_map(|&topic| self.classes.get(topic).cloned()).collect();
+        Self { factors: self.factors.select_topics(order), classes, ..self }
+    }
+}
+
+impl Statistics {
+    fn select_topics(&mut self, order: &[usize]) {
+        reorder_topics(&mut self.cells, order);
+        self.sizes = self.sizes.select_columns(order);
+        self.word_topics = self.word_topics.select_columns(order);
+    }
+}
+
+/// Puts passages together again.
+fn input_rows(corpus: &Corpus, counts: &SparseRows, topics: usize) -> Rows {
+    let mut rows = Rows { ids: corpus.ids.clone(), slots: Vec::new(), shares: SparseRows::default() };
+    let mut sums = Accumulator::new(topics);
+    for passages in corpus.input_rows() {
+        rows.slots.push(corpus.slots[passages.start]);
+        let length: f32 = passages.clone().map(|passage| corpus.bags.row(passage).sum()).sum();
+        passages.flat_map(|passage| counts.row(passage).iter()).for_each(|(topic, count)| sums.add(topic, count));
+        rows.shares.push_row(sums.drain().map(|(topic, count)| (topic, count / length)));
+    }
+    rows
+}

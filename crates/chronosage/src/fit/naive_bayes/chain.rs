@@ -1,0 +1,219 @@
+//! The two Gibbs samplers. With m the other documents' counts and x⁽ᶜ⁾ = x (x+1) … (x+c−1):
+//!
+//! ```text
+//! collapsed      p(k) ∝ (m[k] + α) · Π (n[w,k] + β)⁽ᶜ⁾ / (n[k] + Wβ)⁽ᴺ⁾
+//! uncollapsed    p(k) ∝ (m[k] + α) · Π θ[k,w]ᶜ                              θ[k,·] ~ Dirichlet(n[·,k] + β)
+//! ```
+//!
+//! An unlabelled document may count for less than 1. It then adds that weight for each token, also within its own
+//! rising factorials.
+
+use fearless_simd::{dispatch, prelude::*};
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::math::blocks::{add_scaled, flat, flat_mut, for_each_above, prefetch, zeros};
+use crate::math::random::Stream;
+use crate::math::vector::{ln, normalise_logs, subtract_largest};
+use crate::math::{Block, Matrix, SparseRow, SparseRows, scalar};
+use crate::runtime::Step;
+use crate::settings::Sampler;
+
+/// Smaller probabilities are left out of a sweep's record.
+const LEAST_CHANCE: f32 = 1e-3;
+/// Tokens between two shifts of the log weights.
+const RECENTRE: usize = 64;
+const UNPLACED: u16 = u16::MAX;
+
+/// What a chain is run with.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Priors {
+    pub alpha: f32,
+    pub beta: f32,
+    /// What an unlabelled document counts for. A power of two, or zero, so that counts stay exact.
+    pub weight: f32,
+}
+
+/// The counts of the documents that have a class.
+#[derive(Clone)]
+pub struct Counts {
+    /// n[w,k]
+    pub words: Matrix,
+    /// n[k]
+    tokens: Vec<f64>,
+    /// m[k]
+    pub documents: Vec<f64>,
+}
+
+impl Counts {
+    pub fn new(words: usize, classes: usize) -> Self {
+        Self { words: Matrix::zeros(words, classes), tokens: vec![0.0; classes], documents: vec![0.0; classes] }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, bag: SparseRow, class: usize, weight: f32) {
+        for (word, count) in bag.iter() {
+            let cell = &mut flat_mut(self.words.row_mut(word))[class];
+            *cell = (*cell + weight * count).max(0.0);
+        }
+        self.tokens[class] += f64::from(weight * bag.sum());
+        self.documents[class] += f64::from(weight);
+    }
+
+    /// ln p(w, z), with the class shares and word probabilities integrated out.
+    pub fn log_joint(&self, priors: Priors) -> f64 {
+        let rise = |count: f64, prior: f64| if count > 0.0 { scalar::ln_gamma(count + prior) - scalar::ln_gamma(prior) } else { 0.0 };
+        let [alpha, beta] = [priors.alpha, priors.beta].map(f64::from);
+        flat(self.words.blocks()).iter().map(|&count| rise(count.into(), beta)).sum::<f64>()
+            - self.tokens.iter().map(|&count| rise(count, beta * self.words.rows() as f64)).sum::<f64>()
+            + self.documents.iter().map(|&count| rise(count, alpha)).sum::<f64>()
+            - rise(self.documents.iter().sum(), alpha * self.documents.len() as f64)
+    }
+}
+
+pub struct Chain<'a> {
+    bags: &'a SparseRows,
+    /// The rows whose class is to be inferred, and the class that each has now.
+    pub free: Vec<u32>,
+    pub classes: Vec<u16>,
+    pub counts: Counts,
+    pub priors: Priors,
+    pub sweeps: usize,
+    sampler: Sampler,
+    seed: u64,
+}
+
+/// n[k] + Wβ, m[k] + α, and the weights of one document.
+struct Room {
+    masses: Vec<Block>,
+    shares: Vec<Block>,
+    weights: Vec<Block>,
+}
+
+impl<'a> Chain<'a> {
+    /// The first sweep places each free row given those placed before it.
+    pub fn new(bags: &'a SparseRows, labels: &[Option<u32>], mut counts: Counts, priors: Priors, sampler: Sampler, seed: u64) -> Self {
+        let mut free = Vec::new();
+        for (row, bag) in bags.iter().enumerate().filter(|entry| !entry.1.is_empty()) {
+            match labels.get(row).copied().flatten() {
+                Some(class) => counts.add(bag, class as usize, 1.0),
+                None => free.push(row as u32),
+            }
+        }
+        Stream::new(seed, 0).shuffle(&mut free);
+        Self { bags, classes: vec![UNPLACED; free.len()], free, counts, priors, sweeps: 0, sampler, seed }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.bags.rows()
+    }
+
+    /// Gives the free rows of a new chain these classes.
+    pub fn place(&mut self, classes: Vec<u16>) {
+        for (&row, &class) in self.free.iter().zip(&classes) {
+            self.counts.add(self.bags.row(row as usize), class.into(), self.priors.weight);
+        }
+        self.classes = classes;
+    }
+
+    /// Returns the probabilities that each free row's class was drawn from.
+    pub fn sweep(&mut self, step: Step) -> Result<SparseRows> {
+        let classes = self.counts.words.columns();
+        let drawn = (self.sampler == Sampler::Uncollapsed && self.sweeps > 0).then(|| self.draw_word_probabilities());
+        let ones = || vec![Block([1.0; _]); self.counts.words.width()];
+        let mut room = Room { masses: ones(), shares: ones(), weights: zeros(classes) };
+        (0..classes).for_each(|class| self.refresh(class, &mut room));
+        let (mut stream, mut chances) = (Stream::of_sweep(self.seed, self.sweeps, 0), SparseRows::default());
+        for first in (0..self.free.len()).step_by(512) {
+            dispatch!(step.level(), simd => for at in first..self.free.len().min(first + 512) {
+                let bag = self.bags.row(self.free[at] as usize);
+                if let Some(&next) = self.free.get(at + 1) {
+                    self.bags.row(next as usize).iter().take(16).for_each(|(word, _)| prefetch(self.counts.words.row(word)));
+                }
+                if self.classes[at] != UNPLACED {
+                    self.shift(bag, self.classes[at].into(), -1.0, &mut room);
+                }
+                self.weigh(simd, bag, drawn.as_ref(), &mut room);
+                let (mut left, mut class) = (stream.uniforms::<1>()[0], 0);
+                for_each_above(simd, &room.weights, 1e-9, |candidate, chance| {
+                    class = if left >= 0.0 { candidate } else { class };
+                    left -= chance;
+                    if chance > LEAST_CHANCE.min(0.5 / classes as f32) {
+                        chances.push(candidate, chance);
+                    }
+                });
+                chances.end_row();
+                self.classes[at] = class as u16;
+                self.shift(bag, class, 1.0, &mut room);
+            });
+            step.report()?;
+        }
+        self.sweeps += 1;
+        Ok(chances)
+    }
+
+    #[inline(always)]
+    fn shift(&mut self, bag: SparseRow, class: usize, sign: f32, room: &mut Room) {
+        self.counts.add(bag, class, sign * self.priors.weight);
+        self.refresh(class, room);
+    }
+
+    #[inline(always)]
+    fn refresh(&self, class: usize, room: &mut Room) {
+        let Counts { words, tokens, documents } = &self.counts;
+        flat_mut(&mut room.masses)[class] = tokens[class] as f32 + self.priors.beta * words.rows() as f32;
+        flat_mut(&mut room.shares)[class] = documents[class] as f32 + self.priors.alpha;
+    }
+
+    /// Leaves p(k) in `room.weights`. `drawn` is ln θ, for the uncollapsed sampler.
+    #[inline(always)]
+    fn weigh<S: Simd>(&self, simd: S, bag: SparseRow, drawn: Option<&Matrix>, room: &mut Room) {
+        let (Priors { beta, weight, .. }, words) = (self.priors, &self.counts.words);
+        for (log, share) in room.weights.iter_mut().zip(&room.shares) {
+            log.store(ln(share.load(simd)));
+        }
+        if let Some(drawn) = drawn {
+            for (at, (word, count)) in bag.iter().enumerate() {
+                add_scaled(simd, &mut room.weights, count, drawn.row(word));
+                if at % RECENTRE == RECENTRE - 1 {
+                    subtract_largest(simd, &mut room.weights, words.columns());
+                }
+            }
+        } else {
+            let mut tokens = bag.iter().flat_map(|(word, count)| (0..count as usize).map(move |seen| (words.row(word), beta + weight * seen as f32)));
+            let mut seen = 0;
+            // Two tokens cannot overflow, and share one division and one logarithm.
+            while let Some((first, first_extra)) = tokens.next() {
+                let (second, before) = (tokens.next(), weight * seen as f32);
+                for (block, log) in room.weights.iter_mut().enumerate() {
+                    let mass = room.masses[block].load(simd) + before;
+                    let (mut above, mut below) = (first[block].load(simd) + first_extra, mass);
+                    if let Some((second, second_extra)) = second {
+                        (above, below) = (above * (second[block].load(simd) + second_extra), below * (mass + weight));
+                    }
+                    log.store(log.load(simd) + ln(above / below));
+                }
+                seen += 2;
+                if seen % RECENTRE == 0 {
+                    subtract_largest(simd, &mut room.weights, words.columns());
+                }
+            }
+        }
+        normalise_logs(simd, &mut room.weights, words.columns());
+    }
+
+    /// ln θ: words x classes.
+    fn draw_word_probabilities(&self) -> Matrix {
+        let words = &self.counts.words;
+        let draw = |class: usize| {
+            let mut stream = Stream::of_sweep(self.seed, self.sweeps, 1 + class);
+            let variate = |word: usize| stream.ln_gamma_variate(f64::from(words.values(word)[class] + self.priors.beta));
+            let logs: Vec<f64> = (0..words.rows()).map(variate).collect();
+            let largest = logs.iter().copied().fold(f64::MIN, f64::max);
+            let total = largest + scalar::ln(logs.iter().map(|log| scalar::exp(log - largest)).sum());
+            logs.iter().map(|log| (log - total) as f32).collect()
+        };
+        let columns: Vec<Vec<f32>> = (0..words.columns()).into_par_iter().map(draw).collect();
+        Matrix::from_fn(words.rows(), words.columns(), |word, class| columns[class][word])
+    }
+}

@@ -1,0 +1,65 @@
+//! How much unlabelled text should count, by cross-validation on the labelled rows.
+//!
+//! The start is plain supervised Naive Bayes with add-one smoothing. Another choice takes its place only if it
+//! wins clearly more of the held-back rows than it loses.
+
+use rayon::prelude::*;
+
+use super::chain::{Chain, Counts, Priors};
+use super::{Average, most_likely};
+use crate::corpus::Corpus;
+use crate::error::Result;
+use crate::fit::knob;
+use crate::math::random::Stream;
+use crate::runtime::{Runtime, Stage};
+use crate::settings::{Sampler, Settings};
+
+const FOLDS: usize = 5;
+const WEIGHTS: [f32; 5] = [0.0, 1.0 / 128.0, 1.0 / 32.0, 1.0 / 8.0, 1.0];
+const BETAS: [f32; 2] = [1.0, 0.125];
+/// The last half of these sweeps are averaged.
+const SWEEPS: usize = 8;
+/// The margin of a sign test, in standard deviations.
+const CLEAR: f64 = 2.0;
+
+/// The priors to use, and their accuracy.
+pub fn choose(corpus: &Corpus, settings: &Settings, alpha: f32, runtime: &Runtime) -> Result<(Priors, f64)> {
+    let betas = settings.beta.map_or(BETAS.to_vec(), |beta| vec![beta as f32]);
+    let candidates: Vec<Priors> = WEIGHTS.iter().flat_map(|&weight| betas.iter().map(move |&beta| Priors { alpha, beta, weight })).collect();
+    let folds = deal(corpus, settings.seed);
+    let try_out = |(done, priors): (usize, &Priors)| {
+        let step = runtime.step(Stage::Validating, done, Some(candidates.len()));
+        let hits = |fold: usize| {
+            let mut labels = corpus.labels.clone();
+            folds[fold].iter().for_each(|&row| labels[row] = None);
+            let counts = Counts::new(corpus.census.words, settings.topics.unwrap_or(1));
+            let mut chain = Chain::new(&corpus.bags, &labels, counts, *priors, Sampler::Collapsed, settings.seed);
+            let (mut average, sweeps) = (Average::default(), if priors.weight > 0.0 { SWEEPS } else { 1 });
+            while chain.sweeps < sweeps {
+                average.sweep(&mut chain, sweeps, step)?;
+            }
+            let posteriors = average.by_row(&chain, &labels);
+            Ok(folds[fold].iter().map(|&row| most_likely(posteriors.row(row)) == corpus.labels[row].map(|class| class as usize)).collect())
+        };
+        Ok((0..FOLDS).into_par_iter().map(hits).collect::<Result<Vec<Vec<bool>>>>()?.concat())
+    };
+    let hits: Vec<Vec<bool>> = candidates.iter().enumerate().map(try_out).collect::<Result<_>>()?;
+    let right = |candidate: usize| hits[candidate].iter().filter(|&&hit| hit).count();
+    let beats = |candidate: usize, other: usize| {
+        let differences = hits[candidate].iter().zip(&hits[other]).filter(|pair| pair.0 != pair.1).count();
+        right(candidate) as f64 - right(other) as f64 > f64::from(knob("CLEAR", CLEAR as f32)) * (differences as f64).sqrt()
+    };
+    if knob("SHOW", 0.0) > 0.0 { eprintln!("{:?}", (0..candidates.len()).map(right).collect::<Vec<_>>()); }
+    let best = (0..candidates.len()).rev().filter(|&candidate| beats(candidate, 0)).max_by_key(|&candidate| right(candidate)).unwrap_or(0);
+    let best = knob("PICK", best as f32) as usize;
+    Ok((candidates[best], right(best) as f64 / hits[best].len().max(1) as f64))
+}
+
+/// The labelled rows of each fold. Classes are spread evenly, and the passages of a text stay together.
+fn deal(corpus: &Corpus, seed: u64) -> [Vec<usize>; FOLDS] {
+    let mut texts: Vec<_> = corpus.input_rows().filter(|passages| corpus.labels[passages.start].is_some()).collect();
+    Stream::new(seed, 1).shuffle(&mut texts);
+    texts.sort_by_key(|passages| corpus.labels[passages.start]);
+    let fold = |fold: usize| texts.iter().skip(fold).step_by(FOLDS).cloned().flatten().filter(|&row| !corpus.bags.row(row).is_empty()).collect();
+    std::array::from_fn(fold)
+}
