@@ -6,10 +6,12 @@
 
 use rayon::prelude::*;
 
-use super::shard::{Frozen, Move, Shard, Token, workspace};
+use super::counts::WordCounts;
+use super::shard::{Frozen, Move, Shard, Token};
+use super::{dense, sparse};
 use crate::corpus::Corpus;
 use crate::error::Result;
-use crate::math::blocks::{balanced_ends, flat_mut, padded};
+use crate::math::blocks::{balanced_ends, padded};
 use crate::math::draw::DRAWS;
 use crate::math::random::Stream;
 use crate::math::{Matrix, SparseRows};
@@ -23,11 +25,13 @@ const MAX_BATCH_TOKENS: usize = 200_000;
 const SHARD_TOKENS: usize = 3000;
 /// Up to this size each document is its own batch, which is the exact sequential chain.
 const EXACT_TOKENS: usize = 5000;
+/// From this many topics the sparse step is the faster.
+const SPARSE_TOPICS: usize = 256;
 
 pub struct Chain {
     batches: Vec<Vec<Shard>>,
-    /// n[w,k]: words x topics.
-    pub counts: Matrix,
+    pub counts: WordCounts,
+ is_sparse: bool,
     /// n[k]
     pub totals: Vec<i64>,
     pub alpha: Vec<f64>,
@@ -42,9 +46,10 @@ pub struct Chain {
 }
 
 /// What sampling one shard needs and yields.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Worker {
-    workspace: Matrix,
+    dense: Option<Matrix>,
+ sparse: Option<sparse::Room>,
     log: Vec<Move>,
     moves_by_band: Vec<Vec<Move>>,
     gains: Vec<i64>,
@@ -54,10 +59,11 @@ impl Chain {
     pub fn new(corpus: &Corpus, alpha: Vec<f64>, beta: f64, seed: u64) -> Self {
         let tokens = corpus.census.tokens as usize;
         let batches = if tokens <= EXACT_TOKENS { usize::MAX } else { BATCHES.max(tokens / MAX_BATCH_TOKENS) };
-        Self::with_batches(corpus, alpha, beta, seed, batches)
+        let is_sparse = alpha.len() >= SPARSE_TOPICS;
+Self::with_schedule(corpus, alpha, beta, seed, batches, is_sparse)
     }
 
-    pub fn with_batches(corpus: &Corpus, alpha: Vec<f64>, beta: f64, seed: u64, batches: usize) -> Self {
+    pub fn with_schedule(corpus: &Corpus, alpha: Vec<f64>, beta: f64, seed: u64, batches: usize, is_sparse: bool) -> Self {
         let (topics, words) = (alpha.len(), corpus.word_counts.len());
         // Neighbouring rows share their rare words, so they are better apart.
         let mut rows: Vec<u32> = corpus.usable_rows().map(|row| row as u32).collect();
@@ -74,10 +80,11 @@ impl Chain {
 
         let band_ends = balanced_ends(&corpus.word_counts, rayon::current_num_threads().min(shards));
         let moves_by_band = vec![Vec::new(); band_ends.len()];
-        let worker = Worker { workspace: workspace(topics), log: Vec::new(), moves_by_band, gains: vec![0; topics] };
+        let worker = Worker { moves_by_band, gains: vec![0; topics], ..Worker::default() };
         let mut chain = Self {
             batches: (0..batches).into_par_iter().map(batch).collect(),
-            counts: Matrix::zeros(0, topics),
+            counts: WordCounts::Dense(Matrix::zeros(0, topics)),
+ is_sparse,
             totals: Vec::new(),
             alpha,
             beta,
@@ -100,14 +107,17 @@ impl Chain {
     }
 
     fn recount(&mut self) {
-        self.counts = Matrix::zeros(self.band_of_word.len(), self.alpha.len());
+        self.counts = WordCounts::Dense(Matrix::zeros(0, 1));
+let mut table = Matrix::zeros(self.band_of_word.len(), self.alpha.len());
         self.totals = vec![0; self.alpha.len()];
         for (_, tokens) in self.batches.iter().flatten().flat_map(Shard::documents) {
             for token in tokens {
-                flat_mut(self.counts.row_mut(token.word as usize))[usize::from(token.topic)] += 1.0;
+                table.values_mut(token.word as usize)[usize::from(token.topic)] += 1.0;
                 self.totals[usize::from(token.topic)] += 1;
             }
         }
+        self.counts = WordCounts::new(table, self.is_sparse);
+self.workers.iter_mut().for_each(|worker| (worker.dense, worker.sparse) = (None, None));
     }
 
     pub fn sweep(&mut self, step: Step) -> Result<()> {
@@ -115,32 +125,36 @@ impl Chain {
         for (number, batch) in self.batches.iter_mut().enumerate() {
  let first = number * batch.len();
             let totals = padded(&self.totals.iter().map(|&total| total as f32).collect::<Vec<_>>());
-            let frozen = Frozen { counts: &self.counts, totals: &totals, alpha: &alpha, beta: self.beta as f32 };
+            let (totals, alpha, beta, level) = (&totals[..], &alpha[..], self.beta as f32, step.level());
             batch.par_iter_mut().zip(&mut self.workers).enumerate().for_each(|(index, (shard, worker))| {
  let stream = Stream::of_sweep(self.seed, self.sweeps, first + index);
-                let Worker { workspace, log, moves_by_band, gains } = worker;
+                let Worker { dense, sparse, log, moves_by_band, gains } = worker;
+log.resize(log.len().max(shard.tokens()), Move::default());
+let moves = match &self.counts {
+    WordCounts::Dense(counts) => {
+        let room = dense.get_or_insert_with(|| dense::room(counts.columns()));
+        shard.sample(level, &Frozen { counts, totals, alpha, beta }, stream, room, log)
+    }
+    WordCounts::Sparse(counts) => {
+        let room = sparse.get_or_insert_with(|| sparse::Room::new(counts.topics()));
+        room.sample(level, shard, &Frozen { counts, totals, alpha, beta }, stream, log)
+    }
+};
                 moves_by_band.iter_mut().for_each(Vec::clear);
-                for &moved in shard.sample(step.level(), &frozen, stream, workspace, log) {
+                for &moved in &log[..moves] {
                     moves_by_band[usize::from(self.band_of_word[moved.word as usize])].push(moved);
                     gains[usize::from(moved.from)] -= 1;
                     gains[usize::from(moved.to)] += 1;
                 }
             });
-            self.counts.bands_mut(&self.band_ends).into_par_iter().enumerate().for_each(|(index, mut band)| {
-                for worker in &self.workers {
-                    for moved in &worker.moves_by_band[index] {
-                        let row = flat_mut(band.row_mut(moved.word as usize));
-                        row[usize::from(moved.from)] -= 1.0;
-                        row[usize::from(moved.to)] += 1.0;
-                    }
-                }
-            });
-            for worker in &mut self.workers {
+            self.counts.apply(level, &self.band_ends, |band| self.workers.iter().flat_map(move |worker| &worker.moves_by_band[band]));
+for worker in &mut self.workers {
                 self.totals.iter_mut().zip(&mut worker.gains).for_each(|(total, gain)| *total += std::mem::take(gain));
             }
             step.report()?;
         }
-        self.sweeps += 1;
+        self.counts.tidy(&self.band_ends);
+ self.sweeps += 1;
         Ok(())
     }
 
@@ -162,6 +176,7 @@ impl Chain {
         reader.require("topics", known.contains(&self.alpha.len()) && topics.iter().all(|&topic| usize::from(topic) < self.alpha.len()))?;
         self.batches.iter_mut().flatten().flat_map(Shard::tokens_mut).zip(topics).for_each(|(token, topic)| token.topic = topic);
         self.recount();
+        
         Ok(Some(()))
     }
 

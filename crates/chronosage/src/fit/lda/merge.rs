@@ -69,19 +69,23 @@ impl Chain {
 
     /// For each pair of topics, the change in ln p(w, z) if they were one, taking α as symmetric.
     fn merge_gains(&self, rows: usize) -> Vec<i64> {
-        let (topics, words) = (self.alpha.len(), self.counts.rows());
+        let (topics, words) = (self.alpha.len(), self.counts.words());
         let (in_word, in_topic) = (Rising::new(self.beta), Rising::new(self.beta * words as f64));
         let in_document = Rising::new(self.alpha.iter().sum::<f64>() / topics as f64);
         let (documents, parts) = (self.document_counts(rows), rayon::current_num_threads().min(8));
         let add_part = |part: usize| {
             let (mut gains, mut counts) = (vec![0; pair_index(0, topics)], Vec::new());
-            let mut add = |rising: &Rising, row: &mut dyn Iterator<Item = (usize, f32)>| {
+            for word in (part..words).step_by(parts) {
                 counts.clear();
-                counts.extend(row.filter(|cell| cell.1 > 0.0).map(|(topic, count)| (topic, count as usize)));
-                rising.add_pairs(&counts, &mut gains);
-            };
-            (part..words).step_by(parts).for_each(|word| add(&in_word, &mut self.counts.values(word).iter().copied().enumerate()));
-            (part..rows).step_by(parts).for_each(|row| add(&in_document, &mut documents.row(row).iter()));
+                self.counts.for_each(word, |topic, count| counts.push((topic, count)));
+                counts.sort_unstable();
+                in_word.add_pairs(&counts, &mut gains);
+            }
+            for row in (part..rows).step_by(parts) {
+                counts.clear();
+                counts.extend(documents.row(row).iter().map(|(topic, count)| (topic, count as usize)));
+                in_document.add_pairs(&counts, &mut gains);
+            }
             gains
         };
         let mut losses = vec![0; pair_index(0, topics)];

@@ -1,9 +1,12 @@
 //! Latent Dirichlet allocation by collapsed Gibbs sampling. It is a model, and the start of the SAGE models.
 
 mod chain;
+mod counts;
+mod dense;
 mod merge;
 mod priors;
 mod shard;
+mod sparse;
 #[cfg(test)]
 mod tests;
 
@@ -64,7 +67,7 @@ pub fn sample(corpus: &Corpus, settings: &Settings, runtime: &Runtime, checkpoin
     Ok(Sample {
         log_joint_per_token: chain.log_joint() / corpus.census.tokens as f64,
         document_counts: chain.document_counts(corpus.bags.rows()),
-        word_counts: chain.counts,
+        word_counts: chain.counts.into_table(),
         alpha: chain.alpha,
         beta: chain.beta,
     })

@@ -53,7 +53,7 @@ impl Chain {
     }
 
     pub fn learn_beta(&mut self) {
-        let (cells, words) = (self.word_histogram(), self.counts.rows() as f64);
+        let (cells, words) = (self.word_histogram(), self.counts.words() as f64);
         for _ in 0..FIXED_POINT_STEPS {
             let whole = words * rise(self.topic_sizes(), words * self.beta, digamma);
             self.beta = (self.beta * rise(cells.counts(), self.beta, digamma) / whole).clamp(MIN_PRIOR, 1.0);
@@ -66,7 +66,7 @@ impl Chain {
         let documents: f64 = by_topic.iter().zip(&self.alpha).map(|(counts, &alpha)| rise(counts.counts(), alpha, ln_gamma)).sum();
         documents - rise(lengths.counts(), self.alpha.iter().sum(), ln_gamma)
             + rise(self.word_histogram().counts(), self.beta, ln_gamma)
-            - rise(self.topic_sizes(), self.counts.rows() as f64 * self.beta, ln_gamma)
+            - rise(self.topic_sizes(), self.counts.words() as f64 * self.beta, ln_gamma)
     }
 
     fn topic_sizes(&self) -> impl Iterator<Item = (f64, f64)> {
@@ -97,11 +97,10 @@ impl Chain {
 
     fn word_histogram(&self) -> Histogram {
         let add_word = |mut histogram: Histogram, word: usize| {
-            let filled = self.counts.values(word).iter().filter(|&&count| count > 0.0);
-            filled.for_each(|&count| histogram.add(count as usize, 1));
-            histogram
+            self.counts.for_each(word, |_, count| histogram.add(count, 1));
+histogram
         };
-        let words = (0..self.counts.rows()).into_par_iter();
+        let words = (0..self.counts.words()).into_par_iter();
         words.fold(Histogram::default, add_word).reduce(Histogram::default, Histogram::merge)
     }
 }

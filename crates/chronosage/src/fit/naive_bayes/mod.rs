@@ -7,9 +7,10 @@ mod validate;
 
 use self::chain::{Chain, Counts, Priors};
 use super::checkpoint::Checkpoint;
-use super::{Estimate, knob};
+use super::Estimate;
 use crate::corpus::Corpus;
 use crate::error::Result;
+use crate::math::random::Stream;
 use crate::math::sparse::Accumulator;
 use crate::math::{SparseRow, SparseRows};
 use crate::model::FitRecord;
@@ -18,7 +19,7 @@ use crate::model::factors::Factors;
 use crate::runtime::{Runtime, Stage, Step};
 use crate::settings::Settings;
 
-/// For clustering. Priors that maximise the likelihood split real clusters by their wording.
+/// For clustering, as is usual for short texts.
 const CLUSTER_PRIORS: Priors = Priors { alpha: 0.1, beta: 0.1, weight: 1.0 };
 
 /// The settings must have been resolved.
@@ -32,7 +33,13 @@ pub fn estimate(corpus: &Corpus, settings: &Settings, runtime: &Runtime, checkpo
         Some(resumed) => resumed,
         None => {
             let (priors, accuracy) = choose_priors(corpus, settings, runtime)?;
-            (new_chain(priors), Average::default(), accuracy)
+            let mut chain = new_chain(priors);
+            // Clusters merge easily and hardly ever split, so with no labels to grow from they all start filled.
+            if corpus.classes.is_empty() {
+                let mut stream = Stream::new(settings.seed, 2);
+                chain.place(chain.free.iter().map(|_| stream.below(classes) as u16).collect());
+            }
+            (chain, Average::default(), accuracy)
         }
     };
     // With no weight on the free rows, each collapsed sweep gives the same probabilities.
@@ -65,7 +72,7 @@ pub fn estimate(corpus: &Corpus, settings: &Settings, runtime: &Runtime, checkpo
 
 fn choose_priors(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Result<(Priors, Option<f64>)> {
     let given = |prior: Option<f64>, default: f32| prior.map_or(default, |prior| prior as f32);
-    let (alpha, beta) = (given(settings.alpha, knob("NA", CLUSTER_PRIORS.alpha)), given(settings.beta, knob("NB", CLUSTER_PRIORS.beta)));
+    let (alpha, beta) = (given(settings.alpha, CLUSTER_PRIORS.alpha), given(settings.beta, CLUSTER_PRIORS.beta));
     // A class with no labelled row can be learned only from unlabelled ones.
     if settings.paper || settings.topics != Some(corpus.classes.len()) {
         return Ok((Priors { alpha, beta, ..CLUSTER_PRIORS }, None));

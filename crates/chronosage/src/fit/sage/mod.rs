@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::curves::Family;
 use super::e_step::{Keep, Pass, Statistics};
 use super::lda::Sample;
-use super::{Estimate, knob};
+use super::Estimate;
 use crate::corpus::{Corpus, Periods};
 use crate::error::Result;
 use crate::math::SparseRows;
@@ -80,7 +80,7 @@ impl State {
     pub fn is_finished(&self) -> bool {
         match (self.iterations, &self.record.bound_by_iteration[..]) {
             (Some(iterations), _) => self.done() >= iterations,
-            (None, [.., before, _, last]) if ITERATIONS.contains(&self.done()) => last - before < 2.0 * f64::from(knob("TOL", TOLERANCE as f32)),
+            (None, [.., before, _, last]) if ITERATIONS.contains(&self.done()) => last - before < 2.0 * TOLERANCE,
             (None, _) => self.done() >= ITERATIONS.end,
         }
     }
@@ -89,7 +89,7 @@ impl State {
     pub fn pass(&self) -> Pass {
         let (rule, floor) = match self.prior {
             Prior::Paper => (Rule::MeanField, if self.done() == 0 { paper::FLUSH } else { CELL_FLOOR }),
-            Prior::Smooth(_) => (Rule::Collapsed { passes: knob("PASSES", 2.0) as usize }, knob("FLOOR", CELL_FLOOR)),
+            Prior::Smooth(_) => (Rule::Collapsed { passes: 2 }, 4.0 * CELL_FLOOR),
         };
         Pass { rule, cell_floor: if self.family.is_some() { floor } else { f32::INFINITY }, keep: Keep::ToResume }
     }
