@@ -40,6 +40,7 @@ mod math;
 mod model;
 mod output;
 mod read;
+mod report;
 mod runtime;
 mod settings;
 mod strings;
@@ -56,6 +57,7 @@ pub use evaluate::{
 pub use math::Instructions;
 pub use model::Model;
 pub use read::{Input, Record, Texts};
+pub use report::{Figure, Report};
 pub use runtime::{Progress, Runtime, Stage};
 pub use settings::{ModelKind, Sampler, Settings};
 pub use tables::{Ranking, Selection};

@@ -40,6 +40,8 @@ pub enum Stage {
     Validating,
     /// Working out the tables that the model keeps.
     Summarising,
+    /// Making the report.
+    Drawing,
 }
 
 /// How far a run has come.

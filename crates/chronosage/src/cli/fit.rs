@@ -10,6 +10,7 @@ use crate::corpus::{Corpus, Preparation};
 use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::read::{Input, Texts};
+use crate::report::Report;
 use crate::settings::{ModelKind, Settings};
 use crate::strings::thousands;
 use crate::tables::Selection;
@@ -98,8 +99,17 @@ impl Fit {
         if let Some(path) = &self.checkpoint {
             let _ = std::fs::remove_file(path);
         }
+                let mut written = output.display().to_string();
+        if let Some(path) = &self.report {
+            let texts = Some(self.reading.texts()).filter(|texts| texts.can_be_reread());
+            if texts.is_none() {
+                self.machine.note("A pipe cannot be read twice, so the report has no passages; report --texts adds them.");
+            }
+            self.machine.with_progress(|runtime| model.save_report(path, Report { texts, title: None }, runtime))?;
+            written = format!("{written} and {}", path.display());
+        }
         display::topics(&model, &model.topics(Selection::default(), None)?, &Output::default())?;
-        self.machine.note(format_args!("Wrote {} after {:.1} s.", output.display(), start.elapsed().as_secs_f64()));
+self.machine.note(format_args!("Wrote {written} after {:.1} s.", start.elapsed().as_secs_f64()));
         if let Some((weight, accuracy)) = model.header.record.unlabelled_weight.zip(model.header.record.cross_validated_accuracy) {
             self.machine.note(format_args!("Cross-validated accuracy is {:.1}%, with unlabelled text at weight {weight}.", 100.0 * accuracy));
         }

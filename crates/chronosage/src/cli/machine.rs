@@ -89,6 +89,7 @@ fn show(bar: &ProgressBar, before: Option<Progress>, now: Progress) {
             (Stage::Refining, Some(_)) => "{spinner} refining {bar:30} {pos}/{len} iterations, {eta} left",
             (Stage::Refining, None) => "{spinner} refining: iteration {pos}",
             (Stage::Validating, _) => "{spinner} weighing the unlabelled text {bar:30} {pos}/{len}",
+            (Stage::Drawing, _) => "{spinner} drawing",
             (Stage::Summarising, _) => "{spinner} weighing the evidence",
         };
         bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));

@@ -8,6 +8,7 @@ mod infer;
 mod machine;
 mod print;
 mod query;
+mod report;
 mod source;
 
 use std::ffi::OsString;
@@ -41,6 +42,10 @@ enum Command {
     Evaluate(Box<evaluate::Evaluate>),
     /// Which model, and how many topics?
     Compare(Box<compare::Compare>),
+    /// Write a page that shows the topics and how they changed
+    Report(Box<report::Report>),
+    /// Draw a figure as SVG
+    Plot(report::Plot),
     /// Print a script that completes commands and options in a shell
     Completions {
         /// The shell
@@ -83,6 +88,8 @@ impl Command {
             Self::Infer(command) => command.run(),
             Self::Evaluate(command) => command.run(),
             Self::Compare(command) => command.run(),
+Self::Report(command) => command.run(),
+Self::Plot(command) => command.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Arguments::command(), "chronosage", &mut script);

@@ -25,6 +25,10 @@ impl Chunk {
         chunk
     }
 
+    pub fn one_row(tokens: Vec<u32>) -> Self {
+        Self { starts: vec![0, tokens.len()], tokens }
+    }
+
     pub fn tokens(&self) -> usize {
         self.tokens.len()
     }

@@ -35,11 +35,12 @@ impl Range {
         Ok(Self { since, until })
     }
 
-    fn is_set(self) -> bool {
+    pub fn is_set(self) -> bool {
         self.since.or(self.until).is_some()
     }
 
-    fn contains(self, date: Days) -> bool {
+    fn keeps(self, date: Option<Days>) -> bool {
+        let Some(date) = date else { return !self.is_set() };
         self.since.is_none_or(|since| since <= date.first) && self.until.is_none_or(|until| date.first <= until)
     }
 }
@@ -81,7 +82,7 @@ let values = self.parse(parsed.then_some(&mut form));
 let dates = self.read(&values, &form, lenient)?;
 let is_unread = |value: &&u32| dates[**value as usize].is_none() && values[**value as usize] != Written::Missing;
 let unreadable = self.value_of_row.iter().filter(is_unread).count();
-        let kept: Vec<bool> = dates.iter().map(|date| date.map_or(!range.is_set(), |date| range.contains(date))).collect();
+        let kept: Vec<bool> = dates.iter().map(|&date| range.keeps(date)).collect();
         if !kept.contains(&true) && range.is_set() {
             return Err(Error::Corpus("no row has a date between --since and --until".into()));
         }
@@ -106,9 +107,12 @@ let unreadable = self.value_of_row.iter().filter(is_unread).count();
         Ok(Dating { periods, slots, unreadable, kept: self.value_of_row.iter().map(|&value| kept[value as usize]).collect() })
     }
 
-    /// Each row's slot among a model's periods. A date outside them counts as the nearest.
-    pub fn place(&self, periods: &Periods, values: &[Written], form: &DateForm, lenient: bool) -> Result<Vec<u32>> {
-        Ok(self.slots(periods, &self.read(values, form, lenient)?, |_| true))
+    /// Each row's slot among a model's periods. A date outside them counts as the nearest; a row outside
+    /// `range` has none.
+    pub fn place(&self, periods: &Periods, values: &[Written], form: &DateForm, range: Range, lenient: bool) -> Result<Vec<Option<u32>>> {
+        let dates = self.read(values, form, lenient)?;
+        let slots = self.slots(periods, &dates, |_| true).into_iter().zip(&self.value_of_row);
+        Ok(slots.map(|(slot, &value)| range.keeps(dates[value as usize]).then_some(slot)).collect())
     }
 
     fn slots(&self, periods: &Periods, dates: &[Option<Days>], kept: impl Fn(usize) -> bool) -> Vec<u32> {

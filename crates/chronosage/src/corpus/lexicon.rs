@@ -1,5 +1,7 @@
 //! A model's words, found in new text.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use super::chunk::{Chunk, DROPPED, sources};
@@ -35,9 +37,12 @@ impl Lexicon {
     }
 
     /// The known words of each passage in order, and each passage's text.
-    pub fn encode(&self, lexer: &mut Lexer<&Self>, texts: &Strings) -> (Chunk, Vec<u32>) {
+    pub fn encode(&self, lexer: &mut Lexer<&Self>, texts: &Strings, is_kept: impl Fn(usize) -> bool) -> (Chunk, Vec<u32>) {
         let mut chunk = Chunk::lex(lexer, texts);
-        let sources = sources(chunk.cut(self.pipeline.passage_words));
+        if !(0..texts.len()).all(&is_kept) {
+ chunk.retain(&mut (0..texts.len()).map(is_kept));
+}
+let sources = sources(chunk.cut(self.pipeline.passage_words));
         for round in &self.phrases {
             chunk.join(|first, second| round.get(&(first, second)).copied());
         }
@@ -47,7 +52,31 @@ impl Lexicon {
 
     /// The known words of a text, in order.
     pub fn words(&self, text: &str) -> Vec<u32> {
-        self.encode(&mut self.lexer(), &[text].into_iter().collect()).0.rows().flatten().copied().collect()
+        self.locate(&mut self.lexer(), text).into_iter().map(|found| found.0 as u32).collect()
+    }
+
+    /// The known words of a text with no markup, each with the stretch between spaces that holds it.
+    pub fn locate(&self, lexer: &mut Lexer<&Self>, text: &str) -> Vec<(usize, Range<usize>)> {
+        let (mut found, mut keys, mut start) = (Vec::new(), Vec::new(), 0);
+        for stretch in text.split_inclusive(char::is_whitespace) {
+            lexer.lex(stretch, &mut keys);
+            found.extend(keys.drain(..).map(|key| (key, start..start + stretch.trim_end().len())));
+            start += stretch.len();
+        }
+        let mut places = Chunk::one_row((0..found.len() as u32).collect());
+        for round in &self.phrases {
+            places.join(|first, second| {
+                let (first, second) = (&found[first as usize], &found[second as usize]);
+                let phrase = (*round.get(&(first.0, second.0))?, first.1.start..second.1.end);
+                found.push(phrase);
+                Some(found.len() as u32 - 1)
+            });
+        }
+        let known = |&place: &u32| {
+            let (key, stretch) = &found[place as usize];
+            Some((*self.word_of_key.get(*key as usize)? as usize, stretch.clone()))
+        };
+        places.rows().flatten().filter_map(known).collect()
     }
 }
 

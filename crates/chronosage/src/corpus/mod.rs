@@ -20,6 +20,7 @@ pub use self::builder::label_key;
 pub use self::encoder::{Encoded, Encoding};
 pub use self::lexicon::Lexicon;
 pub use self::periods::{Period, Periods};
+pub use self::summary::thin_periods;
 use crate::error::{Error, Result};
 use crate::math::{SparseRow, SparseRows};
 use crate::read::{Dates, Input, Record, Texts};
@@ -227,7 +228,7 @@ impl Corpus {
     /// The same for texts with the same words in the same rows.
     pub(crate) fn fingerprint(&self) -> u32 {
         let mut sum = Fingerprint::default();
-        self.bags.iter().zip(&self.sources).for_each(|(bag, &row)| sum.add(row as usize, bag));
+        self.bags.iter().zip(&self.sources).zip(&self.slots).for_each(|((bag, &row), &slot)| sum.add(row as usize, slot, bag));
         sum.0
     }
 
@@ -237,15 +238,15 @@ impl Corpus {
     }
 }
 
-/// A checksum of rows' words, whatever the batches that they come in.
+/// A checksum of rows' words and periods, whatever the batches that they come in.
 #[derive(Default)]
 pub struct Fingerprint(pub u32);
 
 impl Fingerprint {
-    pub fn add(&mut self, row: usize, bag: SparseRow) {
+    pub fn add(&mut self, row: usize, slot: u32, bag: SparseRow) {
         let mix = |sum: u64, (word, count): (usize, f32)| (sum ^ (word as u64) << 24 ^ count as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
         if !bag.is_empty() {
-            self.0 = self.0.wrapping_add(bag.iter().fold(mix(1, (row, 0.0)), mix) as u32);
+            self.0 = self.0.wrapping_add(bag.iter().fold(mix(1, (row, slot as f32)), mix) as u32);
         }
     }
 }

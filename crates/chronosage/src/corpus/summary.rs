@@ -3,9 +3,18 @@
 use super::Corpus;
 use crate::strings::thousands;
 
-/// A period with less than this part of the median period's tokens is pointed out.
-const THIN: u64 = 10;
+/// A period is thin with less than one part in this many of a typical one's tokens.
+const THIN: u64 = 20;
 const LABELS_SHOWN: usize = 6;
+
+/// Which periods have some tokens, but few beside the period that a typical token is in.
+pub fn thin_periods(tokens: &[u64]) -> Vec<bool> {
+    let (mut rising, mut left) = (tokens.to_vec(), tokens.iter().fold(0, |sum: u64, &count| sum.saturating_add(count)) / 2);
+    rising.sort_unstable();
+    let passes_half = |&count: &u64| left.checked_sub(count).map(|rest| left = rest).is_none();
+    let typical = rising.into_iter().find(passes_half).unwrap_or(0);
+    tokens.iter().map(|&count| count > 0 && count < typical / THIN).collect()
+}
 
 impl Corpus {
     /// What was read and what became of it, in lines for a person.
@@ -29,20 +38,17 @@ impl Corpus {
         }
         lines.extend(self.describe_language());
         if let (Some(first), Some(last)) = (self.periods().first(), self.periods().last()) {
-            let mut filled: Vec<u64> = census.period_tokens.iter().copied().filter(|&tokens| tokens > 0).collect();
-            filled.sort_unstable();
-            let median = filled.get(filled.len() / 2).copied().unwrap_or(0);
-            let thin = self.periods_where("thin", |tokens| tokens > 0 && tokens * THIN < median);
-            let (count, unit, empty) = (self.periods.len(), self.periods.unit, self.periods_where("empty", |tokens| tokens == 0));
+            let is_thin = thin_periods(&census.period_tokens);
+let thin = self.periods_where("thin", |period| is_thin[period]);
+let (count, unit, empty) = (self.periods.len(), self.periods.unit, self.periods_where("empty", |period| census.period_tokens[period] == 0));
             lines.push(format!("Periods:  {count} by {unit}, {first} to {last}{empty}{thin}"));
         }
         lines
     }
 
-    fn periods_where(&self, what: &str, chosen: impl Fn(u64) -> bool) -> String {
-        let periods = self.periods().iter().zip(&self.census.period_tokens).filter(|period| chosen(*period.1));
-        let labels: Vec<&str> = periods.map(|period| &period.0[..]).collect();
-        if labels.is_empty() { String::new() } else { format!("; {} {what} ({})", labels.len(), listed(&labels)) }
+    fn periods_where(&self, what: &str, chosen: impl Fn(usize) -> bool) -> String {
+        let labels: Vec<&String> = (0..self.periods.len()).filter(|&period| chosen(period)).map(|period| &self.periods()[period]).collect();
+if labels.is_empty() { String::new() } else { format!("; {} {what} ({})", labels.len(), listed(&labels)) }
     }
 
     fn describe_language(&self) -> Option<String> {

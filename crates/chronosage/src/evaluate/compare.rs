@@ -176,7 +176,7 @@ impl Corpus {
             plans[first..].sort_by_key(|plan| (plan.2.paper, plan.2.sweeps));
         }
         let lexicon = Lexicon::new(&self.pipeline, &self.vocabulary);
-        let encoding = Encoding { lexicon: &lexicon, periods: &self.periods, needs: Needs { like: Some(&self.input), ..Needs::new(Dates::Ignored) } };
+        let encoding = Encoding { lexicon: &lexicon, periods: &self.periods, fitted: None, needs: Needs { like: Some(&self.input), ..Needs::new(Dates::Ignored) } };
         reference.map_or(Ok(()), Texts::check_exist)?;
         runtime.install(|| {
             let (mut shared, mut trials) = (None, Vec::new());

@@ -106,7 +106,7 @@ impl Model {
         let mut notes = Vec::new();
         let found = match evaluation.reference {
             Some(reference) => &coherence::count(&Lists::new(&lists, self.factors.words()), self.encoding(), reference, runtime)?,
-            None if evaluation.per_period || lists != self.topic_lists(None) => {
+            None if evaluation.per_period || lists != self.usual_lists() => {
                 return Err(Error::Setting("--per-period and --rank need --reference; the fitted texts will do".into()));
             }
             None => {

@@ -79,4 +79,3 @@ pub(super) fn conclude(rows: Vec<ComparisonRow>, trials: &[Trial], tokens: f64, 
     }
     result
 }
-impl Comparison { pub fn plot(&self) -> String { String::new() } }

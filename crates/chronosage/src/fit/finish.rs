@@ -9,7 +9,7 @@ use crate::math::sparse::Accumulator;
 use crate::math::{Matrix, SparseRows};
 use crate::model::cooccurrence::{Cooccurrence, Lists};
 use crate::model::document::Rule;
-use crate::model::factors::reorder_topics;
+use crate::model::factors::{Factors, reorder_topics};
 use crate::model::{Header, History, LEAST_SHARE, Model, Rows};
 use crate::runtime::{Runtime, Stage};
 use crate::settings::Settings;
@@ -44,6 +44,7 @@ pub fn bare(corpus: &Corpus, estimate: Estimate, settings: &Settings) -> Model {
         cooccurrence: Cooccurrence::default(),
         rows: None,
         lexicon: Default::default(),
+lists: Default::default(),
     }
 }
 
@@ -68,11 +69,21 @@ pub fn summarise(corpus: &Corpus, mut estimate: Estimate, settings: &Settings, r
     );
     let mut model = bare(corpus, estimate, settings);
     if !corpus.periods.is_empty() {
-        let spread = Spread::gather(corpus, &counts, &model.factors, &statistics, step)?;
-        model.history = summary::history(&corpus.periods, settings, &model.factors, &statistics, &spread, step)?;
+        let history = |factors: &Factors, statistics: &Statistics, counts: &SparseRows| {
+            let spread = Spread::gather(corpus, counts, factors, statistics, step)?;
+            summary::history(&corpus.periods, settings, factors, statistics, &spread, step)
+        };
+        model.history = history(&model.factors, &statistics, &counts)?;
+        // The published interactions fit noise and draw tokens to it, which would pass for evidence.
+        if settings.paper && model.has_time_terms() {
+            let mut factors = Factors { interaction: SparseRows::empty(corpus.census.words), ..model.factors.clone() };
+            factors.normalise(step.level());
+            let (statistics, counts) = schedule.run(&factors, last_pass(settings, corpus.periods.len()), None, step)?;
+            model.history.changes = history(&factors, &statistics, &schedule.by_row(&counts))?.changes;
+        }
     }
     model.sizes = statistics.sizes;
-    let coherence = || Lists::new(&model.topic_lists(None), corpus.census.words).count_in(&corpus.bags);
+    let coherence = || Lists::new(model.usual_lists(), corpus.census.words).count_in(&corpus.bags);
     let (cooccurrence, rows) = rayon::join(coherence, || (!settings.no_documents).then(|| input_rows(corpus, &counts, order.len())));
     Ok(Model { cooccurrence, rows, ..model })
 }

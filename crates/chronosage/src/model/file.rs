@@ -83,6 +83,7 @@ rows: reader.has("rows.slots").then(|| read_rows(&reader, &header, topics)).tran
             vocabulary,
             word_counts,
             lexicon: Default::default(),
+lists: Default::default(),
         })
     }
 }

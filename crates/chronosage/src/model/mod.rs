@@ -43,6 +43,7 @@ pub struct Model {
 pub(crate) cooccurrence: Cooccurrence,
 pub(crate) rows: Option<Rows>,
     pub(crate) lexicon: OnceLock<Lexicon>,
+pub(crate) lists: OnceLock<Vec<Vec<usize>>>,
 }
 
 /// The small parts of a model.
@@ -62,7 +63,7 @@ pub preparation: Preparation,
     /// Each topic's class, if the fit had labels, and what the user calls it, if any is named.
     pub classes: Vec<String>,
     pub names: Vec<String>,
-    /// Of the rows' words, to know the same texts again.
+    /// Of the rows' words and periods, to know the same texts again.
     pub fingerprint: u32,
 }
 
@@ -197,6 +198,6 @@ impl Model {
     pub(crate) fn encoding(&self) -> Encoding<'_> {
         let Header { periods, input, .. } = &self.header;
         let dates = if periods.is_empty() { Dates::Ignored } else { Dates::Wanted };
-        Encoding { lexicon: self.lexicon(), periods, needs: Needs { like: Some(input), ..Needs::new(dates) } }
+        Encoding { lexicon: self.lexicon(), periods, fitted: None, needs: Needs { like: Some(input), ..Needs::new(dates) } }
     }
 }

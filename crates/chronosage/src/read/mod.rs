@@ -150,6 +150,16 @@ impl<'a> Texts<'a> {
         self.paths.iter().flat_map(|path| folder::sources(path)).chain(beside).chain(metadata).chain(vocabulary).collect()
     }
 
+    /// The inputs' names without their folders, which are nobody else's business.
+    pub(crate) fn file_names(self) -> Vec<String> {
+        self.paths.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy().into_owned())).collect()
+    }
+
+    /// Whether they can be read twice, as a pipe cannot.
+    pub fn can_be_reread(self) -> bool {
+        self.paths.iter().all(|path| path != Path::new("-") && !path.starts_with("/dev") && (path.is_file() || path.is_dir()))
+    }
+
     /// Finds a mistyped name before a long run.
     pub(crate) fn check_exist(self) -> Result<()> {
         self.paths.iter().filter(|path| *path != Path::new("-")).try_for_each(|path| path.metadata().map(drop).map_err(Error::io(path)))

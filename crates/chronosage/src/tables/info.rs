@@ -38,7 +38,7 @@ extend(&mut all_settings, json!(preparation));
     }
 }
 
-fn extend(object: &mut Value, more: Value) {
+pub(crate) fn extend(object: &mut Value, more: Value) {
     if let (Value::Object(object), Value::Object(more)) = (object, more) {
         object.extend(more);
     }

@@ -11,6 +11,7 @@ mod write;
 use std::borrow::Cow;
 
 pub use self::documents::DocumentRow;
+pub(crate) use self::info::extend;
 pub use self::names::Naming;
 pub use self::time::{ChangeRow, PeriodRow, TimelineRow, TrendRow};
 pub use self::topics::{Ranking, TopicRow};
@@ -106,7 +107,7 @@ pub struct Selection {
 
 impl Selection {
     /// Words in a list, unless `top` says otherwise.
-    const WORDS: usize = 10;
+    pub(crate) const WORDS: usize = 10;
 
     /// Every topic, with lists of this length.
     pub fn top(top: usize) -> Self {

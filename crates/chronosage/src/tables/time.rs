@@ -142,7 +142,7 @@ impl Model {
         Ok(selection.topics(self)?.flat_map(periods))
     }
 
-    fn require_dates(&self) -> Result<()> {
+    pub(crate) fn require_dates(&self) -> Result<()> {
         if self.factors.periods() == 0 {
             return Err(Error::Unavailable("this model was fitted without dates; fit it again with --date".into()));
         }

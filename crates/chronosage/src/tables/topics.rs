@@ -58,6 +58,11 @@ impl Model {
         self.factors.base.values(word)[topic] * self.factors.scale.values(self.factors.periods())[topic]
     }
 
+    /// [`Self::topic_lists`] under the model's own ranking.
+    pub(crate) fn usual_lists(&self) -> &[Vec<usize>] {
+        self.lists.get_or_init(|| self.topic_lists(None))
+    }
+
     /// Each topic's ten best words.
     pub(crate) fn topic_lists(&self, ranking: Option<Ranking>) -> Vec<Vec<usize>> {
         let lists = self.top_words(0..self.topic_count(), Selection::WORDS, ranking);
