@@ -121,7 +121,7 @@ def coverage(lab: Lab) -> None:
             true_topic = {row["topic"]: int(row["word"][1]) for row in lab.table("topics", "--top", 1, "--rank", "lift")}
             for row in lab.table("trends"):
                 hits.append(float(row["low"]) <= shares[int(row["period"]) - 2000, true_topic[row["topic"]]] <= float(row["high"]))
-        return mean(hits)
+        return float(np.mean(hits))
 
     designs = [(20, 1), (100, 1), (500, 1), (100, 10), (400, 20)]
     rows = ({"rows a period": rows, "rows a group": size, "coverage": covered(rows, size)} for rows, size in designs)

@@ -33,6 +33,7 @@
 pub mod cli;
 mod conveyor;
 mod corpus;
+pub mod distributed;
 mod error;
 mod evaluate;
 mod fit;
@@ -56,7 +57,7 @@ pub use evaluate::{
 };
 pub use math::Instructions;
 pub use model::Model;
-pub use read::{Input, Record, Texts};
+pub use read::{Columns, Input, Record, Texts};
 pub use report::{Figure, Report};
 pub use runtime::{Progress, Runtime, Stage};
 pub use settings::{ModelKind, Sampler, Settings};

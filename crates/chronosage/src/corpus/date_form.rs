@@ -98,6 +98,25 @@ impl DateForm {
         Ok(form)
     }
 
+    /// For a survey's dates, which are in ISO form if they matched the pattern.
+    pub fn for_survey(mut self) -> Self {
+        self.likely = self.pattern.take();
+        self
+    }
+
+    pub fn order_name(&self) -> Option<String> {
+        self.order.map(|order| ORDERS[order].into())
+    }
+
+    /// A spelling that all moments of a day share, and that leaves open what the value does.
+    pub fn without_time(&self, value: Written) -> Option<String> {
+        match value {
+            Written::Either([Some(days), _]) => Some(days.first.strftime("%d/%m/%Y").to_string()),
+            Written::Either([_, Some(days)]) => Some(days.first.strftime("%m/%d/%Y").to_string()),
+            _ => self.read(value).ok()?.filter(|days| days.first == days.last).map(|days| days.first.to_string()),
+        }
+    }
+
     /// For new text, which may or may not be dated as a model's own was.
     pub fn or_pattern_of(self, fitted: &Self) -> Self {
         Self { likely: fitted.pattern.clone().filter(|_| self.order.is_none()), ..self }

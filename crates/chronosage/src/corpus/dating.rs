@@ -135,7 +135,7 @@ let unreadable = self.value_of_row.iter().filter(is_unread).count();
     }
 
     /// If `lenient`, a date that cannot be read is a missing one. An ambiguous column is never excused.
-    fn read(&self, values: &[Written], form: &DateForm, lenient: bool) -> Result<Vec<Option<Days>>> {
+    pub fn read(&self, values: &[Written], form: &DateForm, lenient: bool) -> Result<Vec<Option<Days>>> {
         let read = |(index, &value): (usize, &Written)| match form.read(value) {
             Err(problem) if form.is_open(&value) => Err(self.error(index, &problem)),
             Err(problem) if !lenient => Err(self.error(index, &format!("{problem}; --skip-bad-dates keeps such rows, undated"))),

@@ -63,7 +63,7 @@ let slots = slots.iter().map(|slot| slot.unwrap_or(self.periods.len() as u32)).c
     }
 
     /// Sends each batch with its slots. Batches wait while their dates could have day or month first.
-    fn date(self, texts: Texts, send: &mut dyn FnMut((Batch, Vec<Option<u32>>)) -> Result<()>) -> Result<()> {
+    pub fn date(self, texts: Texts, send: &mut dyn FnMut((Batch, Vec<Option<u32>>)) -> Result<()>) -> Result<()> {
         let input = texts.input();
         let fitted = DateForm::new(self.needs.like.and_then(|like| like.date_format.as_deref()))?;
         let mut form = DateForm::new(input.date_format.as_deref())?.or_pattern_of(&fitted);

@@ -8,7 +8,7 @@ use super::chunk::{Chunk, DROPPED, sources};
 use crate::strings::{Interner, Strings};
 use crate::text::{JOINER, Lexer, Pipeline, Resolve};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Lexicon {
     pipeline: Pipeline,
     /// Those of the vocabulary, then those found only within phrases.

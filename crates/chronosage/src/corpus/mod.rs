@@ -10,6 +10,7 @@ mod lexicon;
 mod periods;
 mod phrases;
 mod summary;
+mod survey;
 mod vocabulary;
 
 use std::path::{Path, PathBuf};
@@ -21,6 +22,8 @@ pub use self::encoder::{Encoded, Encoding};
 pub use self::lexicon::Lexicon;
 pub use self::periods::{Period, Periods};
 pub use self::summary::thin_periods;
+pub use self::survey::{date_survey, settle_dates, survey_dates};
+pub use self::vocabulary::{set_limits, word_uses};
 use crate::error::{Error, Result};
 use crate::math::{SparseRow, SparseRows};
 use crate::read::{Dates, Input, Record, Texts};
@@ -92,7 +95,8 @@ pub struct Preparation {
 }
 
 impl Preparation {
-    fn check(&self) -> Result<()> {
+    /// Refuses what is impossible whatever the texts.
+    pub fn check(&self) -> Result<()> {
         if self.max_words == Some(0) {
             return Err(Error::Setting("--max-words must be at least 1".into()));
         }
@@ -165,7 +169,7 @@ pub struct Corpus {
     pub(crate) sources: Vec<u32>,
     /// By input row; empty if none has an id.
     pub(crate) ids: Strings,
-    columns: Vec<String>,
+    pub(crate) columns: Vec<String>,
 }
 
 impl Corpus {

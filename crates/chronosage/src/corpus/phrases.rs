@@ -20,25 +20,37 @@ const LEAST_SCORE: f64 = 0.55;
 pub fn learn(chunks: &mut [Chunk], spellings: &mut Spellings, pipeline: &Pipeline, step: Step) -> Result<Vec<Vec<(String, String)>>> {
     let round = |_| {
         step.report()?;
-        let (chosen, mut joined) = (choose(chunks, spellings), HashMap::default());
-        let known: foldhash::HashSet<&(u32, u32)> = chosen.iter().collect();
-        for chunk in chunks.iter_mut() {
-            chunk.join(|first, second| {
-                let is_phrase = known.contains(&(spellings.key_of[first as usize], spellings.key_of[second as usize]));
-                is_phrase.then(|| {
-                    *joined.entry((first, second)).or_insert_with(|| {
-                        let words = [first, second].map(|word| pipeline.bare(spellings.all.strings.get(word as usize)));
-                        spellings.add(&words.join(JOINER), pipeline)
-                    })
-                })
-            });
-        }
-        let key = |key: u32| spellings.keys.strings.get(key as usize).to_owned();
+        let chosen = choose(chunks, spellings);
+ join(chunks, &chosen, spellings, pipeline);
+let key = |key: u32| spellings.keys.strings.get(key as usize).to_owned();
         let mut pairs: Vec<_> = chosen.iter().map(|&(first, second)| (key(first), key(second))).collect();
         pairs.sort_unstable();
         Ok(pairs)
     };
     (0..ROUNDS).map(round).collect()
+}
+
+/// Joins the phrases that the pipeline already has.
+pub fn apply(chunks: &mut [Chunk], spellings: &mut Spellings, pipeline: &Pipeline) {
+    for round in &pipeline.phrases {
+        let present = |(first, second): &(String, String)| spellings.keys.find(first).zip(spellings.keys.find(second));
+        join(chunks, &round.iter().filter_map(present).collect::<Vec<_>>(), spellings, pipeline);
+    }
+}
+
+fn join(chunks: &mut [Chunk], pairs: &[(u32, u32)], spellings: &mut Spellings, pipeline: &Pipeline) {
+    let (known, mut joined): (foldhash::HashSet<&(u32, u32)>, _) = (pairs.iter().collect(), HashMap::default());
+    for chunk in chunks {
+        chunk.join(|first, second| {
+            let is_phrase = known.contains(&(spellings.key_of[first as usize], spellings.key_of[second as usize]));
+            is_phrase.then(|| {
+                *joined.entry((first, second)).or_insert_with(|| {
+                    let words = [first, second].map(|word| pipeline.bare(spellings.all.strings.get(word as usize)));
+                    spellings.add(&words.join(JOINER), pipeline)
+                })
+            })
+        });
+    }
 }
 
 fn choose(chunks: &[Chunk], spellings: &Spellings) -> Vec<(u32, u32)> {

@@ -9,7 +9,7 @@ use super::chunk::{Chunk, DROPPED};
 use crate::error::{Error, Result};
 use crate::math::SparseRows;
 use crate::strings::{Interner, Strings};
-use crate::text::Pipeline;
+use crate::text::{Lexer, Pipeline};
 
 const DEFAULT_MAX_WORDS: usize = 50_000;
 /// Counts are held in `f32`, which is exact up to here.
@@ -79,6 +79,17 @@ pub fn build(chunks: Vec<Chunk>, spellings: &Spellings, pipeline: &Pipeline, lim
         counts: kept.iter().map(|&key| usage[key].tokens as u32).collect(),
         bags: SparseRows::stack(bags),
     })
+}
+
+/// For the texts of one batch among many: each word's key, its commonest spelling, its tokens and its rows.
+pub fn word_uses(texts: &Strings, pipeline: &Pipeline) -> Vec<(String, String, u64, u64)> {
+    let mut lexer = Lexer::new(Interner::default(), pipeline.tokenized);
+    let mut chunks = [Chunk::lex(&mut lexer, texts)];
+    chunks[0].cut(pipeline.passage_words);
+    let mut spellings = Spellings::new(lexer.resolver, pipeline);
+    super::phrases::apply(&mut chunks, &mut spellings, pipeline);
+    let used = spellings.keys.strings.iter().zip(count(&chunks, &spellings, pipeline)).filter(|entry| entry.1.tokens > 0);
+    used.map(|(key, usage)| (key.into(), usage.spelling.1.into(), usage.tokens, usage.rows as u64)).collect()
 }
 
 #[derive(Clone, Default)]

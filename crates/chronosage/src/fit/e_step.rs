@@ -40,7 +40,7 @@ pub struct Statistics {
 }
 
 /// What one pass does.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct Pass {
     pub rule: Rule,
     /// Smaller n[t,k,w] are left out.
@@ -49,7 +49,7 @@ pub struct Pass {
 }
 
 /// Which n[d,k] a pass returns.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub enum Keep {
     /// Enough to start the next pass from.
     ToResume,

@@ -33,24 +33,23 @@ pub fn bare(corpus: &Corpus, estimate: Estimate, settings: &Settings) -> Model {
             record: estimate.record,
             classes: estimate.classes,
             names: Vec::new(),
-            fingerprint: corpus.fingerprint(),
+            fingerprint: Some(corpus.fingerprint()),
         },
         vocabulary: corpus.vocabulary.clone(),
         word_counts: corpus.word_counts.clone(),
         background: estimate.background,
-        sizes: Matrix::zeros(factors.slots(), factors.topics()),
+        sizes: estimate.sizes.unwrap_or_else(|| Matrix::zeros(factors.slots(), factors.topics())),
         history: History::empty(factors.words(), factors.topics()),
         factors,
         cooccurrence: Cooccurrence::default(),
         rows: None,
-        lexicon: Default::default(),
-lists: Default::default(),
+        derived: Default::default(),
     }
 }
 
 /// The pass whose counts the tables rest on.
 pub fn last_pass(settings: &Settings, periods: usize) -> Pass {
-    let cell_floor = if periods == 0 { f32::INFINITY } else { KEPT_COUNT };
+    let cell_floor = if periods == 0 { f32::MAX } else { KEPT_COUNT };
     Pass { rule: Rule::settling(settings.model), cell_floor, keep: Keep::Above(LEAST_SHARE) }
 }
 
@@ -59,7 +58,8 @@ pub fn summarise(corpus: &Corpus, mut estimate: Estimate, settings: &Settings, r
     let given = estimate.posteriors.take().map(|posteriors| posteriors.select_rows(&schedule.order));
     let (mut statistics, mut counts) = schedule.run(&estimate.factors, last_pass(settings, corpus.periods.len()), given.as_ref(), step)?;
     counts = schedule.by_row(&counts);
-    let order = falling_size(&statistics);
+    estimate.sizes = None;
+let order = falling_size(&statistics);
     let (estimate, ()) = rayon::join(
         || estimate.select_topics(&order),
         || {
@@ -103,7 +103,7 @@ impl Estimate {
 }
 
 impl Statistics {
-    fn select_topics(&mut self, order: &[usize]) {
+    pub fn select_topics(&mut self, order: &[usize]) {
         reorder_topics(&mut self.cells, order);
         self.sizes = self.sizes.select_columns(order);
         self.word_topics = self.word_topics.select_columns(order);
@@ -112,12 +112,13 @@ impl Statistics {
 
 /// Puts passages together again.
 fn input_rows(corpus: &Corpus, counts: &SparseRows, topics: usize) -> Rows {
-    let mut rows = Rows { ids: corpus.ids.clone(), slots: Vec::new(), shares: SparseRows::default() };
+    let mut rows = Rows { ids: corpus.ids.clone(), slots: Vec::new(), lengths: Vec::new(), shares: SparseRows::default() };
     let mut sums = Accumulator::new(topics);
     for passages in corpus.input_rows() {
         rows.slots.push(corpus.slots[passages.start]);
         let length: f32 = passages.clone().map(|passage| corpus.bags.row(passage).sum()).sum();
-        passages.flat_map(|passage| counts.row(passage).iter()).for_each(|(topic, count)| sums.add(topic, count));
+        rows.lengths.push(length as u32);
+passages.flat_map(|passage| counts.row(passage).iter()).for_each(|(topic, count)| sums.add(topic, count));
         rows.shares.push_row(sums.drain().map(|(topic, count)| (topic, count / length)));
     }
     rows

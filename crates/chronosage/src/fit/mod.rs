@@ -1,9 +1,9 @@
 //! From a corpus and settings to a model.
 
-mod checkpoint;
+pub mod checkpoint;
 mod curves;
 pub mod e_step;
-mod finish;
+pub mod finish;
 pub mod lda;
 mod memory;
 mod naive_bayes;
@@ -17,7 +17,7 @@ use self::lda::Sample;
 use self::pairs::{MIN_PAIR_TOKENS, PairCounts};
 use crate::corpus::Corpus;
 use crate::error::Result;
-use crate::math::SparseRows;
+use crate::math::{Matrix, SparseRows};
 use crate::model::factors::Factors;
 use crate::model::{FitRecord, Model};
 use crate::runtime::Runtime;
@@ -36,6 +36,8 @@ pub struct Estimate {
     /// exp(m)
     pub background: Vec<f32>,
     pub record: FitRecord,
+    /// n[t,k] in the last iteration, if there was one.
+    pub sizes: Option<Matrix>,
     /// For Naive Bayes: each row's posterior, and each topic's class if there were labels.
     pub posteriors: Option<SparseRows>,
     pub classes: Vec<String>,
@@ -87,22 +89,24 @@ fn start(corpus: &Corpus, sample: Sample, settings: &Settings) -> (sage::State, 
 
 fn refine(corpus: &Corpus, mut state: sage::State, mut counts: SparseRows, runtime: &Runtime, checkpoint: &mut Checkpoint) -> Result<Estimate> {
     let schedule = corpus.schedule(state.factors.topics());
+    let mut sizes = None;
     while !state.is_finished() {
         let step = state.step(runtime);
         let statistics;
         (statistics, counts) = schedule.run(&state.factors, state.pass(), Some(&counts), step)?;
         state.update(&statistics, step)?;
         checkpoint.offer(|| state.write(&counts))?;
+sizes = Some(statistics.sizes);
     }
-    Ok(state.into_estimate())
+    Ok(Estimate { sizes, ..state.into_estimate() })
 }
 
 impl Corpus {
-    fn schedule(&self, topics: usize) -> Schedule<'_> {
+    pub(crate) fn schedule(&self, topics: usize) -> Schedule<'_> {
         Schedule::new(&self.bags, &self.slots, &self.word_counts, topics)
     }
 
-    fn frequencies(&self) -> Vec<f32> {
+    pub(crate) fn frequencies(&self) -> Vec<f32> {
         self.word_counts.iter().map(|&count| (f64::from(count) / self.census.tokens as f64) as f32).collect()
     }
 }

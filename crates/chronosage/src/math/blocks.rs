@@ -152,6 +152,11 @@ impl Matrix {
         ends.iter().map(band).collect()
     }
 
+    /// Adds a table of the same shape.
+    pub fn add(&mut self, other: &Self) {
+        flat_mut(&mut self.blocks).iter_mut().zip(flat(&other.blocks)).for_each(|(sum, term)| *sum += term);
+    }
+
     /// Each column's sum.
     pub fn column_sums(&self) -> Vec<f64> {
         let mut sums = vec![0.0; self.columns];

@@ -109,6 +109,12 @@ impl<'a> Writer<'a> {
         self.array(&format!("{name}.ends"), strings.parts().1);
     }
 
+    pub fn into_bytes(self, kind: Kind) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write(kind, &mut bytes).expect("memory can always be written");
+        bytes
+    }
+
     pub fn write(self, kind: Kind, out: &mut dyn Write) -> Result<()> {
         let payload = safetensors::serialize(self.arrays, None).expect("the shapes are the arrays' own");
         let (format, sum, length) = (kind.format, crc32fast::hash(&payload), payload.len() as u64);

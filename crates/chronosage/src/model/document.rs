@@ -15,7 +15,7 @@ const SETTLED: f32 = 0.002;
 const MAX_PASSES: usize = 40;
 
 /// How a document's words are shared among the topics.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub enum Rule {
     /// One pass of the paper's Eq. 5. Its likelihood is the data part of the bound.
     MeanField,

@@ -15,14 +15,16 @@ use crate::math::blocks::{flat, zeros};
 use crate::output::write_file;
 
 impl Model {
-    /// Topics x words, row after row: the probabilities in a period or, for `None`, with no time terms.
+    /// Topics x words, row after row: the probabilities in a period or, for `None`, over all time.
     ///
     /// # Panics
     /// If there is no such period.
     pub fn word_probabilities(&self, period: Option<usize>) -> Vec<f32> {
         let (factors, words) = (&self.factors, self.factors.words());
-        let slot = period.unwrap_or(factors.periods());
-        assert!(period.is_none() || slot < factors.periods(), "the model has no period {slot}");
+        let Some(slot) = period else {
+            return (0..factors.topics()).flat_map(|topic| (0..words).map(move |word| self.overall().values(word)[topic])).collect();
+        };
+        assert!(slot < factors.periods(), "the model has no period {slot}");
         let (mut table, mut row) = (vec![0.0; factors.topics() * words], zeros(factors.topics()));
         dispatch!(Level::new(), simd => for word in 0..words {
             factors.gather(simd, slot, word, &mut row);

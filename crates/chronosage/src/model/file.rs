@@ -1,7 +1,7 @@
 //! A model to bytes and back. Nothing in a file is trusted until its shape has been checked.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::Path;
 
 use super::archive::{Kind, Reader, Writer};
@@ -19,7 +19,7 @@ impl Model {
 
     /// Writes the model file. An existing file is replaced only by a complete one.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_file(path.as_ref(), |out| self.write(out))
+        write_file(path.as_ref(), |out| self.writer().write(MODEL, out))
     }
 
     /// Opens a model file.
@@ -34,12 +34,10 @@ impl Model {
 
     /// The bytes of the model file. They depend on the input, the settings and the version, and on nothing else.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        self.write(&mut bytes).expect("memory can always be written");
-        bytes
+        self.writer().into_bytes(MODEL)
     }
 
-    fn write(&self, out: &mut dyn Write) -> Result<()> {
+    fn writer(&self) -> Writer<'_> {
         let (mut writer, history) = (Writer::new(&self.header), &self.history);
         writer.strings("vocabulary", &self.vocabulary);
         writer.array("word_counts", &self.word_counts);
@@ -53,15 +51,14 @@ impl Model {
         writer.sparse("timeline", &history.timeline);
         writer.sparse("period_words", &history.period_words);
         writer.array::<u32>("changes", bytemuck::cast_slice(&history.changes));
-        writer.array("cooccurrence.documents", std::slice::from_ref(&self.cooccurrence.documents));
-writer.array("cooccurrence.lengths", &self.cooccurrence.lengths);
-writer.array("cooccurrence.counts", &self.cooccurrence.counts);
+        self.cooccurrence.write(&mut writer);
 if let Some(rows) = &self.rows {
             writer.strings("rows.ids", &rows.ids);
             writer.array("rows.slots", &rows.slots);
-            writer.sparse("rows.shares", &rows.shares);
+            writer.array("rows.lengths", &rows.lengths);
+writer.sparse("rows.shares", &rows.shares);
         }
-        writer.write(MODEL, out)
+ writer
     }
 
     /// Reads the bytes of a model file.
@@ -77,13 +74,12 @@ if let Some(rows) = &self.rows {
             background: reader.amounts("background", words)?,
             sizes: reader.matrix("sizes", periods + 1, topics)?,
             history: read_history(&reader, words, topics, periods)?,
-            cooccurrence: read_cooccurrence(&reader, topics)?,
+            cooccurrence: Cooccurrence::read(&reader, topics)?,
 rows: reader.has("rows.slots").then(|| read_rows(&reader, &header, topics)).transpose()?,
             header,
             vocabulary,
             word_counts,
-            lexicon: Default::default(),
-lists: Default::default(),
+            derived: Default::default(),
         })
     }
 }
@@ -139,13 +135,21 @@ fn read_history(reader: &Reader, words: usize, topics: usize, periods: usize) ->
     })
 }
 
-fn read_cooccurrence(reader: &Reader, topics: usize) -> Result<Cooccurrence> {
+impl Cooccurrence {
+pub fn write<'a>(&'a self, writer: &mut Writer<'a>) {
+writer.owned("cooccurrence.documents", &[self.documents]);
+writer.array("cooccurrence.lengths", &self.lengths);
+writer.array("cooccurrence.counts", &self.counts);
+}
+
+pub fn read(reader: &Reader, topics: usize) -> Result<Self> {
     let documents = reader.array("cooccurrence.documents")?.pop().unwrap_or(0);
     let (lengths, counts): (Vec<u8>, Vec<u64>) = (reader.array("cooccurrence.lengths")?, reader.array("cooccurrence.counts")?);
     let is_shaped = lengths.len() == topics && counts.len() == topics * LIST_COUNTS;
     let is_bounded = lengths.iter().all(|&length| usize::from(length) <= LIST_WORDS) && counts.iter().all(|&count| count <= documents);
     reader.require("cooccurrence", is_shaped && is_bounded)?;
-    Ok(Cooccurrence { documents, lengths, counts })
+    Ok(Self { documents, lengths, counts })
+}
 }
 
 fn read_rows(reader: &Reader, header: &Header, topics: usize) -> Result<Rows> {
@@ -153,5 +157,7 @@ fn read_rows(reader: &Reader, header: &Header, topics: usize) -> Result<Rows> {
     let (ids, slots): (_, Vec<u32>) = (reader.strings("rows.ids")?, reader.array("rows.slots")?);
     reader.require("rows.ids", [0, count].contains(&ids.len()))?;
     reader.require("rows.slots", slots.len() == count && slots.iter().all(|&slot| slot as usize <= header.periods.len()))?;
-    Ok(Rows { ids, slots, shares: reader.sparse("rows.shares", count, topics)? })
+    let lengths = reader.array("rows.lengths")?;
+reader.require("rows.lengths", lengths.len() == count)?;
+Ok(Rows { ids, slots, lengths, shares: reader.sparse("rows.shares", count, topics)? })
 }

@@ -7,6 +7,7 @@ mod export;
 pub mod factors;
 mod file;
 mod infer;
+pub mod predicted;
 
 use std::sync::OnceLock;
 
@@ -27,7 +28,7 @@ pub const LEAST_SHARE: f32 = 0.01;
 /// A fitted topic model: everything that the tables need, and none of the source text.
 ///
 /// Topics are numbered from 0 by falling size.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Model {
     pub(crate) header: Header,
     /// By falling frequency.
@@ -42,8 +43,15 @@ pub struct Model {
     /// Of the topics' usual lists, in the fitted text.
 pub(crate) cooccurrence: Cooccurrence,
 pub(crate) rows: Option<Rows>,
-    pub(crate) lexicon: OnceLock<Lexicon>,
-pub(crate) lists: OnceLock<Vec<Vec<usize>>>,
+    pub(crate) derived: Derived,
+}
+
+/// What is worked out from the rest when it is first needed.
+#[derive(Clone, Debug, Default)]
+pub struct Derived {
+    lexicon: OnceLock<Lexicon>,
+    overall: OnceLock<Matrix>,
+    pub lists: OnceLock<Vec<Vec<usize>>>,
 }
 
 /// The small parts of a model.
@@ -63,8 +71,8 @@ pub preparation: Preparation,
     /// Each topic's class, if the fit had labels, and what the user calls it, if any is named.
     pub classes: Vec<String>,
     pub names: Vec<String>,
-    /// Of the rows' words and periods, to know the same texts again.
-    pub fingerprint: u32,
+    /// Of the rows' words and periods, to know the same texts again; none if they had no order.
+    pub fingerprint: Option<u32>,
 }
 
 /// How the fit went.
@@ -144,6 +152,7 @@ pub struct Rows {
     /// Empty if no row has an id.
     pub ids: Strings,
     pub slots: Vec<u32>,
+ pub lengths: Vec<u32>,
     /// The larger shares: rows x topics.
     pub shares: SparseRows,
 }
@@ -152,6 +161,21 @@ impl Model {
     /// The settings of the fit, with the defaults that are fixed numbers filled in.
     pub fn settings(&self) -> &Settings {
         &self.header.settings
+    }
+
+    /// How its texts were read.
+    pub fn input(&self) -> &Input {
+        &self.header.input
+    }
+
+    /// How its rows became words and periods, with the defaults filled in.
+    pub fn preparation(&self) -> &Preparation {
+        &self.header.preparation
+    }
+
+    /// The words that it leaves out.
+    pub fn stop_words(&self) -> &[String] {
+        &self.header.pipeline.stop_words
     }
 
     /// What the corpus held.
@@ -191,8 +215,24 @@ impl Model {
         self.header.settings.model == ModelKind::Chronosage && self.factors.periods() > 0
     }
 
+    /// The fitted rows' topic shares, row after row, and their numbers of tokens; unless the model keeps none.
+    /// Shares under 1% are zero.
+    pub fn row_shares(&self) -> Option<(Vec<f32>, &[u32])> {
+        let rows = self.rows.as_ref()?;
+        let mut table = vec![0.0; rows.slots.len() * self.topic_count()];
+        for (line, shares) in table.chunks_mut(self.topic_count()).zip(rows.shares.iter()) {
+            shares.iter().for_each(|(topic, share)| line[topic] = share);
+        }
+        Some((table, &rows.lengths))
+    }
+
+    /// p(w | k) over all time: words x topics.
+    pub(crate) fn overall(&self) -> &Matrix {
+        self.derived.overall.get_or_init(|| self.factors.overall(&self.sizes))
+    }
+
     pub(crate) fn lexicon(&self) -> &Lexicon {
-        self.lexicon.get_or_init(|| Lexicon::new(&self.header.pipeline, &self.vocabulary))
+        self.derived.lexicon.get_or_init(|| Lexicon::new(&self.header.pipeline, &self.vocabulary))
     }
 
     pub(crate) fn encoding(&self) -> Encoding<'_> {

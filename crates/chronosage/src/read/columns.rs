@@ -54,19 +54,31 @@ impl Needs<'_> {
     }
 }
 
-/// A file's header, and the positions in it of the columns in use.
+/// A table's header, and the positions in it of the columns in use.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Columns {
+    /// The names of all the columns.
     pub header: Vec<String>,
+    /// Those whose cells are joined into the text.
     pub text: Vec<usize>,
+    /// Of the date.
     pub date: Option<usize>,
+    /// Of the id.
     pub id: Option<usize>,
+    /// Of the group.
     pub group: Option<usize>,
- pub label: Option<usize>,
+    /// Of the label.
+    pub label: Option<usize>,
 }
 
 impl Columns {
-    pub fn choose(header: Vec<String>, input: &Input, needs: Needs) -> Result<Self> {
+    /// Finds the columns of a table in memory, as they are found in a file.
+    pub fn find(header: Vec<String>, input: &Input, require_dates: bool) -> Result<Self> {
+        Self::choose(header, input, Needs::new(if require_dates { Dates::Required } else { Dates::Wanted }))
+    }
+
+    pub(crate) fn choose(header: Vec<String>, input: &Input, needs: Needs) -> Result<Self> {
         let finder = Finder { keys: header.iter().map(|name| key(name)).collect(), header: &header };
         let input = finder.complete(input, needs);
         let text = match &input.text[..] {
@@ -96,12 +108,12 @@ impl Columns {
         Ok(Self { header, text, date, id, group, label })
     }
 
-    pub fn in_use(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn in_use(&self) -> impl Iterator<Item = usize> {
         self.text.iter().copied().chain([self.date, self.id, self.group, self.label].into_iter().flatten())
     }
 
     /// For the summary: `text "body", date "year"`.
-    pub fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         let texts = self.text.iter().map(|&column| ("text", Some(column)));
         let roles = texts.chain([("date", self.date), ("id", self.id), ("group", self.group), ("label", self.label)]);
         let parts = roles.filter_map(|(role, column)| Some(format!("{role} {}", quoted(&self.header[column?]))));

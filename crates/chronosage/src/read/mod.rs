@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use self::batch::{Batch, Origins};
-pub use self::columns::{Dates, Needs};
+pub use self::columns::{Columns, Dates, Needs};
 pub use self::lists::{topic_names, word_list};
 use self::rows::Rows;
 use self::source::{Content, Source};

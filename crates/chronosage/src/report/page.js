@@ -24,6 +24,7 @@ function element(name, attributes, ...children) {
 
 const plain = (name, ...children) => element(name, null, ...children);
 const own = (text) => plain("bdi", text);
+const when = (at) => [/^\d+0s$/.test(periods[at].label) && "the ", own(periods[at].label)];
 const whole = (number) => Math.round(number).toLocaleString("en");
 const counted = (number, noun) => `${whole(number)} ${noun}${Math.round(number) === 1 ? "" : "s"}`;
 const percent = (share) => `${(100 * share).toFixed(share < 0.001 ? 2 : 1)}%`;
@@ -112,9 +113,9 @@ function changeCard(topic, [word, peak, direction, size, evidence, count, markup
   const facts = plain(
     "p",
     namesTopic && ["In ", topicLink(topic), ". "],
-    `${whole(found[peak])} of its ${whole(count)} uses in `,
-    own(periods[peak].label),
-    `, at ${times(size)} its low rate. Evidence ${whole(evidence)}.`,
+    "Peaks in ",
+    when(peak),
+    ` at ${times(size)} its low rate, with ${whole(found[peak])} of ${whole(count)} uses. Evidence ${whole(evidence)}.`,
   );
   const heading = plain("h3", wordLink(topic, peak, word), plain("small", `${ARROWS[direction]} ${direction}`));
   return plain("li.card.change", heading, chart(markup), plain("div", facts, downloads(`topic-${topic}-word-${word}`, markup, rows)));
@@ -147,7 +148,7 @@ function overview(order) {
     return plain("li.card.topic-card", heading, picture, plain("div", plain("p", between(rest.map(own), ", ")), tools));
   };
   const choice = (name) => link(["by", name], { "aria-current": name === order && "true" }, name);
-  const span = dated && (periods.length > 1 ? [", from ", own(periods[0].label), " to ", own(periods.at(-1).label)] : [", in ", own(periods[0].label)]);
+  const span = dated && (periods.length > 1 ? [", from ", when(0), " to ", when(periods.length - 1)] : [", in ", when(0)]);
   const changed = periods.length > 1 && ` ${counted(info.changes, "word")} changed within a topic by more than chance would explain.`;
   const view = [
     plain("h1", own(data.title)),
@@ -181,7 +182,7 @@ function timeline(number) {
     let end = at;
     while (topic.lists[end]?.length === 0) end++;
     if (end - at > 3) {
-      const span = ["Nothing stands out from ", own(periods[at].label), " to ", own(periods[end - 1].label), "."];
+      const span = ["Nothing stands out from ", when(at), " to ", when(end - 1), "."];
       rows.push(plain("li", plain("span.when", "…"), plain("span"), plain("small.words", plain("span", span))));
       at = end - 1;
       continue;
@@ -189,9 +190,9 @@ function timeline(number) {
     const width = topic.marks[at] && Math.max(3, 22 * Math.sqrt(topic.marks[at] / most));
     const mark = element("span.mark", { title: `Stands out by ${topic.marks[at]}` }, element("i", { style: `width:${width}px;height:${width}px` }));
     const list = topic.lists[at].map((word) => wordLink(number, at, word, {}, plain("small", whole(counts(number, word)[at]))));
-    const when = link(place(number, at), { class: "when" }, own(periods[at].label));
+    const label = link(place(number, at), { class: "when" }, own(periods[at].label));
     const empty = !list.length && plain("small", periods[at].tokens ? "Nothing stands out." : "No text.");
-    rows.push(element("li", { "data-period": at }, when, mark, plain("span.words", list, empty), plain("span.count")));
+    rows.push(element("li", { "data-period": at }, label, mark, plain("span.words", list, empty), plain("span.count")));
   }
   const longest = Math.min(16, Math.max(...periods.map((period) => period.label.length)));
   return element("ol.timeline", { style: `--label:${longest + 1}ch` }, rows);
@@ -212,7 +213,7 @@ function topicView(number) {
   const topic = topics[number];
   const step = (to, label) => topics[to] && link(["topic", to], {}, label);
   const lasting = topic.lasting.map(([word, weight]) => wordLink(number, null, word, { style: `font-size:${1 + 1.2 * weight}rem` }));
-  const peak = periods.length > 1 && [", and most in ", own(periods[topic.peak].label), `, when it is ${percent(topic.share[topic.peak])}`];
+  const peak = periods.length > 1 && [", and most in ", when(topic.peak), `, when it is ${percent(topic.share[topic.peak])}`];
   const flag = data.flags[number] && ` Take care: ${data.flags[number]}.`;
   const view = [
     plain("div.bar.crumbs", link([], { class: "note" }, "← All topics"), plain("div.choices", step(number - 1, "Previous"), step(number + 1, "Next"))),
@@ -280,7 +281,7 @@ function searchView(query) {
     const marked = [...periods.keys()].filter((at) => topic.lists[at].includes(word)).map((at) => link(place(number, at, word), {}, own(periods[at].label)));
     const facts = [
       topic.lasting.some((entry) => entry[0] === word) && [link(place(number, null, word), {}, "A lasting word"), ". "],
-      change && [`A real ${change[2]}, highest in `, own(periods[change[1]].label), ". "],
+      change && [`A real ${change[2]}, highest in `, when(change[1]), ". "],
       marked.length > 0 && ["It marks ", between(marked.slice(0, 12), ", "), marked.length > 12 ? " and more." : "."],
     ];
     return plain("li.card", plain("h3", topicLink(number), plain("small", counted(count, "use"))), strip(number, word) ?? plain("div"), plain("p", facts));

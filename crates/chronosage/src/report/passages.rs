@@ -63,7 +63,7 @@ pub fn find(model: &Model, texts: Texts, places: &[Place], budget: usize, runtim
         }
         Ok(())
     })?;
-    if rows != model.census().documents || fingerprint.0 != model.header.fingerprint {
+    if model.header.fingerprint.is_some_and(|fitted| fitted != fingerprint.0 || rows != model.census().documents) {
         let difference = match model.census().documents {
             fitted if fitted != rows => format!("they have {rows} rows, and it had {fitted}"),
             _ => "their words, dates or order differ".into(),

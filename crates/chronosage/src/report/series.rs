@@ -29,9 +29,11 @@ impl<'a> Chart<'a> {
     /// Values run from 0 to about `most`. The top label gets the whole unit, and others only a percent sign.
     pub fn new(heading: &str, labels: &'a [String], size: Size, most: f32, unit: &str) -> Self {
         let (width, height) = if size == Size::Large { (720.0, 230.0) } else { (240.0, 92.0) };
-        let mut chart = Self { drawing: Drawing::new(width, height, heading), labels, size, top: most.max(1e-9) };
-        let mut levels = ticks(0.0, chart.top, if size == Size::Large { 5 } else { 4 });
-        if size == Size::Small && levels.len() > 2 {
+        let mut levels = ticks(0.0, most.max(1e-9), if size == Size::Large { 4 } else { 8 });
+        let step = levels.get(1).copied().unwrap_or(most.max(1e-9));
+        levels.push(step * levels.len() as f32);
+        let mut chart = Self { drawing: Drawing::new(width, height, heading), labels, size, top: levels[levels.len() - 1] };
+        if size == Size::Small {
             levels.drain(1..levels.len() - 1);
         }
         for (at, &level) in levels.iter().enumerate() {
@@ -72,18 +74,19 @@ impl<'a> Chart<'a> {
     }
 
     fn x(&self, period: f32) -> f32 {
-        self.drawing.width * (period + 0.5) / self.labels.len() as f32
+        let margin = if self.size == Size::Large { 46.0 } else { 0.0 };
+        margin + (self.drawing.width - margin) * (period + 0.5) / self.labels.len() as f32
     }
 
     fn y(&self, value: f32) -> f32 {
         let (above, below) = if self.size == Size::Large { (22.0, 26.0) } else { (14.0, 18.0) };
         let floor = self.drawing.height - below;
-        (floor - (floor - above) * value / self.top).max(0.0)
+        floor - (floor - above) * (value / self.top).min(1.0)
     }
 
     /// A line in its band. An empty period breaks both.
     pub fn line(heading: &str, labels: &'a [String], size: Size, points: &[Option<Point>], unit: &str) -> Self {
-        let needed = |point: &Point| if point.is_thin { point.low.min(point.value) } else { point.high.min(1.25 * point.value) };
+        let needed = |point: &Point| if point.is_thin { point.low.min(point.value) } else { point.high.min(1.15 * point.value) };
         let most = points.iter().flatten().map(needed).fold(0.0, f32::max);
         let most = if most > 0.0 { most } else { points.iter().flatten().map(|point| point.high).fold(0.0, f32::max) };
         let mut chart = Self::new(heading, labels, size, most, unit);
@@ -118,7 +121,7 @@ impl<'a> Chart<'a> {
 
     /// A bar for each period. Thin ones also get a mark, since their bars hardly show.
     pub fn bars(heading: &str, labels: &'a [String], values: &[u64], thin: &[bool], unit: &str) -> Self {
-        let mut chart = Self::new(heading, labels, Size::Large, 1.1 * values.iter().copied().max().unwrap_or(1) as f32, unit);
+        let mut chart = Self::new(heading, labels, Size::Large, values.iter().copied().max().unwrap_or(1) as f32, unit);
         let (mut bars, mut marks, half) = (String::new(), String::new(), (0.04 * labels.len() as f32).min(0.42));
         for (at, &value) in values.iter().enumerate().filter(|entry| *entry.1 > 0) {
             let (left, right, top) = (chart.x(at as f32 - half), chart.x(at as f32 + half), chart.y(value as f32).min(chart.y(0.0) - 1.0));

@@ -9,7 +9,8 @@ const LIFT_WEIGHT: f32 = 0.4;
 const FREX_EXCLUSIVITY: f32 = 0.5;
 
 /// How to order a topic's words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Ranking {
     /// Frequent in the topic and rarer elsewhere: probability times lift to the power 2/3
@@ -35,7 +36,7 @@ row! {
         word: &'a str,
         /// Higher is better; its meaning depends on the [`Ranking`].
         score: f32,
-        /// The word's probability in the topic, without time terms.
+        /// The word's probability in the topic, over all time.
         probability: f32,
     }
 }
@@ -53,14 +54,14 @@ impl Model {
         Ok(rows.collect())
     }
 
-    /// p(w | k) with no time terms.
+    /// p(w | k) over all time.
     pub(crate) fn timeless(&self, topic: usize, word: usize) -> f32 {
-        self.factors.base.values(word)[topic] * self.factors.scale.values(self.factors.periods())[topic]
+        self.overall().values(word)[topic]
     }
 
     /// [`Self::topic_lists`] under the model's own ranking.
     pub(crate) fn usual_lists(&self) -> &[Vec<usize>] {
-        self.lists.get_or_init(|| self.topic_lists(None))
+        self.derived.lists.get_or_init(|| self.topic_lists(None))
     }
 
     /// Each topic's ten best words.
@@ -84,8 +85,9 @@ impl Model {
             Ranking::Probability | Ranking::Paper => 1.0,
         };
         let weights: Vec<f32> = words.clone().map(weight).collect();
-        let list = |topic: usize| {
-            let weighted = words.clone().map(|word| self.timeless(topic, word) * weights[word]);
+        let overall = self.overall();
+let list = |topic: usize| {
+            let weighted = words.clone().map(|word| overall.values(word)[topic] * weights[word]);
             match ranking {
                 Ranking::Probability | Ranking::Lift => best(weighted.enumerate(), top),
                 Ranking::Relevance => {

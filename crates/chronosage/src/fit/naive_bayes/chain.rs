@@ -11,8 +11,9 @@
 use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
+use crate::corpus::Corpus;
 use crate::error::Result;
-use crate::math::blocks::{add_scaled, flat, flat_mut, for_each_above, prefetch, zeros};
+use crate::math::blocks::{add_scaled, flat_mut, for_each_above, prefetch, zeros};
 use crate::math::random::Stream;
 use crate::math::vector::{ln, normalise_logs, subtract_largest};
 use crate::math::{Block, Matrix, SparseRow, SparseRows, scalar};
@@ -30,8 +31,18 @@ const UNPLACED: u16 = u16::MAX;
 pub struct Priors {
     pub alpha: f32,
     pub beta: f32,
+    /// Pseudo-counts for a word of average frequency, beyond β. They grow with a word's frequency in all the text.
+    pub background: f32,
     /// What an unlabelled document counts for. A power of two, or zero, so that counts stay exact.
     pub weight: f32,
+}
+
+impl Priors {
+    /// The Dirichlet prior of each word.
+    pub fn by_word(self, word_counts: &[u32]) -> Vec<f32> {
+        let average = word_counts.iter().map(|&count| f64::from(count)).sum::<f64>() / word_counts.len() as f64;
+        word_counts.iter().map(|&count| self.beta + self.background * (f64::from(count) / average) as f32).collect()
+    }
 }
 
 /// The counts of the documents that have a class.
@@ -61,11 +72,11 @@ impl Counts {
     }
 
     /// ln p(w, z), with the class shares and word probabilities integrated out.
-    pub fn log_joint(&self, priors: Priors) -> f64 {
+    pub fn log_joint(&self, alpha: f64, betas: &[f32]) -> f64 {
         let rise = |count: f64, prior: f64| if count > 0.0 { scalar::ln_gamma(count + prior) - scalar::ln_gamma(prior) } else { 0.0 };
-        let [alpha, beta] = [priors.alpha, priors.beta].map(f64::from);
-        flat(self.words.blocks()).iter().map(|&count| rise(count.into(), beta)).sum::<f64>()
-            - self.tokens.iter().map(|&count| rise(count, beta * self.words.rows() as f64)).sum::<f64>()
+        let of_word = |(word, &beta): (usize, &f32)| self.words.values(word).iter().map(|&count| rise(count.into(), beta.into())).sum::<f64>();
+        let mass = betas.iter().map(|&beta| f64::from(beta)).sum();
+        betas.iter().enumerate().map(of_word).sum::<f64>() - self.tokens.iter().map(|&count| rise(count, mass)).sum::<f64>()
             + self.documents.iter().map(|&count| rise(count, alpha)).sum::<f64>()
             - rise(self.documents.iter().sum(), alpha * self.documents.len() as f64)
     }
@@ -78,6 +89,7 @@ pub struct Chain<'a> {
     pub classes: Vec<u16>,
     pub counts: Counts,
     pub priors: Priors,
+    pub betas: Vec<f32>,
     pub sweeps: usize,
     sampler: Sampler,
     seed: u64,
@@ -92,8 +104,8 @@ struct Room {
 
 impl<'a> Chain<'a> {
     /// The first sweep places each free row given those placed before it.
-    pub fn new(bags: &'a SparseRows, labels: &[Option<u32>], mut counts: Counts, priors: Priors, sampler: Sampler, seed: u64) -> Self {
-        let mut free = Vec::new();
+    pub fn new(corpus: &'a Corpus, labels: &[Option<u32>], classes: usize, priors: Priors, sampler: Sampler, seed: u64) -> Self {
+        let (bags, mut counts, mut free) = (&corpus.bags, Counts::new(corpus.census.words, classes), Vec::new());
         for (row, bag) in bags.iter().enumerate().filter(|entry| !entry.1.is_empty()) {
             match labels.get(row).copied().flatten() {
                 Some(class) => counts.add(bag, class as usize, 1.0),
@@ -101,7 +113,7 @@ impl<'a> Chain<'a> {
             }
         }
         Stream::new(seed, 0).shuffle(&mut free);
-        Self { bags, classes: vec![UNPLACED; free.len()], free, counts, priors, sweeps: 0, sampler, seed }
+        Self { bags, classes: vec![UNPLACED; free.len()], free, counts, priors, betas: priors.by_word(&corpus.word_counts), sweeps: 0, sampler, seed }
     }
 
     pub fn rows(&self) -> usize {
@@ -161,14 +173,14 @@ impl<'a> Chain<'a> {
     #[inline(always)]
     fn refresh(&self, class: usize, room: &mut Room) {
         let Counts { words, tokens, documents } = &self.counts;
-        flat_mut(&mut room.masses)[class] = tokens[class] as f32 + self.priors.beta * words.rows() as f32;
+        flat_mut(&mut room.masses)[class] = tokens[class] as f32 + (self.priors.beta + self.priors.background) * words.rows() as f32;
         flat_mut(&mut room.shares)[class] = documents[class] as f32 + self.priors.alpha;
     }
 
     /// Leaves p(k) in `room.weights`. `drawn` is ln θ, for the uncollapsed sampler.
     #[inline(always)]
     fn weigh<S: Simd>(&self, simd: S, bag: SparseRow, drawn: Option<&Matrix>, room: &mut Room) {
-        let (Priors { beta, weight, .. }, words) = (self.priors, &self.counts.words);
+        let (weight, words) = (self.priors.weight, &self.counts.words);
         for (log, share) in room.weights.iter_mut().zip(&room.shares) {
             log.store(ln(share.load(simd)));
         }
@@ -180,7 +192,7 @@ impl<'a> Chain<'a> {
                 }
             }
         } else {
-            let mut tokens = bag.iter().flat_map(|(word, count)| (0..count as usize).map(move |seen| (words.row(word), beta + weight * seen as f32)));
+            let mut tokens = bag.iter().flat_map(|(word, count)| (0..count as usize).map(move |seen| (words.row(word), self.betas[word] + weight * seen as f32)));
             let mut seen = 0;
             // Two tokens cannot overflow, and share one division and one logarithm.
             while let Some((first, first_extra)) = tokens.next() {
@@ -207,7 +219,7 @@ impl<'a> Chain<'a> {
         let words = &self.counts.words;
         let draw = |class: usize| {
             let mut stream = Stream::of_sweep(self.seed, self.sweeps, 1 + class);
-            let variate = |word: usize| stream.ln_gamma_variate(f64::from(words.values(word)[class] + self.priors.beta));
+            let variate = |word: usize| stream.ln_gamma_variate(f64::from(words.values(word)[class] + self.betas[word]));
             let logs: Vec<f64> = (0..words.rows()).map(variate).collect();
             let largest = logs.iter().copied().fold(f64::MIN, f64::max);
             let total = largest + scalar::ln(logs.iter().map(|log| scalar::exp(log - largest)).sum());

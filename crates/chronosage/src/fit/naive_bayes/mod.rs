@@ -20,16 +20,13 @@ use crate::runtime::{Runtime, Stage, Step};
 use crate::settings::Settings;
 
 /// For clustering, as is usual for short texts.
-const CLUSTER_PRIORS: Priors = Priors { alpha: 0.1, beta: 0.1, weight: 1.0 };
+const CLUSTER_PRIORS: Priors = Priors { alpha: 0.1, beta: 0.1, background: 0.0, weight: 1.0 };
 
 /// The settings must have been resolved.
 pub fn estimate(corpus: &Corpus, settings: &Settings, runtime: &Runtime, checkpoint: &mut Checkpoint) -> Result<Estimate> {
     let (classes, sweeps) = (settings.topics.unwrap_or(1), settings.sweeps.unwrap_or(1));
-    let new_chain = |priors: Priors| {
-        let counts = Counts::new(corpus.census.words, classes);
-        Chain::new(&corpus.bags, &corpus.labels, counts, priors, settings.sampler.unwrap_or_default(), settings.seed)
-    };
-    let (mut chain, mut average, accuracy) = match checkpoint.resume(|reader| read(reader, new_chain).map(Some))? {
+    let new_chain = |priors: Priors| Chain::new(corpus, &corpus.labels, classes, priors, settings.sampler.unwrap_or_default(), settings.seed);
+let (mut chain, mut average, accuracy) = match checkpoint.resume(|reader| read(reader, new_chain).map(Some))? {
         Some(resumed) => resumed,
         None => {
             let (priors, accuracy) = choose_priors(corpus, settings, runtime)?;
@@ -55,11 +52,11 @@ pub fn estimate(corpus: &Corpus, settings: &Settings, runtime: &Runtime, checkpo
         })?;
     }
     let (posteriors, kept) = drop_empty(average.by_row(&chain, &corpus.labels), classes, corpus.classes.len());
-    let Priors { alpha, beta, weight } = chain.priors;
+    let Priors { alpha, beta, weight, background } = chain.priors;
     let record = FitRecord {
-        log_joint_per_token: chain.counts.log_joint(chain.priors) / chain.counts.words.column_sums().iter().sum::<f64>().max(1.0),
+        log_joint_per_token: chain.counts.log_joint(alpha.into(), &chain.betas) / chain.counts.words.column_sums().iter().sum::<f64>().max(1.0),
         alpha_sum: f64::from(alpha) * kept as f64,
-        beta: beta.into(),
+        beta: (beta + background).into(),
         unlabelled_weight: (!corpus.classes.is_empty()).then_some(weight.into()),
         cross_validated_accuracy: accuracy,
         ..FitRecord::default()
@@ -67,7 +64,7 @@ pub fn estimate(corpus: &Corpus, settings: &Settings, runtime: &Runtime, checkpo
     let mut classes = corpus.classes.clone();
     classes.resize(if classes.is_empty() { 0 } else { kept }, String::new());
     let factors = expected_factors(corpus, &posteriors, kept, chain.priors);
-    Ok(Estimate { factors, background: corpus.frequencies(), record, posteriors: Some(posteriors), classes })
+    Ok(Estimate { factors, background: corpus.frequencies(), record, sizes: None, posteriors: Some(posteriors), classes })
 }
 
 fn choose_priors(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Result<(Priors, Option<f64>)> {
@@ -146,5 +143,8 @@ fn expected_factors(corpus: &Corpus, posteriors: &SparseRows, classes: usize, pr
         chances.iter().for_each(|(class, chance)| counts.add(bag, class, weight * chance));
     }
     let shares: Vec<f64> = counts.documents.iter().map(|count| count + f64::from(priors.alpha)).collect();
-    Factors::timeless(counts.words.smoothed(priors.beta.into()), &shares, corpus.periods.len() + 1)
+    for (word, beta) in priors.by_word(&corpus.word_counts).into_iter().enumerate() {
+        counts.words.values_mut(word).iter_mut().for_each(|count| *count += beta);
+    }
+    Factors::timeless(counts.words.smoothed(0.0), &shares, corpus.periods.len() + 1)
 }

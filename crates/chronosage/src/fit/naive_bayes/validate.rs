@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::chain::{Chain, Counts, Priors};
+use super::chain::{Chain, Priors};
 use super::{Average, most_likely};
 use crate::corpus::Corpus;
 use crate::error::Result;
@@ -15,8 +15,9 @@ use crate::runtime::{Runtime, Stage};
 use crate::settings::{Sampler, Settings};
 
 const FOLDS: usize = 5;
-const WEIGHTS: [f32; 5] = [0.0, 1.0 / 128.0, 1.0 / 32.0, 1.0 / 8.0, 1.0];
-const BETAS: [f32; 2] = [1.0, 0.125];
+const WEIGHTS: [f32; 4] = [0.0, 1.0 / 32.0, 1.0 / 4.0, 1.0];
+/// β, and the pseudo-counts from the frequencies of all the text: the mildest use of the unlabelled part.
+const SMOOTHINGS: [(f32, f32); 3] = [(0.02, 0.25), (0.02, 1.0), (0.02, 4.0)];
 /// The last half of these sweeps are averaged.
 const SWEEPS: usize = 8;
 /// The margin of a sign test, in standard deviations.
@@ -24,17 +25,19 @@ const CLEAR: f64 = 2.0;
 
 /// The priors to use, and their accuracy.
 pub fn choose(corpus: &Corpus, settings: &Settings, alpha: f32, runtime: &Runtime) -> Result<(Priors, f64)> {
-    let betas = settings.beta.map_or(BETAS.to_vec(), |beta| vec![beta as f32]);
-    let candidates: Vec<Priors> = WEIGHTS.iter().flat_map(|&weight| betas.iter().map(move |&beta| Priors { alpha, beta, weight })).collect();
+    let plain = (settings.beta.map_or(1.0, |beta| beta as f32), 0.0);
+    let smoothings = if settings.beta.is_some() { &[plain][..] } else { &SMOOTHINGS };
+    let others = WEIGHTS.iter().flat_map(|&weight| smoothings.iter().map(move |&smoothing| (smoothing, weight)));
+    let priors = |((beta, background), weight)| Priors { alpha, beta, background, weight };
+    let candidates: Vec<Priors> = [(plain, 0.0)].into_iter().chain(others).map(priors).collect();
     let folds = deal(corpus, settings.seed);
     let try_out = |(done, priors): (usize, &Priors)| {
         let step = runtime.step(Stage::Validating, done, Some(candidates.len()));
         let hits = |fold: usize| {
             let mut labels = corpus.labels.clone();
             folds[fold].iter().for_each(|&row| labels[row] = None);
-            let counts = Counts::new(corpus.census.words, settings.topics.unwrap_or(1));
-            let mut chain = Chain::new(&corpus.bags, &labels, counts, *priors, Sampler::Collapsed, settings.seed);
-            let (mut average, sweeps) = (Average::default(), if priors.weight > 0.0 { SWEEPS } else { 1 });
+            let mut chain = Chain::new(corpus, &labels, settings.topics.unwrap_or(1), *priors, Sampler::Collapsed, settings.seed);
+let (mut average, sweeps) = (Average::default(), if priors.weight > 0.0 { SWEEPS } else { 1 });
             while chain.sweeps < sweeps {
                 average.sweep(&mut chain, sweeps, step)?;
             }

@@ -3,7 +3,6 @@
 //! The prior is the part that can be swapped: it chooses the E-step's rule and supplies the M-step.
 
 mod paper;
-mod predicted;
 mod smooth;
 #[cfg(test)]
 mod tests;
@@ -66,7 +65,7 @@ impl State {
     }
 
     pub fn into_estimate(self) -> Estimate {
-        Estimate { factors: self.factors, background: self.background, record: self.record, posteriors: None, classes: Vec::new() }
+        Estimate { factors: self.factors, background: self.background, record: self.record, sizes: None, posteriors: None, classes: Vec::new() }
     }
 
     fn done(&self) -> usize {
@@ -91,7 +90,7 @@ impl State {
             Prior::Paper => (Rule::MeanField, if self.done() == 0 { paper::FLUSH } else { CELL_FLOOR }),
             Prior::Smooth(_) => (Rule::Collapsed { passes: 2 }, 4.0 * CELL_FLOOR),
         };
-        Pass { rule, cell_floor: if self.family.is_some() { floor } else { f32::INFINITY }, keep: Keep::ToResume }
+        Pass { rule, cell_floor: if self.family.is_some() { floor } else { f32::MAX }, keep: Keep::ToResume }
     }
 
     /// The M-step.

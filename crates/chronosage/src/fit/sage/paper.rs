@@ -6,10 +6,10 @@
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
-use super::predicted::Exposure;
 use crate::fit::e_step::Statistics;
 use crate::math::blocks::{dot, zeros};
 use crate::math::{Block, LANES, SparseRow, SparseRows, vector};
+use crate::model::predicted::Exposure;
 use crate::model::factors::{Factors, factor};
 
 pub const FLUSH: f32 = 0.001;

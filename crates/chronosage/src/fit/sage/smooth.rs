@@ -9,13 +9,13 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::predicted::Exposure;
 use crate::error::Result;
 use crate::fit::curves::{Batch, Curves, Evidence, Family, Mixture};
 use crate::fit::e_step::Statistics;
 use crate::fit::PairCounts;
 use crate::math::blocks::zeros;
 use crate::math::{Matrix, SparseRows, vector};
+use crate::model::predicted::Exposure;
 use crate::model::factors::{Factors, factor};
 use crate::runtime::Step;
 use crate::settings::Settings;

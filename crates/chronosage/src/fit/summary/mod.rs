@@ -8,6 +8,7 @@ mod spread;
 mod trends;
 
 pub use spread::Spread;
+pub use trends::Moments;
 
 use super::curves::Family;
 use super::e_step::Statistics;

@@ -8,7 +8,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use crate::math::blocks::{add_scaled, dot, flat, flat_mut, padded};
+use crate::math::blocks::{add_scaled, dot, flat, flat_mut, padded, zeros};
 use crate::math::{Block, Matrix, SparseRow};
 use crate::model::factors::{Factors, for_each_interaction};
 
@@ -54,5 +54,18 @@ impl Exposure {
         for_each_interaction(SparseRow::default(), interaction, self.table.columns(), 0..sums.len(), |slot, topic, extra| {
             sums[slot] = (sums[slot] + extra * self.table.values(slot)[topic] * flat(base)[topic]).max(LEAST_PART * sums[slot]);
         });
+    }
+}
+
+impl Factors {
+    /// p(w | k) over all of a topic's tokens, whenever they were written: words x topics. `base` alone would also
+    /// count the words of periods in which the topic was hardly used.
+    pub fn overall(&self, sizes: &Matrix) -> Matrix {
+        let (exposure, mut sums, mut table) = (Exposure::new(Level::new(), self, sizes), zeros(self.topics()), self.base.clone());
+        for word in 0..self.words() {
+            exposure.by_topic(self.period.row(word), self.interaction.row(word), &mut sums);
+            table.values_mut(word).iter_mut().zip(flat(&sums)).for_each(|(cell, sum)| *cell *= sum);
+        }
+        table.smoothed(0.0)
     }
 }
