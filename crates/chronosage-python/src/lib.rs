@@ -1,1 +1,96 @@
+//! The extension module. It converts between Python's values and the crate's, and decides nothing.
 
+mod cluster;
+mod model;
+mod run;
+mod table;
+mod texts;
+
+use std::ffi::OsString;
+
+use chronosage::{Columns, Contest, Corpus, ModelKind, Preparation, Settings, StopWords};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use self::model::Model;
+use self::run::{Run, parse, raise};
+use self::texts::Texts;
+
+/// The settings of the text pipeline as JSON, and the stop words: a file's name or a list.
+#[derive(FromPyObject)]
+struct Preparing(String, Option<Stops>);
+
+#[derive(FromPyObject)]
+enum Stops {
+    File(std::path::PathBuf),
+    List(Vec<String>),
+}
+
+impl Preparing {
+    fn read(self, require_dates: bool) -> PyResult<Preparation> {
+        let stop_words = match self.1 {
+            None => StopWords::Usual,
+            Some(Stops::File(path)) => StopWords::read(&path, None).map_err(raise)?,
+            Some(Stops::List(words)) => StopWords::List(words),
+        };
+        Ok(Preparation { stop_words, require_dates, ..parse(&self.0)? })
+    }
+}
+
+/// Returns the model, and what the user should be told.
+#[pyfunction]
+fn fit(py: Python, texts: &Texts, preparation: Preparing, settings: &str, run: Run) -> PyResult<(Model, Vec<String>)> {
+    let settings: Settings = parse(settings)?;
+    settings.check().map_err(raise)?;
+    let preparation = preparation.read(settings.model == ModelKind::Chronosage)?;
+    run.watch(py, |runtime| {
+        let corpus = texts.with(|texts| Corpus::new(texts, &preparation, runtime))?;
+        Ok((Model::new(chronosage::Model::fit(&corpus, &settings, runtime)?), corpus.cautions(&settings)))
+    })
+}
+
+/// Returns the table, the recommended number of topics, whether time helps, the summary and the figure.
+#[pyfunction]
+fn compare<'py>(
+    py: Python<'py>,
+    texts: &Texts,
+    reference: Option<&Texts>,
+    preparation: Preparing,
+    contest: (Vec<String>, Vec<usize>, usize, String, String),
+    run: Run,
+) -> PyResult<(Bound<'py, PyDict>, usize, Option<bool>, Vec<String>, String)> {
+    let (models, topics, runs, ranking, settings) = contest;
+    let models = models.iter().map(|name| name.parse()).collect::<Result<_, _>>().map_err(raise)?;
+    let (contest, preparation) = (Contest { models, topics, runs, ranking: parse(&ranking)?, settings: parse(&settings)? }, preparation.read(false)?);
+    contest.check().map_err(raise)?;
+    let found = run.watch(py, |runtime| {
+        let corpus = texts.with(|texts| Corpus::new(texts, &preparation, runtime))?;
+        Texts::with_any(reference, |reference| corpus.compare(&contest, reference, runtime, &|_| ()))
+    })?;
+    Ok((table::columns(py, None, found.rows.clone())?, found.recommended_topics, found.time_helps, found.summary.clone(), found.plot()))
+}
+
+/// The positions of the text columns, and of the date, id, group and label.
+#[pyfunction]
+fn find_columns(header: Vec<String>, input: &str, require_dates: bool) -> PyResult<(Vec<usize>, Vec<Option<usize>>)> {
+    let Columns { text, date, id, group, label, .. } = Columns::find(header, &parse(input)?, require_dates).map_err(raise)?;
+    Ok((text, vec![date, id, group, label]))
+}
+
+/// Runs the command, and returns its exit status.
+#[pyfunction]
+fn command(py: Python, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| chronosage::cli::run(arguments))
+}
+
+#[pymodule]
+mod _core {
+    #[pymodule_export]
+    #[allow(non_upper_case_globals)]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
+    use super::cluster::{Driver, Task, add_sums, check_for_cluster, settle_dates, survey_dates};
+    #[pymodule_export]
+    use super::{Model, Texts, command, compare, find_columns, fit};
+}

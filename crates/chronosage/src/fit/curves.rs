@@ -232,3 +232,30 @@ impl Evidence {
         Block(relative(Block(self.log_factors).load(simd), f32x16::splat(simd, largest)).to_array())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn smooth(gaps: &[f64], series: &[(f32, f32)]) -> (Vec<f32>, f32) {
+        let (mut batch, mixture) = (Batch::default(), Mixture::default());
+        batch.push(series.iter().copied()).unwrap();
+        let curves = Family::new(gaps).smooth(Level::new(), &batch, &mixture);
+        (curves.ratios(0).to_vec(), mixture.judge(&curves.evidence[0]).0)
+    }
+
+    #[test]
+    fn a_constant_rate_is_no_evidence_however_uneven_the_text() {
+        let (ratios, evidence) = smooth(&[1.0; 3], &[(5.0, 1.0), (500.0, 100.0), (0.0, 0.0), (50.0, 10.0)]);
+        assert!(evidence < 0.0 && ratios.iter().all(|ratio| (ratio - 1.0).abs() < 0.1), "{evidence} {ratios:?}");
+    }
+
+    #[test]
+    fn an_empty_period_counts_as_time() {
+        let (with, evidence) = smooth(&[1.0; 4], &[(40.0, 1.0), (30.0, 1.0), (0.0, 0.0), (6.0, 1.0), (4.0, 1.0)]);
+        let (without, same) = smooth(&[1.0, 2.0, 1.0], &[(40.0, 1.0), (30.0, 1.0), (6.0, 1.0), (4.0, 1.0)]);
+        assert!(evidence > 10.0 && (evidence - same).abs() < 0.01);
+        assert!([0, 1, 3, 4].into_iter().zip(without).all(|(at, ratio)| (with[at] - ratio).abs() < 0.01));
+        assert!(with[3] < with[2] && with[2] < with[1]);
+    }
+}

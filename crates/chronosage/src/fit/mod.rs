@@ -23,13 +23,6 @@ use crate::model::{FitRecord, Model};
 use crate::runtime::Runtime;
 use crate::settings::{ModelKind, Settings};
 
-pub fn knob(name: &'static str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    ALL.iter().find(|e| e.0 == name).map_or(default, |e| e.1)
-}
-
 /// The parameters that a fit arrives at, before they are summarised.
 pub struct Estimate {
     pub factors: Factors,

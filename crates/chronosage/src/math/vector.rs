@@ -127,6 +127,19 @@ mod tests {
         }
 
         #[test]
+        fn normalised_logs_agree_with_scalar_code(logs in prop::collection::vec(-1030.0f32..-1000.0, 1..50)) {
+            let total: f64 = logs.iter().map(|&log| (f64::from(log) + 1000.0).exp()).sum();
+            for level in every_level() {
+                let mut row = crate::math::blocks::padded(&logs);
+                dispatch!(level, simd => normalise_logs(simd, &mut row, logs.len()));
+                for (at, &chance) in flat_mut(&mut row).iter().enumerate() {
+                    let expected = logs.get(at).map_or(0.0, |&log| (f64::from(log) + 1000.0).exp() / total);
+                    prop_assert!((f64::from(chance) - expected).abs() <= 1e-5 * expected);
+                }
+            }
+        }
+
+        #[test]
         fn gamma_functions_agree_with_scalar_code(powers in prop::array::uniform16(-20.0f32..20.0)) {
             check!(powers.map(f32::exp), x => digamma_and_ln_gamma(x).0, Gamma::digamma, 1.0, 1e-6);
             check!(powers.map(f32::exp), x => digamma_and_ln_gamma(x).1, libm::lgamma, 1.0, 4e-6);

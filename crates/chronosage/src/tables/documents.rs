@@ -38,24 +38,24 @@ impl Model {
         })?;
         Ok(rows.shares.iter().enumerate().flat_map(move |(row, shares)| {
             let id = if rows.ids.len() == 0 { "" } else { rows.ids.get(row) };
-            self.lines(row, id, rows.slots[row], shares.iter(), selection)
+            self.lines(row, id.into(), rows.slots[row], shares.iter(), selection)
         }))
     }
 
     /// Passes the lines for new text to `take`, as [`Model::documents`] gives them for the fitted text. Memory
     /// does not grow with the input.
-    pub fn infer(
-        &self,
+    pub fn infer<'a>(
+ &'a self,
         texts: Texts,
         selection: Selection,
         runtime: &Runtime,
-        mut take: impl FnMut(DocumentRow) -> Result<()> + Send,
+        mut take: impl FnMut(DocumentRow<'a>) -> Result<()> + Send,
     ) -> Result<()> {
         selection.topics(self)?;
         self.encoding().stream(texts, runtime, |batch| self.shares(runtime.level, batch), |batch, shares| {
             (0..shares.rows()).try_for_each(|row| {
                 let shares = shares.values(row).iter().copied().enumerate().filter(|entry| entry.1 > 0.0);
-                self.lines(batch.rows.first_row + row, batch.rows.ids.get(row), batch.slots[row], shares, selection).try_for_each(&mut take)
+                self.lines(batch.rows.first_row + row, batch.rows.ids.get(row).to_owned().into(), batch.slots[row], shares, selection).try_for_each(&mut take)
             })
         })
     }
@@ -63,7 +63,7 @@ impl Model {
     fn lines<'a>(
         &'a self,
         row: usize,
-        id: &'a str,
+        id: Cow<'a, str>,
         slot: u32,
         shares: impl Iterator<Item = (usize, f32)>,
         selection: Selection,
@@ -71,7 +71,7 @@ impl Model {
         let floor = if selection.top.is_some() { LEAST_SHARE } else { MAIN_SHARE };
         let mut main = best(shares, selection.top.unwrap_or((1.0 / MAIN_SHARE) as usize));
         main.truncate(main.partition_point(|entry| entry.1 >= floor).max(1));
-        let id = if id.is_empty() { Cow::Owned((row + 1).to_string()) } else { Cow::Borrowed(id) };
+        let id = if id.is_empty() { Cow::Owned((row + 1).to_string()) } else { id };
         let period = self.period_labels().get(slot as usize).map(String::as_str);
         let lines = (0..main.len().max(1)).map(move |at| {
             let (topic, share) = main.get(at).map(|&(topic, share)| (topic, share.min(1.0))).unzip();

@@ -1,1 +1,142 @@
+use super::chain::Chain;
+use crate::corpus::Corpus;
+use crate::math::random::Stream;
+use crate::runtime::{Runtime, Stage};
+use crate::testing::{assignments, corpus, distance, topical_corpus, urn};
 
+const SWEEPS: usize = 60_000;
+/// Chance alone gives about 0.02.
+const CLOSE: f64 = 0.035;
+const BETA: f64 = 0.3;
+
+/// Each token's document and word.
+fn tokens(corpus: &Corpus) -> Vec<(usize, usize)> {
+    let of_row = |row: usize| corpus.bags.row(row).iter().flat_map(move |(word, count)| vec![(row, word); count as usize]);
+    (0..corpus.bags.rows()).flat_map(of_row).collect()
+}
+
+/// p(w, z), from the urns that the Dirichlet priors amount to.
+fn joint(corpus: &Corpus, alpha: &[f64], topics: &[usize]) -> f64 {
+    let tokens = tokens(corpus);
+    let each = || tokens.iter().zip(topics);
+    let of_document = |row| urn(alpha.to_vec(), each().filter(|token| token.0.0 == row).map(|token| *token.1));
+    let of_topic = |topic| urn(vec![BETA; corpus.census.words], each().filter(|token| *token.1 == topic).map(|token| token.0.1));
+    (0..corpus.bags.rows()).map(of_document).chain((0..alpha.len()).map(of_topic)).product()
+}
+
+fn state(chain: &Chain) -> Vec<usize> {
+    let mut documents: Vec<_> = rayon::iter::ParallelIterator::collect(chain.documents());
+    documents.sort_by_key(|document| document.0);
+    documents.iter().flat_map(|document| document.1).map(|token| token.topic.into()).collect()
+}
+
+/// How far the states that `next` visits are from the posterior, as seen through `view`.
+fn error(corpus: &Corpus, alpha: &[f64], view: fn(&[usize]) -> usize, mut next: impl FnMut() -> Vec<usize>) -> f64 {
+    let (mut exact, mut visits) = (vec![0.0; 256], vec![0.0; 256]);
+    assignments(tokens(corpus).len(), alpha.len()).for_each(|topics| exact[view(&topics)] += joint(corpus, alpha, &topics));
+    (0..SWEEPS).for_each(|_| visits[view(&next())] += 1.0);
+    distance(&exact, &visits)
+}
+
+fn chain_error(corpus: &Corpus, alpha: &[f64], is_sparse: bool, view: fn(&[usize]) -> usize) -> f64 {
+    let runtime = Runtime::default().threads(1);
+    let run = || {
+        let mut chain = Chain::with_schedule(corpus, alpha.to_vec(), BETA, 1, usize::MAX, is_sparse);
+        Ok(error(corpus, alpha, view, || {
+            chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap();
+            state(&chain)
+        }))
+    };
+    runtime.install(run).unwrap()
+}
+
+fn whole_state(topics: &[usize]) -> usize {
+    topics.iter().fold(0, |code, topic| 2 * code + topic)
+}
+
+fn tiny() -> Corpus {
+    corpus(&[("a a a b", "", ""), ("b c", "", ""), ("a", "", "")])
+}
+
+#[test]
+fn visits_match_the_enumerated_posterior() {
+    for is_sparse in [false, true] {
+        let error = chain_error(&tiny(), &[0.4, 0.9], is_sparse, whole_state);
+        assert!(error < CLOSE, "{error}, sparse: {is_sparse}");
+    }
+}
+
+#[test]
+fn visits_match_the_posterior_with_more_topics_than_lanes() {
+    let alpha: Vec<f64> = (0..19).map(|topic| 0.02 + 0.01 * f64::from(topic)).collect();
+    let view = |topics: &[usize]| 4 * topics[0] + 2 * usize::from(topics[0] == topics[1]) + usize::from(topics[1] == topics[3]);
+    for is_sparse in [false, true] {
+        let error = chain_error(&corpus(&[("a a b", "", ""), ("a", "", "")]), &alpha, is_sparse, view);
+        assert!(error < CLOSE, "{error}, sparse: {is_sparse}");
+    }
+}
+
+#[test]
+fn a_sampler_that_counts_the_token_itself_fails_that_test() {
+    let (corpus, alpha) = (tiny(), [0.4, 0.9]);
+    let tokens = tokens(&corpus);
+    let plain_error = |has_bug: bool| {
+        let (mut topics, mut stream) = (vec![0; tokens.len()], Stream::new(1, 0));
+        error(&corpus, &alpha, whole_state, || {
+            for (at, &(row, word)) in tokens.iter().enumerate() {
+                let weight = |topic: usize| {
+                    let others = |own: bool| (0..tokens.len()).filter(|&other| topics[other] == topic && (own || other != at)).map(|other| tokens[other]).collect::<Vec<_>>();
+                    let (of_row, of_word) = (others(false).iter().filter(|token| token.0 == row).count(), others(has_bug).iter().filter(|token| token.1 == word).count());
+                    (of_row as f64 + alpha[topic]) * (of_word as f64 + BETA) / (others(false).len() as f64 + 3.0 * BETA)
+                };
+                topics[at] = usize::from(f64::from(stream.uniforms::<1>()[0]) * (weight(0) + weight(1)) > weight(0));
+            }
+            topics.clone()
+        })
+    };
+    assert!(plain_error(false) < CLOSE);
+    assert!(plain_error(true) > 2.0 * CLOSE);
+}
+
+#[test]
+fn the_log_joint_is_that_of_the_urns() {
+    let (corpus, alpha) = (tiny(), [0.4, 0.9, 0.2]);
+    for is_sparse in [false, true] {
+        let chain = Chain::with_schedule(&corpus, alpha.to_vec(), BETA, 3, 1, is_sparse);
+        assert!((chain.log_joint() - joint(&corpus, &alpha, &state(&chain)).ln()).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn batches_reach_the_likelihood_of_the_sequential_chain() {
+    let (corpus, runtime) = (topical_corpus(1200), Runtime::default().threads(1));
+    let likelihood = |batches: usize, is_sparse: bool| {
+        let of_seed = |seed: u64| {
+            let mut chain = Chain::with_schedule(&corpus, vec![0.1; 6], 0.01, seed, batches, is_sparse);
+            (0..100).for_each(|_| chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap());
+            chain.log_joint() / corpus.census.tokens as f64
+        };
+        runtime.install(|| Ok((1..=4).map(of_seed).sum::<f64>() / 4.0)).unwrap()
+    };
+    let sequential = likelihood(usize::MAX, false);
+    for is_sparse in [false, true] {
+        let batched = likelihood(32, is_sparse);
+        assert!((batched - sequential).abs() < 0.02, "{batched} for {sequential}");
+    }
+}
+
+#[test]
+fn learned_priors_maximise_the_likelihood() {
+    let (corpus, runtime) = (topical_corpus(300), Runtime::default());
+    let mut chain = Chain::new(&corpus, vec![0.3; 4], 0.05, 1);
+    (0..30).for_each(|_| chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap());
+    for _ in 0..20 {
+        chain.learn_alpha();
+        chain.learn_beta();
+    }
+    let (best, alpha, beta) = (chain.log_joint(), chain.alpha[0], chain.beta);
+    for (alpha_change, beta_change) in [(1.05, 1.0), (0.95, 1.0), (1.0, 1.05), (1.0, 0.95)] {
+        (chain.alpha[0], chain.beta) = (alpha * alpha_change, beta * beta_change);
+        assert!(chain.log_joint() < best);
+    }
+}

@@ -9,7 +9,6 @@ use super::chain::{Chain, Priors};
 use super::{Average, most_likely};
 use crate::corpus::Corpus;
 use crate::error::Result;
-use crate::fit::knob;
 use crate::math::random::Stream;
 use crate::runtime::{Runtime, Stage};
 use crate::settings::{Sampler, Settings};
@@ -50,11 +49,10 @@ let (mut average, sweeps) = (Average::default(), if priors.weight > 0.0 { SWEEPS
     let right = |candidate: usize| hits[candidate].iter().filter(|&&hit| hit).count();
     let beats = |candidate: usize, other: usize| {
         let differences = hits[candidate].iter().zip(&hits[other]).filter(|pair| pair.0 != pair.1).count();
-        right(candidate) as f64 - right(other) as f64 > f64::from(knob("CLEAR", CLEAR as f32)) * (differences as f64).sqrt()
+        right(candidate) as f64 - right(other) as f64 > CLEAR * (differences as f64).sqrt()
     };
-    if knob("SHOW", 0.0) > 0.0 { eprintln!("{:?}", (0..candidates.len()).map(right).collect::<Vec<_>>()); }
     let best = (0..candidates.len()).rev().filter(|&candidate| beats(candidate, 0)).max_by_key(|&candidate| right(candidate)).unwrap_or(0);
-    let best = knob("PICK", best as f32) as usize;
+    
     Ok((candidates[best], right(best) as f64 / hits[best].len().max(1) as f64))
 }
 

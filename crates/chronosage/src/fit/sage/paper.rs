@@ -17,7 +17,7 @@ const WORDS_PER_TASK: usize = 64;
 
 /// exp(η) after Eq. 13, given the expected count of a cell and the count predicted for it.
 #[inline(always)]
-fn newton_step<S: Simd>(effect: f32x16<S>, count: f32x16<S>, predicted: f32x16<S>) -> f32x16<S> {
+pub fn newton_step<S: Simd>(effect: f32x16<S>, count: f32x16<S>, predicted: f32x16<S>) -> f32x16<S> {
     let square = effect * effect;
     let moved = effect + (((count - predicted) * square - effect) / (predicted * square + 1.0)).max(-1.0).min(1.0);
     vector::exp(moved.abs().simd_lt(FLUSH).select(f32x16::splat(effect.simd, 0.0), moved))

@@ -1,0 +1,154 @@
+//! A fitted model.
+
+use std::path::PathBuf;
+
+use chronosage::tables::DocumentRow;
+use chronosage::{Evaluation, Report, Selection};
+use pyo3::prelude::*;
+use pyo3::types::{PyByteArray, PyDict};
+
+use crate::run::{Run, parse, raise};
+use crate::table::columns;
+use crate::texts::Texts;
+
+type Table<'py> = Bound<'py, PyDict>;
+/// The topic, and the length of lists.
+type Selected = (Option<usize>, Option<usize>);
+
+#[pyclass(frozen, module = "chronosage._core")]
+pub struct Model(chronosage::Model);
+
+impl Model {
+    pub fn new(model: chronosage::Model) -> Self {
+        Self(model)
+    }
+}
+
+fn selection((topic, top): Selected) -> Selection {
+    Selection { topic, top }
+}
+
+fn floats<'py>(py: Python<'py>, values: &[f32]) -> Bound<'py, PyByteArray> {
+    PyByteArray::new(py, bytemuck::cast_slice(values))
+}
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn from_bytes(py: Python, data: &[u8]) -> PyResult<Self> {
+        py.detach(|| chronosage::Model::from_bytes(data)).map(Self).map_err(raise)
+    }
+
+    fn __getnewargs__(&self, py: Python) -> (Vec<u8>,) {
+        (py.detach(|| self.0.to_bytes()),)
+    }
+
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf) -> PyResult<Self> {
+        py.detach(|| chronosage::Model::load(path)).map(Self).map_err(raise)
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        py.detach(|| self.0.save(path)).map_err(raise)
+    }
+
+    fn export(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        py.detach(|| self.0.export(path)).map_err(raise)
+    }
+
+    fn named(&self, names: Vec<(usize, String)>, path: Option<PathBuf>) -> PyResult<Self> {
+        let mut model = self.0.clone();
+        if let Some(path) = path { model.read_names(&path) } else { model.set_names(names) }.map_err(raise)?;
+        Ok(Self(model))
+    }
+
+    fn info(&self) -> String {
+        self.0.info().to_string()
+    }
+
+    /// Words, periods, classes or stop words.
+    fn strings(&self, kind: &str) -> Vec<&str> {
+        let listed = match kind {
+            "words" => return self.0.vocabulary().collect(),
+            "periods" => self.0.period_labels(),
+            "classes" => self.0.classes(),
+            _ => self.0.stop_words(),
+        };
+        listed.iter().map(String::as_str).collect()
+    }
+
+    fn word_counts(&self) -> Vec<u32> {
+        self.0.word_counts().to_vec()
+    }
+
+    fn topic_shares(&self) -> Vec<f64> {
+        self.0.topic_shares()
+    }
+
+    fn word_probabilities<'py>(&self, py: Python<'py>, period: Option<usize>) -> Bound<'py, PyByteArray> {
+        floats(py, &py.detach(|| self.0.word_probabilities(period)))
+    }
+
+    fn row_shares<'py>(&self, py: Python<'py>) -> Option<(Bound<'py, PyByteArray>, Vec<u32>)> {
+        self.0.row_shares().map(|(shares, lengths)| (floats(py, &shares), lengths.to_vec()))
+    }
+
+    fn topics<'py>(&self, py: Python<'py>, selected: Selected, ranking: &str) -> PyResult<Table<'py>> {
+        columns(py, Some(&self.0), self.0.topics(selection(selected), parse(ranking)?).map_err(raise)?)
+    }
+
+    fn table<'py>(&self, py: Python<'py>, name: &str, selected: Selected, words: Vec<String>) -> PyResult<Table<'py>> {
+        let (model, selection) = (&self.0, selection(selected));
+        match name {
+            "timeline" => model.timeline(selection).map(|rows| columns(py, Some(model), rows)),
+            "periods" => model.periods(selection.top).map(|rows| columns(py, Some(model), rows)),
+            "trends" => model.trends(selection).map(|rows| columns(py, Some(model), rows)),
+            "changes" => model.changes(selection).map(|rows| columns(py, Some(model), rows)),
+            "word" => model.word(&words, selection).map(|rows| columns(py, Some(model), rows)),
+            _ => model.documents(selection).map(|rows| columns(py, Some(model), rows)),
+        }
+        .map_err(raise)?
+    }
+
+    fn transform<'py>(&self, py: Python<'py>, texts: &Texts, run: Run) -> PyResult<Bound<'py, PyByteArray>> {
+        Ok(floats(py, &run.watch(py, |runtime| texts.with(|texts| self.0.transform(texts, runtime)))?))
+    }
+
+    fn infer<'py>(&self, py: Python<'py>, texts: &Texts, selected: Selected, run: Run) -> PyResult<Table<'py>> {
+        let rows: Vec<DocumentRow> = run.watch(py, |runtime| {
+            let mut rows = Vec::new();
+            texts.with(|texts| {
+                self.0.infer(texts, selection(selected), runtime, |row| {
+                    rows.push(row);
+                    Ok(())
+                })
+            })?;
+            Ok(rows)
+        })?;
+        columns(py, Some(&self.0), rows)
+    }
+
+    /// The figures by model, topic or period, and the notes.
+    fn evaluate<'py>(&self, py: Python<'py>, texts: (Option<PyRef<Texts>>, Option<PyRef<Texts>>), by: &str, ranking: &str, run: Run) -> PyResult<(Table<'py>, Vec<String>)> {
+        let (reference, held_out, ranking) = (texts.0.as_deref(), texts.1.as_deref(), parse(ranking)?);
+        let quality = run.watch(py, |runtime| {
+            Texts::with_any(reference, |reference| {
+                Texts::with_any(held_out, |held_out| self.0.evaluate(Evaluation { reference, held_out, ranking, per_period: by == "period" }, runtime))
+            })
+        })?;
+        let table = match by {
+            "topic" => columns(py, Some(&self.0), quality.topics),
+            "period" => columns(py, None, quality.periods),
+            _ => columns(py, None, quality.metrics),
+        };
+        Ok((table?, quality.notes))
+    }
+
+    fn report(&self, py: Python, texts: Option<&Texts>, title: Option<&str>, run: Run) -> PyResult<String> {
+        run.watch(py, |runtime| Texts::with_any(texts, |texts| self.0.report(Report { texts, title }, runtime)))
+    }
+
+    fn plot(&self, figure: &str, selected: Selected, words: Vec<String>) -> PyResult<String> {
+        self.0.plot(parse(figure)?, selection(selected), &words).map_err(raise)
+    }
+}

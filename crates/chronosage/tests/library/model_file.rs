@@ -1,0 +1,77 @@
+//! A model file opens whole, or says what is wrong with it.
+
+use chronosage::{Evaluation, Figure, Report, Selection, Texts};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::*;
+
+const FIXTURE: &[u8] = include_bytes!("../fixtures/format-1.model");
+
+/// Asks for everything. An error is an answer; a panic is not.
+fn query(model: &Model) {
+    let (all, runtime, text) = (Selection::default(), Runtime::default().threads(1), rows(&[("wheat telegraph wire", "1991")]));
+    let _ = (model.topics(all, None), model.timeline(all), model.periods(None), model.trends(all), model.changes(all), model.info());
+    let _ = (model.word(&["wheat"], all), model.documents(all).map(Iterator::count), model.word_probabilities(None));
+    let _ = (model.evaluate(Evaluation::default(), &runtime), model.transform(Texts::records(&records(&text)), &runtime));
+    let _ = (model.report(Report::default(), &runtime), model.plot(Figure::Changes, all, &[""; 0]));
+}
+
+#[test]
+fn the_fixture_opens_whole() {
+    let model = Model::from_bytes(FIXTURE).unwrap();
+    assert_eq!((model.census().documents, model.topic_count(), model.period_labels().len()), (300, 2, 10));
+    let mut changed: Vec<_> = model.changes(Selection::default()).unwrap().iter().map(|row| (row.word, row.direction)).collect();
+    changed.sort_unstable();
+    assert_eq!(changed, [("internet", "rise"), ("telegraph", "fall")]);
+    assert_eq!(model.documents(Selection::top(1)).unwrap().count(), 300);
+    assert!(model.to_bytes() == FIXTURE);
+}
+
+#[test]
+#[ignore = "writes the fixture; run it only for a format that has not been released"]
+fn write_the_fixture() {
+    fit(&story(300), "year", 2).save("tests/fixtures/format-1.model").unwrap();
+}
+
+#[test]
+fn a_file_from_a_newer_format_says_so() {
+    let mut bytes = FIXTURE.to_vec();
+    bytes[16] += 1;
+    assert!(Model::from_bytes(&bytes).unwrap_err().to_string().contains("upgrade chronosage"));
+}
+
+#[test]
+fn a_model_holds_no_text_and_can_leave_out_the_rows() {
+    let rows = story(300);
+    let bytes = fit(&rows, "year", 2).to_bytes();
+    assert!(!bytes.windows(20).any(|window| window == &rows[0].0.as_bytes()[..20]));
+    let settings = Settings { no_documents: true, ..settings(ModelKind::Chronosage, 2) };
+    let lean = Model::fit(&read(&rows, "year").unwrap(), &settings, &Runtime::default()).unwrap();
+    assert!(lean.to_bytes().len() < bytes.len() && lean.documents(Selection::default()).is_err());
+}
+
+proptest! {
+    // PROPTEST_CASES turns these into a long fuzzing run.
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_cut_or_flipped_file_is_damaged(at in 0..FIXTURE.len(), bit in 0..8) {
+        let mut flipped = FIXTURE.to_vec();
+        flipped[at] ^= 1 << bit;
+        for bytes in [&FIXTURE[..at], &flipped] {
+            prop_assert!(Model::from_bytes(bytes).unwrap_err().to_string().contains("damaged"));
+        }
+    }
+
+    #[test]
+    fn a_file_with_a_true_checksum_and_false_content_never_panics(
+        edits in prop::collection::vec((32..FIXTURE.len(), prop_oneof![any::<u8>(), b'0'..=b'9', Just(0), Just(0x7f), Just(0xff)]), 1..4),
+    ) {
+        let mut bytes = FIXTURE.to_vec();
+        edits.into_iter().for_each(|(at, byte)| bytes[at] = byte);
+        let sum = crc32fast::hash(&bytes[32..]);
+        bytes[20..24].copy_from_slice(&sum.to_le_bytes());
+        Model::from_bytes(&bytes).iter().for_each(query);
+    }
+}

@@ -1,0 +1,90 @@
+"""What a person sees: data frames, progress, and pages and figures that show themselves in a notebook."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ._parameters import Path
+
+#: Seconds before progress first shows.
+QUIET_START = 0.5
+
+
+def frame(table: dict[str, list[Any]]) -> pd.DataFrame:
+    import pandas as pd
+
+    result = pd.DataFrame(table)
+    # A row with no usable word has no topic, which would turn the column into floats.
+    return result.astype({"topic": "Int64"}) if None in table.get("topic", ()) else result
+
+
+class Progress:
+    """One line on standard error, written over again and again."""
+
+    def __init__(self) -> None:
+        self.start, self.line = time.monotonic(), ""
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        if time.monotonic() - self.start >= QUIET_START:
+            self.write(f"{stage} {done:,}/{total:,}" if total else f"{stage} {done:,}" if done else stage)
+
+    def write(self, line: str) -> None:
+        if line != self.line:
+            print(f"\r{line.ljust(len(self.line))}", end="" if line else "\r", file=sys.stderr, flush=True)
+        self.line = line
+
+
+@contextmanager
+def progress(verbose: bool | None) -> Iterator[Progress | None]:
+    is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    shown = Progress() if (is_watched if verbose is None else verbose) else None
+    try:
+        yield shown
+    finally:
+        if shown:
+            shown.write("")
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A figure. It shows itself in a notebook."""
+
+    svg: str = field(repr=False)
+
+    def save(self, path: Path) -> None:
+        """Writes an SVG file."""
+        _write(path, self.svg)
+
+    def _repr_svg_(self) -> str:
+        # A dark notebook would hide dark text.
+        return self.svg.replace("<svg ", "<svg style='background:white' ", 1)
+
+
+@dataclass(frozen=True)
+class Report:
+    """The report. It shows itself in a notebook."""
+
+    html: str = field(repr=False)
+
+    def save(self, path: Path) -> None:
+        """Writes an HTML file that needs no other."""
+        _write(path, self.html)
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        style = "width:100%;height:46rem;border:1px solid #ccc"
+        return f'<iframe title="Report" sandbox="allow-scripts allow-downloads" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
+
+
+def _write(path: Path, text: str) -> None:
+    with open(path, "w", encoding="utf-8", newline="") as out:
+        out.write(text)

@@ -1,0 +1,195 @@
+"""The models, as scikit-learn's tools expect them. scikit-learn itself is not needed."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Self
+
+from . import _columns, _core
+from ._display import progress
+from ._parameters import INPUT, PREPARATION, SETTINGS, Path
+from ._results import Results, floats
+from .errors import SettingError, UnavailableError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class TopicModel(Results):
+    """What the four models share. See `Parameters` for their parameters, and `Results` for their tables.
+
+    Texts are a list of strings or of token lists, a pandas, polars or Arrow column, a data frame with text and
+    date columns, a SciPy sparse matrix of counts, or the path of anything that the command reads. Dates are
+    strings, years, `datetime` or `datetime64`. A missing text or date keeps its row.
+    """
+
+    def fit(self, X: Any, y: Any = None, *, dates: Any = None, ids: Any = None, groups: Any = None, vocabulary: Iterable[str] | None = None) -> Self:
+        """Fits the texts `X`. Rows that share a group are not independent evidence.
+
+        `y` is used only by `NaiveBayes`. `vocabulary` names the columns of a count matrix.
+
+        >>> texts = ["wheat harvest farm", "navy ships fleet"] * 20
+        >>> model = LDA(2).fit(texts)
+        >>> sorted(model.topics(top=3).groupby("topic").word.agg(lambda words: " ".join(sorted(words))))
+        ['farm harvest wheat', 'fleet navy ships']
+        """
+        words: list[str] = []
+        if _columns.is_sparse(X):
+            named = sorted(vocabulary, key=vocabulary.__getitem__) if isinstance(vocabulary, Mapping) else vocabulary
+            words = [str(word) for word in (range(X.shape[1]) if named is None else named)]
+        labels = y if isinstance(self, NaiveBayes) else None
+        texts, has_tokens = self._texts(X, (dates, ids, groups, labels), is_fit=True, words=words)
+        with progress(self.verbose) as shown:
+            model, cautions = _core.fit(texts, self._preparation(has_tokens), self._settings(), self._run(shown, is_fit=True))
+        if self.checkpoint is not None:
+            with suppress(FileNotFoundError):
+                os.remove(self.checkpoint)
+        for caution in cautions:
+            warnings.warn(caution, stacklevel=2)
+        self._matrix_words = words
+        return self._adopt(model)
+
+    def transform(self, X: Any, *, dates: Any = None) -> NDArray[np.float32]:
+        """Rows x topics: each text's topic shares, or zeros if it has no known word.
+
+        A text is read in its own period; in the nearest, if its date is outside the model's; and with no time
+        terms if it has no date.
+
+        >>> model = LDA(2).fit(["wheat harvest farm", "navy ships fleet"] * 20)
+        >>> model.transform(["the wheat harvest", None]).sum(axis=1).round(3).tolist()
+        [1.0, 0.0]
+        """
+        model, texts = self._model, self._new_texts(X, dates)
+        with progress(self.verbose) as shown:
+            return floats(model.transform(texts, self._run(shown, texts)), self.n_topics_)
+
+    def fit_transform(self, X: Any, y: Any = None, *, dates: Any = None, **more: Any) -> NDArray[np.float32]:
+        """`fit`, then `transform` on the same texts."""
+        X, dates = (list(given) if hasattr(given, "__next__") else given for given in (X, dates))
+        return self.fit(X, y, dates=dates, **more).transform(X, dates=dates)
+
+    def score(self, X: Any, y: Any = None, *, dates: Any = None) -> float:
+        """The log likelihood of a held-out token, given the other half of its text. Higher is better."""
+        return -math.log(self._measure("perplexity", X, dates, None))
+
+    def _measure(self, metric: str, texts: Any, dates: Any, labels: Any) -> float:
+        figures = self.evaluate(held_out=texts, dates=dates, labels=labels).dropna().set_index("metric")["value"]
+        if metric not in figures:
+            raise UnavailableError(f"these texts give no {metric}")
+        return float(figures[metric])
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        """Names for the columns of `transform`."""
+        import numpy as np
+
+        return np.array([f"topic{topic}" for topic in range(len(self._model.topic_shares()))], dtype=object)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "model_" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags, TransformerTags
+
+        classifies = isinstance(self, NaiveBayes)
+        return Tags(
+            estimator_type="classifier" if classifies else None,
+            target_tags=TargetTags(required=False),
+            transformer_tags=TransformerTags(preserves_dtype=[]),
+            classifier_tags=ClassifierTags() if classifies else None,
+            input_tags=InputTags(one_d_array=True, sparse=True, string=True, allow_nan=True),
+        )
+
+
+class ChronoSAGE(TopicModel):
+    """Topics whose words change over time. It needs dates."""
+
+    _kind = "chronosage"
+
+
+class SAGE(TopicModel):
+    """The same model without time. Dates, if given, are used only in the tables."""
+
+    _kind = "sage"
+
+
+class LDA(TopicModel):
+    """Latent Dirichlet allocation, by collapsed Gibbs sampling."""
+
+    _kind = "lda"
+
+
+class NaiveBayes(TopicModel):
+    """One topic a document: at most `n_topics` clusters or, given some labels, their classes.
+
+    A label that is None, NaN or empty is unknown.
+
+    >>> texts = ["wheat harvest", "navy ships", "wheat prices", "ships fleet"]
+    >>> model = NaiveBayes().fit(texts, ["farm", "war", None, None])
+    >>> model.predict(["the harvest", "a navy"]).tolist()
+    ['farm', 'war']
+    """
+
+    _kind = "naive-bayes"
+    #: Each label as the user gave it, by its spelling.
+    _labels: Mapping[str, Any] = {}
+
+    def fit(self, X: Any, y: Any = None, **more: Any) -> Self:
+        """Fits the texts `X` with the labels `y`, of which any number may be unknown."""
+        labels = None if y is None else _columns.values(y)
+        super().fit(X, labels, **more)
+        self._labels = {_columns.cell(label).strip(): label for label in labels or ()}
+        return self
+
+    def _classes(self) -> list[tuple[Any, int]]:
+        """Each class with its topic, sorted. Without labels the classes are the topics."""
+        if not (names := self._model.strings("classes")):
+            return [(topic, topic) for topic in range(self.n_topics_)]
+        return sorted((self._labels.get(name, name), topic) for topic, name in enumerate(names) if name)
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        """The labels, sorted; without labels, the clusters' numbers."""
+        import numpy as np
+
+        return np.array([label for label, _ in self._classes()])
+
+    def predict_proba(self, X: Any, *, dates: Any = None) -> NDArray[np.float64]:
+        """Rows x `classes_`. A text with no known word gets the classes' shares."""
+        import numpy as np
+
+        topics = [topic for _, topic in self._classes()]
+        chances = self.transform(X, dates=dates)[:, topics].astype(np.float64)
+        chances[chances.sum(axis=1) == 0] = np.array(self._model.topic_shares())[topics] + 1e-12
+        return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+
+    def predict(self, X: Any, *, dates: Any = None) -> NDArray[Any]:
+        """Each text's likeliest class."""
+        return self.classes_.take(self.predict_proba(X, dates=dates).argmax(axis=1))
+
+    def score(self, X: Any, y: Any = None, *, dates: Any = None) -> float:
+        """The accuracy on the rows that have a label; without labels, as for the other models."""
+        if y is None or not self._model.strings("classes"):
+            return super().score(X, dates=dates)
+        return self._measure("accuracy", X, dates, y)
+
+
+def estimator_of(kind: str) -> type[TopicModel]:
+    for estimator in (ChronoSAGE, SAGE, LDA, NaiveBayes):
+        if estimator._kind == kind:
+            return estimator
+    raise SettingError(f"the model {kind!r} is not chronosage, sage, lda or naive-bayes")
+
+
+def load(path: Path) -> TopicModel:
+    """Opens a model file, as the estimator that would fit it again."""
+    model = _core.Model.load(path)
+    settings = json.loads(model.info())["settings"]
+    parameters = {own: settings[name] for own, name in SETTINGS.items()} | {name: settings[name] for name in (*PREPARATION, *INPUT)}
+    parameters |= {"text": settings["text"] or None, "stop_words": model.strings("stop_words")}
+    return estimator_of(settings["model"])(**parameters)._adopt(model)

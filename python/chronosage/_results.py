@@ -1,0 +1,182 @@
+"""What a fitted estimator can tell: the command's tables and figures, and arrays."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from . import _columns, _core
+from ._display import Figure, Report, frame, progress
+from ._parameters import Parameters, Path
+from .errors import InputError, NotFittedError, SettingError, UnavailableError
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+    from numpy.typing import NDArray
+
+
+def selected(topic: int | None, top: int | None) -> tuple[int | None, int | None]:
+    if min(topic or 0, top or 0) < 0:
+        raise SettingError("topic and top cannot be negative")
+    return topic, top
+
+
+def floats(data: bytearray, columns: int) -> NDArray[np.float32]:
+    import numpy as np
+
+    return np.frombuffer(data, np.float32).reshape(-1, columns)
+
+
+class Results(Parameters):
+    """Tables are data frames with the command's columns. `topic` picks one topic; `top` limits each list."""
+
+    #: A count matrix's words, in the order of its columns.
+    _matrix_words: Sequence[str] = ()
+
+    @property
+    def _model(self) -> _core.Model:
+        if "model_" not in vars(self):
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
+        return self.model_
+
+    def _adopt(self, model: _core.Model) -> Self:
+        self.model_, self.n_topics_ = model, len(model.topic_shares())
+        return self
+
+    def _new_texts(self, texts: Any, *others: Any) -> _core.Texts:
+        words = self._matrix_words or (self._model.strings("words") if _columns.is_sparse(texts) else ())
+        return self._texts(texts, others, words=words)[0]
+
+    def topics(self, topic: int | None = None, top: int | None = None, rank: str | None = None) -> pd.DataFrame:
+        """What is each topic about? `rank` is "relevance", "probability", "frex", "lift" or "paper"."""
+        return frame(self._model.topics(selected(topic, top), json.dumps(rank)))
+
+    def timeline(self, topic: int | None = None, top: int | None = None) -> pd.DataFrame:
+        """Which words mark a topic in each period?"""
+        return frame(self._model.table("timeline", selected(topic, top), ()))
+
+    def periods(self, top: int | None = None) -> pd.DataFrame:
+        """What is in each period, and which words mark it in all topics?"""
+        return frame(self._model.table("periods", selected(None, top), ()))
+
+    def trends(self, topic: int | None = None) -> pd.DataFrame:
+        """How large is each topic over time? With 95% intervals."""
+        return frame(self._model.table("trends", selected(topic, None), ()))
+
+    def changes(self, topic: int | None = None, top: int | None = None) -> pd.DataFrame:
+        """Which words really changed within a topic? Strongest first."""
+        return frame(self._model.table("changes", selected(topic, top), ()))
+
+    def word(self, *words: str | Sequence[str], topic: int | None = None, top: int | None = None) -> pd.DataFrame:
+        """How were these words used, by topic and period?"""
+        listed = [word for given in words for word in ([given] if isinstance(given, str) else given)]
+        return frame(self._model.table("word", selected(topic, top), listed))
+
+    def documents(self, topic: int | None = None, top: int | None = None) -> pd.DataFrame:
+        """Each fitted row's main topics, largest first."""
+        return frame(self._model.table("documents", selected(topic, top), ()))
+
+    def infer(self, texts: Any, *, dates: Any = None, ids: Any = None, topic: int | None = None, top: int | None = None) -> pd.DataFrame:
+        """The same table for new texts."""
+        given = self._new_texts(texts, dates, ids)
+        with progress(self.verbose) as shown:
+            return frame(self._model.infer(given, selected(topic, top), self._run(shown, given)))
+
+    def evaluate(
+        self,
+        reference: Any = None,
+        held_out: Any = None,
+        *,
+        dates: Any = None,
+        labels: Any = None,
+        per_topic: bool = False,
+        per_period: bool = False,
+        rank: str | None = None,
+    ) -> pd.DataFrame:
+        """Coherence on `reference`, or else on the fitted texts; and perplexity and accuracy on `held_out`.
+
+        `dates` and `labels` are those of `held_out`. The frame's `attrs["notes"]` says why any figure is missing.
+        """
+        outside = None if reference is None else self._new_texts(reference)
+        held = None if held_out is None else self._new_texts(held_out, dates, None, None, labels)
+        by = "topic" if per_topic else "period" if per_period else "model"
+        with progress(self.verbose) as shown:
+            table, notes = self._model.evaluate((outside, held), by, json.dumps(rank), self._run(shown))
+        result = frame(table)
+        result.attrs["notes"] = notes
+        return result
+
+    def info(self) -> dict[str, Any]:
+        """The counts, settings and versions, and how the fit went."""
+        return dict(json.loads(self._model.info()))
+
+    def name_topics(self, names: Mapping[int, str] | Sequence[str] | Path) -> Self:
+        """Gives topics names, which tables, figures, the report and a saved model then have."""
+        if isinstance(names, str | os.PathLike):
+            return self._adopt(self._model.named([], names))
+        return self._adopt(self._model.named(list(names.items() if isinstance(names, Mapping) else enumerate(names)), None))
+
+    def report(self, path: Path | None = None, *, texts: Any = None, dates: Any = None, ids: Any = None, title: str | None = None) -> Report:
+        """The report, also written to `path`. Given the fitted `texts` and `dates`, it quotes passages from them."""
+        given = None if texts is None else self._new_texts(texts, dates, ids)
+        with progress(self.verbose) as shown:
+            report = Report(self._model.report(given, title, self._run(shown)))
+        if path is not None:
+            report.save(path)
+        return report
+
+    def plot(self, figure: str | None = None, *, topic: int | None = None, top: int | None = None, words: str | Sequence[str] = ()) -> Figure:
+        """A figure: "trends", "timeline" (of one topic), "changes", "periods", or "word" (of `words`)."""
+        kind = json.dumps(figure or ("word" if words else "trends"))
+        return Figure(self._model.plot(kind, selected(topic, top), [words] if isinstance(words, str) else words))
+
+    def save(self, path: Path) -> None:
+        """Writes the model file, which `chronosage.load`, the command and the crate all open."""
+        self._model.save(path)
+
+    def export(self, path: Path) -> None:
+        """Writes `phi`, `vocabulary` and `periods` as NumPy's `.npz`."""
+        self._model.export(path)
+
+    @property
+    def vocabulary_(self) -> list[str]:
+        """The words, by falling frequency; or as the columns of a fitted count matrix have them."""
+        return list(self._matrix_words or self._model.strings("words"))
+
+    @property
+    def periods_(self) -> list[str]:
+        """The periods' labels."""
+        return self._model.strings("periods")
+
+    @property
+    def components_(self) -> NDArray[np.float32]:
+        """Topics x words: the probabilities over all time, in the order of `vocabulary_`."""
+        return self.word_probabilities()
+
+    def word_probabilities(self, period: str | int | None = None) -> NDArray[np.float32]:
+        """Topics x words: the probabilities in the period with this label, in the order of `vocabulary_`."""
+        import numpy as np
+
+        if period is not None and str(period) not in self.periods_:
+            raise InputError(f"the model has no period {period!r}")
+        words = {word: at for at, word in enumerate(self._model.strings("words"))}
+        table = floats(self._model.word_probabilities(None if period is None else self.periods_.index(str(period))), len(words))
+        if not self._matrix_words:
+            return table
+        # A column that was never used gets the zeros at the end.
+        return np.pad(table, ((0, 0), (0, 1)))[:, [words.get(_columns.cell([word]), -1) for word in self._matrix_words]]
+
+    def to_pyldavis(self) -> dict[str, Any]:
+        """The arguments of `pyLDAvis.prepare(**arguments, sort_topics=False)`. Rows with no word are left out."""
+        import numpy as np
+
+        if (rows := self._model.row_shares()) is None:
+            raise UnavailableError("this model keeps no results by row; use transform on the texts")
+        words, lengths = self._model.strings("words"), np.array(rows[1])
+        tables = floats(self._model.word_probabilities(None), len(words)), floats(rows[0], self.n_topics_)[lengths > 0]
+        topics, shares = (table / table.sum(axis=1, keepdims=True, dtype=np.float64) for table in tables)
+        counts = np.array(self._model.word_counts())
+        return {"topic_term_dists": topics, "doc_topic_dists": shares, "doc_lengths": lengths[lengths > 0], "vocab": words, "term_frequency": counts}

@@ -1,0 +1,135 @@
+"""A fit, from the survey of the dates to the model."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import pyarrow as pa
+from pyspark import Broadcast
+from pyspark.sql import Column, DataFrame, Row
+from pyspark.sql import functions as sql
+
+from .. import _core
+from .._display import progress
+from .._estimators import TopicModel, estimator_of
+from .._parameters import encode
+from ..errors import InputError, SettingError
+from . import _rounds
+from ._reading import as_texts, choose_columns, map_rows, survey_dates
+
+#: The language and the phrases are learned from about this many tokens, in at most this many texts.
+PIPELINE_TOKENS = 2_000_000
+PIPELINE_TEXTS = 100_000
+#: A part holds at most about this many tokens, which bounds a task's memory.
+PART_TOKENS = 4_000_000
+#: The sample takes about this many passages of a period, however small its share.
+LEAST_SAMPLED = 20
+
+
+def fit(frame: DataFrame, *, model: str = "chronosage", sample_tokens: int = 3_000_000, partitions: int | None = None, **parameters: Any) -> TopicModel:
+    """Fits `ChronoSAGE`, or with `model="sage"` `SAGE`, to a Spark frame. The texts stay on the cluster.
+
+    Args:
+        sample_tokens: The size of the sample on which the driver runs the Gibbs start.
+        partitions: About how many tasks a round has; by default one for each core, and more in a large corpus.
+        parameters: The estimator's, among them the columns `text`, `date` and `group`.
+
+    Returns:
+        An ordinary fitted estimator, without results by row: `transform` gives those.
+    """
+    estimator = estimator_of(model)(**parameters)
+    if sample_tokens < 1 or (partitions is not None and partitions < 1):
+        raise SettingError("sample_tokens and partitions must be at least 1")
+    text, date, group, has_tokens = choose_columns(frame, estimator._input(), model == "chronosage")
+    reading, preparation, settings = encode(estimator._input()), estimator._preparation(has_tokens), estimator._settings()
+    _core.check_for_cluster(preparation, settings)
+    rows = frame.select(text.alias("text"), date.alias("date"), sql.nullif(sql.trim(group), sql.lit("")).alias("group"))
+    with ExitStack() as held, progress(estimator.verbose) as shown:
+        run, dates = estimator._run(shown), survey_dates(rows, reading, preparation[0])
+        if not dates:
+            raise InputError("the corpus is empty: the input has no data rows")
+        count, tokens = (sum(date[at] for date in dates) for at in (1, 2))
+        wanted = min(math.ceil(PIPELINE_TOKENS * count / max(tokens, 1)), PIPELINE_TEXTS)
+        texts = [row.text or "" for row in rows.select("text").orderBy(sql.xxhash64("text")).limit(wanted).collect()]
+        driver = _core.Driver(dates, texts, reading, preparation, settings, run)
+        del texts
+        with _rounds.broadcast(rows, driver.task()) as task:
+            driver.set_vocabulary(_vocabulary(rows, task, *driver.word_limits()))
+
+        encoded = _encode(rows, held.enter_context(_rounds.broadcast(rows, driver.task()))).persist()
+        held.callback(encoded.unpersist)
+        slots = _census(encoded)
+        part, parts = _parts(slots, partitions or frame.sparkSession.sparkContext.defaultParallelism)
+        placed = encoded.select(part.cast("int").alias("part"), "slot", "unit", "bag").repartitionById(parts, "part")
+        passages = placed.sortWithinPartitions("part", "slot", "unit", "bag").persist()
+        held.callback(passages.unpersist)
+        groups = rows.agg(sql.countDistinct("group")).collect()[0][0] if estimator.group else 0
+        driver.start([tuple(slot) for slot in slots], groups, _sample(encoded, slots, sample_tokens), run)
+        while (fitted := driver.take(_rounds.run(passages, parts, driver.task()), run)) is None:
+            encoded.unpersist()
+    return estimator._adopt(fitted)
+
+
+def _vocabulary(rows: DataFrame, task: Broadcast[bytes], least_rows: int, most_words: int | None) -> list[tuple[Any, ...]]:
+    def count(batch: pa.RecordBatch) -> list[tuple[str, str, int, int]]:
+        return _core.Task(task.value).count_words(as_texts(batch["text"], batch["date"]))
+
+    uses = map_rows(rows, count, key="string", spelling="string", tokens="long", rows="long")
+    sums = [sql.sum(name).alias(name) for name in ("tokens", "rows")]
+    commonest = sql.min_by("spelling", sql.struct(-sql.col("tokens"), "spelling")).alias("word")
+    words = uses.groupBy("key", "spelling").agg(*sums).groupBy("key").agg(commonest, *sums)
+    ranked = words.where(sql.col("rows") >= least_rows).select("word", "tokens").orderBy(sql.desc("tokens"), "word")
+    return [tuple(row) for row in (ranked if most_words is None else ranked.limit(most_words)).collect()]
+
+
+def _encode(rows: DataFrame, task: Broadcast[bytes]) -> DataFrame:
+    """Passages. `unit` is shared by those of a group, or of one text; `lot` is a random number that follows from the words."""
+
+    def each_batch(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        encoder = _core.Task(task.value)
+        for batch in batches:
+            sources, slots, tokens, bags = encoder.encode(as_texts(batch["text"], batch["date"]))
+            taken = batch.select(["group", "own"]).take(pa.array(sources, pa.int64()))
+            columns = {"slot": pa.array(slots, pa.int32()), "tokens": pa.array(tokens, pa.int64()), "bag": pa.array(bags, pa.binary())}
+            is_cut = pa.array([count is None or after is None for count, after in zip(tokens, [*tokens[1:], 0], strict=False)], pa.bool_())
+            yield pa.record_batch(columns | {"group": taken["group"], "own": taken["own"], "is_cut": is_cut})
+
+    hashed = rows.select("text", "date", sql.when(sql.col("group").isNotNull(), sql.xxhash64("group")).alias("group"), sql.xxhash64("text").alias("own"))
+    encoded = hashed.mapInArrow(each_batch, "slot int, tokens long, bag binary, group long, own long, is_cut boolean")
+    unit = sql.coalesce("group", sql.when(sql.col("is_cut"), sql.col("own")))
+    return encoded.select("slot", "tokens", "bag", unit.alias("unit"), sql.xxhash64("own", "bag", "slot").alias("lot"))
+
+
+def _census(encoded: DataFrame) -> list[Row]:
+    counts = sql.count("tokens"), sql.count_if(sql.col("tokens") == 0), sql.count("*").alias("passages"), sql.sum("tokens").alias("tokens")
+    return sorted(encoded.groupBy("slot").agg(*counts).collect())
+
+
+def _by_slot(values: dict[int, Any]) -> Column:
+    return sql.get(sql.lit([values.get(slot, type(values[min(values)])()) for slot in range(max(values) + 1)]), sql.col("slot"))
+
+
+def _parts(slots: list[Row], cores: int) -> tuple[Column, int]:
+    """Each passage's part, and their number. Small periods share a part, and a large one is split."""
+    total = sum(slot.tokens for slot in slots)
+    parts, before, spans = max(cores, math.ceil(total / PART_TOKENS)), 0, {}
+    for slot in slots:
+        spans[slot.slot] = (before * parts / total, slot.tokens * parts / total)
+        before += slot.tokens
+    start, length = (_by_slot({slot: span[at] for slot, span in spans.items()}) for at in (0, 1))
+    return sql.least(sql.floor(start + length * _uniform(sql.coalesce("unit", "lot"))), sql.lit(parts - 1)), parts
+
+
+def _uniform(hashed: Column) -> Column:
+    return sql.pmod(hashed, sql.lit(1 << 40)) / float(1 << 40)
+
+
+def _sample(encoded: DataFrame, slots: list[Row], tokens: int) -> _core._Passages:
+    """The same passages, in the same order, however the frame is partitioned."""
+    share = tokens / sum(slot.tokens for slot in slots)
+    chances = _by_slot({slot.slot: max(share, LEAST_SAMPLED / slot.passages) for slot in slots})
+    drawn = encoded.where((_uniform(sql.col("lot")) < chances) & (sql.length("bag") > 0)).select("slot", "lot", "bag").toArrow().sort_by("lot")
+    return drawn["slot"].to_pylist(), [None] * len(drawn), drawn["bag"].to_pylist()

@@ -1,0 +1,57 @@
+"""Topic shares for a Spark frame."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as sql
+from pyspark.sql.types import ArrayType, FloatType, StructField, StructType
+
+from .. import _core
+from .._estimators import TopicModel
+from .._parameters import encode
+from ..errors import InputError
+from ._reading import as_texts, choose_columns, survey_dates
+
+
+def transform(
+    model: TopicModel,
+    frame: DataFrame,
+    *,
+    text: str | Sequence[str] | None = None,
+    date: str | None = None,
+    date_format: str | None = None,
+    output: str = "topics",
+) -> DataFrame:
+    """Adds each row's topic shares as an array column, with zeros for a row that has no known word.
+
+    The date column is checked at once; the shares are worked out when the result is used.
+    """
+    if output.lower() in map(str.lower, frame.columns):
+        raise InputError(f"the frame already has a column {output!r}; choose another with output=")
+    fitted, topics = model._input(), len(model._model.topic_shares())
+    texts = [text] if isinstance(text, str) else text or (fitted["text"] if set(fitted["text"] or ()) <= set(frame.columns) else None)
+    words, dates, _, _ = choose_columns(frame, {"text": texts, "date": date or (fitted["date"] if fitted["date"] in frame.columns else None)}, False)
+    chosen = {"date_format": date_format, "skip_bad_dates": model.skip_bad_dates}
+    if model.periods_:
+        preparation = json.dumps({"period": model.info()["settings"]["period"]})
+        like = encode(chosen | {"date_format": date_format or model.date_format})
+        found = survey_dates(frame.select(sql.lit("").alias("text"), dates.alias("date")), like, preparation)
+        chosen["date_format"] = _core.settle_dates([row[0] for row in found], like, preparation)
+    reading, shared = encode(chosen), frame.sparkSession.sparkContext.broadcast(model._model.__getnewargs__()[0])
+
+    def each_batch(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        core = _core.Model(shared.value)
+        for batch in batches:
+            *kept, given, dated = batch.columns
+            shares = np.frombuffer(core.transform(as_texts(given, dated, reading), (1, None, None, None)), np.float32)
+            column = pa.ListArray.from_arrays(np.arange(0, len(shares) + 1, topics, dtype=np.int32), shares)
+            yield pa.record_batch([*kept, column], names=[*batch.schema.names[:-2], output])
+
+    schema = StructType([*frame.schema.fields, StructField(output, ArrayType(FloatType()))])
+    # Spark frees the broadcast when no plan refers to it any more.
+    return frame.select("*", words.alias("_chronosage_text"), dates.alias("_chronosage_date")).mapInArrow(each_batch, schema)
