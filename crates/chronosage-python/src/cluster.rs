@@ -26,7 +26,9 @@ pub fn check_for_cluster(preparation: Preparing, settings: &str) -> PyResult<()>
 
 #[pyfunction]
 pub fn survey_dates(texts: &Texts, preparation: &str) -> PyResult<Vec<(String, u64, u64)>> {
-    let dates = distributed::survey_dates(&texts.records().map_err(raise)?, &texts.input, &parse(preparation)?).map_err(raise)?;
+    let dates =
+        distributed::survey_dates(&texts.records().map_err(raise)?, &texts.input, &parse(preparation)?)
+            .map_err(raise)?;
     Ok(dates.into_iter().map(|(date, [rows, tokens])| (date, rows, tokens)).collect())
 }
 
@@ -58,7 +60,10 @@ impl Task {
 
     fn encode(&self, py: Python, texts: &Texts) -> PyResult<Encoded> {
         let encoded = Run::on_one_thread().watch(py, |runtime| self.0.encode(&texts.records()?, runtime))?;
-        Ok(encoded.into_iter().map(|passage| (passage.row, passage.slot, passage.tokens, passage.bag)).collect())
+        Ok(encoded
+            .into_iter()
+            .map(|passage| (passage.row, passage.slot, passage.tokens, passage.bag))
+            .collect())
     }
 
     fn run(&self, py: Python, part: Passages) -> PyResult<Vec<u8>> {
@@ -72,11 +77,23 @@ pub struct Driver(distributed::Driver);
 #[pymethods]
 impl Driver {
     #[new]
-    fn new(py: Python, dates: Vec<(String, u64, u64)>, texts: Vec<PyBackedStr>, input: &str, preparation: Preparing, settings: &str, run: Run) -> PyResult<Self> {
+    fn new(
+        py: Python,
+        dates: Vec<(String, u64, u64)>,
+        texts: Vec<PyBackedStr>,
+        input: &str,
+        preparation: Preparing,
+        settings: &str,
+        run: Run,
+    ) -> PyResult<Self> {
         let dates: Vec<_> = dates.iter().map(|(date, rows, tokens)| (&date[..], [*rows, *tokens])).collect();
-        let (texts, input, settings): (Vec<&str>, Input, Settings) = (texts.iter().map(|text| &**text).collect(), parse(input)?, parse(settings)?);
+        let (texts, input, settings): (Vec<&str>, Input, Settings) =
+            (texts.iter().map(|text| &**text).collect(), parse(input)?, parse(settings)?);
         let preparation = preparation.read(false)?;
-        run.watch(py, |runtime| distributed::Driver::new(&dates, &texts, &input, &preparation, &settings, runtime)).map(Self)
+        run.watch(py, |runtime| {
+            distributed::Driver::new(&dates, &texts, &input, &preparation, &settings, runtime)
+        })
+        .map(Self)
     }
 
     fn word_limits(&self) -> (usize, Option<usize>) {
@@ -84,11 +101,26 @@ impl Driver {
     }
 
     fn set_vocabulary(&mut self, words: Vec<(String, u64)>) -> PyResult<()> {
-        self.0.set_vocabulary(&words.iter().map(|(word, count)| (&word[..], *count)).collect::<Vec<_>>()).map_err(raise)
+        self.0
+            .set_vocabulary(&words.iter().map(|(word, count)| (&word[..], *count)).collect::<Vec<_>>())
+            .map_err(raise)
     }
 
-    fn start(&mut self, py: Python, slots: Vec<(u32, u64, u64, u64, u64)>, groups: usize, sample: Passages, run: Run) -> PyResult<()> {
-        let census = |(slot, rows, empty_rows, passages, tokens)| SlotCensus { slot, rows, empty_rows, passages, tokens };
+    fn start(
+        &mut self,
+        py: Python,
+        slots: Vec<(u32, u64, u64, u64, u64)>,
+        groups: usize,
+        sample: Passages,
+        run: Run,
+    ) -> PyResult<()> {
+        let census = |(slot, rows, empty_rows, passages, tokens)| SlotCensus {
+            slot,
+            rows,
+            empty_rows,
+            passages,
+            tokens,
+        };
         let slots: Vec<_> = slots.into_iter().map(census).collect();
         run.watch(py, |runtime| self.0.start(&slots, groups, &passages(&sample), runtime))
     }

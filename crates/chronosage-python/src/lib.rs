@@ -39,7 +39,13 @@ impl Preparing {
 
 /// Returns the model, and what the user should be told.
 #[pyfunction]
-fn fit(py: Python, texts: &Texts, preparation: Preparing, settings: &str, run: Run) -> PyResult<(Model, Vec<String>)> {
+fn fit(
+    py: Python,
+    texts: &Texts,
+    preparation: Preparing,
+    settings: &str,
+    run: Run,
+) -> PyResult<(Model, Vec<String>)> {
     let settings: Settings = parse(settings)?;
     settings.check().map_err(raise)?;
     let preparation = preparation.read(settings.model == ModelKind::Chronosage)?;
@@ -61,19 +67,33 @@ fn compare<'py>(
 ) -> PyResult<(Bound<'py, PyDict>, usize, Option<bool>, Vec<String>, String)> {
     let (models, topics, runs, ranking, settings) = contest;
     let models = models.iter().map(|name| name.parse()).collect::<Result<_, _>>().map_err(raise)?;
-    let (contest, preparation) = (Contest { models, topics, runs, ranking: parse(&ranking)?, settings: parse(&settings)? }, preparation.read(false)?);
+    let (contest, preparation) = (
+        Contest { models, topics, runs, ranking: parse(&ranking)?, settings: parse(&settings)? },
+        preparation.read(false)?,
+    );
     contest.check().map_err(raise)?;
     let found = run.watch(py, |runtime| {
         let corpus = texts.with(|texts| Corpus::new(texts, &preparation, runtime))?;
         Texts::with_any(reference, |reference| corpus.compare(&contest, reference, runtime, &|_| ()))
     })?;
-    Ok((table::columns(py, None, found.rows.clone())?, found.recommended_topics, found.time_helps, found.summary.clone(), found.plot()))
+    Ok((
+        table::columns(py, None, found.rows.clone())?,
+        found.recommended_topics,
+        found.time_helps,
+        found.summary.clone(),
+        found.plot(),
+    ))
 }
 
 /// The positions of the text columns, and of the date, id, group and label.
 #[pyfunction]
-fn find_columns(header: Vec<String>, input: &str, require_dates: bool) -> PyResult<(Vec<usize>, Vec<Option<usize>>)> {
-    let Columns { text, date, id, group, label, .. } = Columns::find(header, &parse(input)?, require_dates).map_err(raise)?;
+fn find_columns(
+    header: Vec<String>,
+    input: &str,
+    require_dates: bool,
+) -> PyResult<(Vec<usize>, Vec<Option<usize>>)> {
+    let Columns { text, date, id, group, label, .. } =
+        Columns::find(header, &parse(input)?, require_dates).map_err(raise)?;
     Ok((text, vec![date, id, group, label]))
 }
 

@@ -58,7 +58,8 @@ impl Model {
 
     fn named(&self, names: Vec<(usize, String)>, path: Option<PathBuf>) -> PyResult<Self> {
         let mut model = self.0.clone();
-        if let Some(path) = path { model.read_names(&path) } else { model.set_names(names) }.map_err(raise)?;
+        if let Some(path) = path { model.read_names(&path) } else { model.set_names(names) }
+            .map_err(raise)?;
         Ok(Self(model))
     }
 
@@ -97,7 +98,13 @@ impl Model {
         columns(py, Some(&self.0), self.0.topics(selection(selected), parse(ranking)?).map_err(raise)?)
     }
 
-    fn table<'py>(&self, py: Python<'py>, name: &str, selected: Selected, words: Vec<String>) -> PyResult<Table<'py>> {
+    fn table<'py>(
+        &self,
+        py: Python<'py>,
+        name: &str,
+        selected: Selected,
+        words: Vec<String>,
+    ) -> PyResult<Table<'py>> {
         let (model, selection) = (&self.0, selection(selected));
         match name {
             "timeline" => model.timeline(selection).map(|rows| columns(py, Some(model), rows)),
@@ -114,7 +121,13 @@ impl Model {
         Ok(floats(py, &run.watch(py, |runtime| texts.with(|texts| self.0.transform(texts, runtime)))?))
     }
 
-    fn infer<'py>(&self, py: Python<'py>, texts: &Texts, selected: Selected, run: Run) -> PyResult<Table<'py>> {
+    fn infer<'py>(
+        &self,
+        py: Python<'py>,
+        texts: &Texts,
+        selected: Selected,
+        run: Run,
+    ) -> PyResult<Table<'py>> {
         let rows: Vec<DocumentRow> = run.watch(py, |runtime| {
             let mut rows = Vec::new();
             texts.with(|texts| {
@@ -129,11 +142,23 @@ impl Model {
     }
 
     /// The figures by model, topic or period, and the notes.
-    fn evaluate<'py>(&self, py: Python<'py>, texts: (Option<PyRef<Texts>>, Option<PyRef<Texts>>), by: &str, ranking: &str, run: Run) -> PyResult<(Table<'py>, Vec<String>)> {
+    fn evaluate<'py>(
+        &self,
+        py: Python<'py>,
+        texts: (Option<PyRef<Texts>>, Option<PyRef<Texts>>),
+        by: &str,
+        ranking: &str,
+        run: Run,
+    ) -> PyResult<(Table<'py>, Vec<String>)> {
         let (reference, held_out, ranking) = (texts.0.as_deref(), texts.1.as_deref(), parse(ranking)?);
         let quality = run.watch(py, |runtime| {
             Texts::with_any(reference, |reference| {
-                Texts::with_any(held_out, |held_out| self.0.evaluate(Evaluation { reference, held_out, ranking, per_period: by == "period" }, runtime))
+                Texts::with_any(held_out, |held_out| {
+                    self.0.evaluate(
+                        Evaluation { reference, held_out, ranking, per_period: by == "period" },
+                        runtime,
+                    )
+                })
             })
         })?;
         let table = match by {
@@ -145,7 +170,9 @@ impl Model {
     }
 
     fn report(&self, py: Python, texts: Option<&Texts>, title: Option<&str>, run: Run) -> PyResult<String> {
-        run.watch(py, |runtime| Texts::with_any(texts, |texts| self.0.report(Report { texts, title }, runtime)))
+        run.watch(py, |runtime| {
+            Texts::with_any(texts, |texts| self.0.report(Report { texts, title }, runtime))
+        })
     }
 
     fn plot(&self, figure: &str, selected: Selected, words: Vec<String>) -> PyResult<String> {

@@ -31,8 +31,13 @@ pub fn raise(error: Error) -> PyErr {
 
 /// Settings cross as JSON, so that their names and defaults are the crate's.
 pub fn parse<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
-    let read = |value| serde_path_to_error::deserialize::<serde_json::Value, T>(value).map_err(|cause| cause.to_string());
-    serde_json::from_str(json).map_err(|cause| cause.to_string()).and_then(read).map_err(SettingError::new_err)
+    let read = |value| {
+        serde_path_to_error::deserialize::<serde_json::Value, T>(value).map_err(|cause| cause.to_string())
+    };
+    serde_json::from_str(json)
+        .map_err(|cause| cause.to_string())
+        .and_then(read)
+        .map_err(SettingError::new_err)
 }
 
 /// Threads, the memory limit in bytes, a checkpoint file, and a function that shows progress.
@@ -45,7 +50,11 @@ impl Run {
     }
 
     /// Python handles signals only on the calling thread, so that one waits while another works.
-    pub fn watch<T: Send>(self, py: Python, work: impl FnOnce(&Runtime) -> chronosage::Result<T> + Send) -> PyResult<T> {
+    pub fn watch<T: Send>(
+        self,
+        py: Python,
+        work: impl FnOnce(&Runtime) -> chronosage::Result<T> + Send,
+    ) -> PyResult<T> {
         let shared = Arc::new((AtomicBool::new(false), Mutex::new(None::<Progress>)));
         let (stop, latest) = &*Arc::clone(&shared);
         let runtime = Runtime::default().on_progress(move |progress| {
@@ -54,7 +63,8 @@ impl Run {
             }
             if shared.0.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        let runtime = self.1.into_iter().fold(self.0.into_iter().fold(runtime, Runtime::threads), Runtime::memory);
+        let runtime =
+            self.1.into_iter().fold(self.0.into_iter().fold(runtime, Runtime::threads), Runtime::memory);
         let runtime = self.2.into_iter().fold(runtime, Runtime::checkpoint);
         let look_in = |py: Python| {
             py.check_signals()?;

@@ -6,7 +6,11 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
 /// By name. With a model, the table gets its topics' classes and names.
-pub fn columns<'py, R: Row>(py: Python<'py>, model: Option<&Model>, rows: impl IntoIterator<Item = R>) -> PyResult<Bound<'py, PyDict>> {
+pub fn columns<'py, R: Row>(
+    py: Python<'py>,
+    model: Option<&Model>,
+    rows: impl IntoIterator<Item = R>,
+) -> PyResult<Bound<'py, PyDict>> {
     let naming = model.map(|model| model.naming(R::COLUMNS));
     let names = naming.as_ref().map_or(R::COLUMNS, |naming| &naming.columns);
     let lists: Vec<_> = names.iter().map(|_| PyList::empty(py)).collect();

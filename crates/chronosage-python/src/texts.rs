@@ -34,9 +34,15 @@ impl Column {
             Self::Strings(strings) => return Ok(strings.iter().map(|string| &**string).collect()),
             Self::Arrow(chunks) => chunks,
         };
-        let bytes = chunks.iter().flat_map(|(offsets, bytes)| contents(offsets).windows(2).map(|span| contents(bytes).get(span[0] as usize..span[1] as usize)));
+        let bytes = chunks.iter().flat_map(|(offsets, bytes)| {
+            contents(offsets).windows(2).map(|span| contents(bytes).get(span[0] as usize..span[1] as usize))
+        });
         let cell = |(index, bytes): (usize, Option<_>)| {
-            let invalid = || chronosage::Error::Input { file: None, row: Some(index + 1), problem: "the text is not valid UTF-8".into() };
+            let invalid = || chronosage::Error::Input {
+                file: None,
+                row: Some(index + 1),
+                problem: "the text is not valid UTF-8".into(),
+            };
             bytes.and_then(|bytes| str::from_utf8(bytes).ok()).ok_or_else(invalid)
         };
         bytes.enumerate().map(cell).collect()
@@ -61,11 +67,19 @@ pub struct Texts {
 #[pymethods]
 impl Texts {
     #[new]
-    fn new(input: &str, paths: Vec<PathBuf>, metadata: Option<PathBuf>, columns: Vec<Option<Column>>) -> PyResult<Self> {
+    fn new(
+        input: &str,
+        paths: Vec<PathBuf>,
+        metadata: Option<PathBuf>,
+        columns: Vec<Option<Column>>,
+    ) -> PyResult<Self> {
         let texts = Self { paths, input: Input { metadata, ..parse(input)? }, columns };
         for (column, name) in texts.columns.iter().zip(["texts", "dates", "ids", "groups", "labels"]) {
             if let Some(length) = column.as_ref().map(Column::len).filter(|&length| length != texts.rows()) {
-                return Err(InputError::new_err(format!("there are {} texts but {length} {name}", texts.rows())));
+                return Err(InputError::new_err(format!(
+                    "there are {} texts but {length} {name}",
+                    texts.rows()
+                )));
             }
         }
         Ok(texts)
@@ -82,20 +96,27 @@ impl Texts {
         let cells = |column| Option::as_ref(column).map_or(Ok(Vec::new()), Column::cells);
         let columns = self.columns.iter().map(cells).collect::<Result<Vec<_>, _>>()?;
         let record = |row: usize| {
-            let [text, date, id, group, label] = [0, 1, 2, 3, 4].map(|at| columns.get(at).and_then(|cells| cells.get(row)).copied().unwrap_or(""));
+            let [text, date, id, group, label] = [0, 1, 2, 3, 4]
+                .map(|at| columns.get(at).and_then(|cells| cells.get(row)).copied().unwrap_or(""));
             Record { text, date, id, group, label }
         };
         Ok((0..self.rows()).map(record).collect())
     }
 
-    pub fn with<T>(&self, work: impl FnOnce(chronosage::Texts) -> chronosage::Result<T>) -> chronosage::Result<T> {
+    pub fn with<T>(
+        &self,
+        work: impl FnOnce(chronosage::Texts) -> chronosage::Result<T>,
+    ) -> chronosage::Result<T> {
         match self.paths.is_empty() {
             true => work(chronosage::Texts::records(&self.records()?).with_input(&self.input)),
             false => work(chronosage::Texts::files(&self.paths, &self.input)),
         }
     }
 
-    pub fn with_any<T>(texts: Option<&Self>, work: impl FnOnce(Option<chronosage::Texts>) -> chronosage::Result<T>) -> chronosage::Result<T> {
+    pub fn with_any<T>(
+        texts: Option<&Self>,
+        work: impl FnOnce(Option<chronosage::Texts>) -> chronosage::Result<T>,
+    ) -> chronosage::Result<T> {
         match texts {
             Some(texts) => texts.with(|texts| work(Some(texts))),
             None => work(None),

@@ -80,9 +80,13 @@ impl Error {
     /// Names the file of an error that has none yet.
     pub(crate) fn in_file(self, path: &Path) -> Self {
         match self {
-            Self::Input { file: None, row, problem } => Self::Input { file: Some(path.to_owned()), row, problem },
+            Self::Input { file: None, row, problem } => {
+                Self::Input { file: Some(path.to_owned()), row, problem }
+            }
             Self::Output(source) => Self::io(path)(source),
-            Self::ModelFile { file: None, problem } => Self::ModelFile { file: Some(path.to_owned()), problem },
+            Self::ModelFile { file: None, problem } => {
+                Self::ModelFile { file: Some(path.to_owned()), problem }
+            }
             other => other,
         }
     }

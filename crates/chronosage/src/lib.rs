@@ -53,7 +53,8 @@ mod text;
 pub use corpus::{Census, Corpus, Period, Preparation};
 pub use error::{Error, Result};
 pub use evaluate::{
-    Candidate, Comparison, ComparisonRow, Contest, Evaluation, MetricRow, PeriodQualityRow, Quality, TopicQualityRow,
+    Candidate, Comparison, ComparisonRow, Contest, Evaluation, MetricRow, PeriodQualityRow, Quality,
+    TopicQualityRow,
 };
 pub use math::Instructions;
 pub use model::Model;

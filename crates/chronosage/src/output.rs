@@ -42,9 +42,19 @@ pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path
         return Ok(());
     }
     // Standard input may be the file too, through the shell.
-    let is_target = |input: &Path| same_file::is_same_file(if input == Path::new("-") { Path::new("/dev/stdin") } else { input }, path);
-    if path.exists() && inputs.into_iter().filter(|input| input.is_file() || !input.exists()).any(|input| is_target(input).unwrap_or(false)) {
-        return Err(Error::Setting(format!("{} is an input of this command; write to another file", path.display())));
+    let is_target = |input: &Path| {
+        same_file::is_same_file(if input == Path::new("-") { Path::new("/dev/stdin") } else { input }, path)
+    };
+    if path.exists()
+        && inputs
+            .into_iter()
+            .filter(|input| input.is_file() || !input.exists())
+            .any(|input| is_target(input).unwrap_or(false))
+    {
+        return Err(Error::Setting(format!(
+            "{} is an input of this command; write to another file",
+            path.display()
+        )));
     }
     temporary_beside(path).map(drop).map_err(Error::io(path))
 }

@@ -22,7 +22,12 @@ static AVAILABLE_MEMORY: LazyLock<u64> = LazyLock::new(|| {
     let limits = sysinfo::System::new().map(of_system).into_iter();
     // Code, stacks and the allocator's reserves count against these.
     #[cfg(unix)]
-    let limits = limits.chain([rlimit::Resource::AS, rlimit::Resource::DATA].into_iter().flat_map(|limit| limit.get_soft()).map(|bytes| bytes / 4 * 3));
+    let limits = limits.chain(
+        [rlimit::Resource::AS, rlimit::Resource::DATA]
+            .into_iter()
+            .flat_map(|limit| limit.get_soft())
+            .map(|bytes| bytes / 4 * 3),
+    );
     limits.filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
 });
 
@@ -78,7 +83,13 @@ pub struct Runtime {
 impl Default for Runtime {
     /// All cores, the widest instructions that the processor has, and no callback.
     fn default() -> Self {
-        Self { threads: None, memory: None, checkpoint: None, level: Level::new(), observer: Box::new(|_| ControlFlow::Continue(())) }
+        Self {
+            threads: None,
+            memory: None,
+            checkpoint: None,
+            level: Level::new(),
+            observer: Box::new(|_| ControlFlow::Continue(())),
+        }
     }
 }
 
@@ -120,7 +131,9 @@ impl Runtime {
         if self.threads.is_some_and(|threads| !(1..=MAX_THREADS).contains(&threads)) {
             return Err(Error::Setting(format!("--threads must be between 1 and {MAX_THREADS}")));
         }
-        if rayon::current_thread_index().is_some() && self.threads.is_none_or(|n| n == rayon::current_num_threads()) {
+        if rayon::current_thread_index().is_some()
+            && self.threads.is_none_or(|n| n == rayon::current_num_threads())
+        {
             return work();
         }
         rayon::ThreadPoolBuilder::new()

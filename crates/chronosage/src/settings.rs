@@ -58,7 +58,10 @@ impl fmt::Display for ModelKind {
 #[serde(default)]
 pub struct Settings {
     /// The kind of model
-    #[cfg_attr(feature = "cli", arg(long, value_name = "M", value_enum, default_value_t, ignore_case = true))]
+    #[cfg_attr(
+        feature = "cli",
+        arg(long, value_name = "M", value_enum, default_value_t, ignore_case = true)
+    )]
     pub model: ModelKind,
 
     /// Number of topics; for naive-bayes, the most clusters [default: 20, fewer in a small corpus]
@@ -109,7 +112,7 @@ impl Default for Settings {
             alpha: None,
             beta: None,
             sampler: None,
- seed: 1,
+            seed: 1,
             no_documents: false,
         }
     }
@@ -146,15 +149,20 @@ impl Settings {
         let refuse = |problem: String| Err(Error::Corpus(problem));
         let is_mixture = self.model == ModelKind::NaiveBayes;
         let classes = if is_mixture { classes } else { 0 };
-        let topics = self.topics.unwrap_or(if classes > 0 { classes } else { documents.isqrt().clamp(1, 20) });
+        let topics =
+            self.topics.unwrap_or(if classes > 0 { classes } else { documents.isqrt().clamp(1, 20) });
         if classes > MAX_TOPICS {
-            return refuse(format!("the labels name {classes} classes, and the limit is {MAX_TOPICS}; check --label"));
+            return refuse(format!(
+                "the labels name {classes} classes, and the limit is {MAX_TOPICS}; check --label"
+            ));
         }
         if topics < classes {
             return refuse(format!("the labels name {classes} classes, more than -k allows; leave out -k"));
         }
         if topics > documents && !is_mixture {
-            return refuse(format!("there are more topics ({topics}) than documents with usable words ({documents}); lower -k"));
+            return refuse(format!(
+                "there are more topics ({topics}) than documents with usable words ({documents}); lower -k"
+            ));
         }
         if self.model == ModelKind::Chronosage && periods == 0 {
             return refuse("no row has a date; name the date column with --date, or use --model sage".into());

@@ -89,8 +89,12 @@ pub fn natural_order(left: &str, right: &str) -> Ordering {
             if part[0].is_ascii_digit() { (digits.len(), digits) } else { (usize::MAX, part) }
         })
     }
-    let number = |label: &str| label.parse::<f64>().ok().filter(|value| value.is_finite()).unwrap_or(f64::INFINITY);
-    number(left).total_cmp(&number(right)).then_with(|| parts(left).cmp(parts(right))).then_with(|| left.cmp(right))
+    let number =
+        |label: &str| label.parse::<f64>().ok().filter(|value| value.is_finite()).unwrap_or(f64::INFINITY);
+    number(left)
+        .total_cmp(&number(right))
+        .then_with(|| parts(left).cmp(parts(right)))
+        .then_with(|| left.cmp(right))
 }
 
 /// 1,234,567
@@ -100,5 +104,9 @@ pub fn thousands(count: u64) -> String {
 
 /// 35 MB, 1.2 GB
 pub fn size(bytes: u64) -> String {
-    if bytes < 1_000_000_000 { format!("{} MB", bytes.div_ceil(1_000_000)) } else { format!("{:.1} GB", bytes as f64 / 1e9) }
+    if bytes < 1_000_000_000 {
+        format!("{} MB", bytes.div_ceil(1_000_000))
+    } else {
+        format!("{:.1} GB", bytes as f64 / 1e9)
+    }
 }

@@ -12,8 +12,18 @@ pub fn seeded() -> Config {
 
 /// A corpus of tokenised texts, each with its date and label.
 pub fn corpus<S: AsRef<str>>(rows: &[(S, &str, &str)]) -> Corpus {
-    let records = rows.iter().map(|(text, date, label)| Record { text: text.as_ref(), date, label, ..Record::default() });
-    Corpus::from_records(records, &Preparation { tokenized: true, ..Preparation::default() }, &Runtime::default()).unwrap()
+    let records = rows.iter().map(|(text, date, label)| Record {
+        text: text.as_ref(),
+        date,
+        label,
+        ..Record::default()
+    });
+    Corpus::from_records(
+        records,
+        &Preparation { tokenized: true, ..Preparation::default() },
+        &Runtime::default(),
+    )
+    .unwrap()
 }
 
 /// Texts on four topics of forty words in three years. Each topic has a word for each year.
@@ -32,7 +42,8 @@ pub fn topical_corpus(rows: usize) -> Corpus {
 
 /// Every way to give this many things one of `choices` values.
 pub fn assignments(things: usize, choices: usize) -> impl Iterator<Item = Vec<usize>> {
-    (0..choices.pow(things as u32)).map(move |code| (0..things).map(|at| code / choices.pow(at as u32) % choices).collect())
+    (0..choices.pow(things as u32))
+        .map(move |code| (0..things).map(|at| code / choices.pow(at as u32) % choices).collect())
 }
 
 /// Half the summed difference of two distributions, given as weights.

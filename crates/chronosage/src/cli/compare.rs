@@ -79,21 +79,34 @@ pub struct Compare {
 impl Compare {
     pub fn run(self) -> Result<()> {
         let Self { paper, sweeps, iterations, alpha, beta, seed, .. } = self;
- let settings = Settings { paper, sweeps, iterations, alpha, beta, seed, ..Settings::default() };
- let contest = Contest { models: self.models, topics: self.topic_counts, runs: self.runs, ranking: self.rank, settings };
+        let settings = Settings { paper, sweeps, iterations, alpha, beta, seed, ..Settings::default() };
+        let contest = Contest {
+            models: self.models,
+            topics: self.topic_counts,
+            runs: self.runs,
+            ranking: self.rank,
+            settings,
+        };
         contest.check()?;
         let reference_input = for_reference(&self.reading.input, false);
         let reference = texts(&self.reference, &reference_input);
-        let sources: Vec<PathBuf> = reference.into_iter().flat_map(Texts::sources).chain(self.reading.sources()).collect();
+        let sources: Vec<PathBuf> =
+            reference.into_iter().flat_map(Texts::sources).chain(self.reading.sources()).collect();
         check_outputs([&self.output.output, &self.plot], &sources)?;
-        let corpus = self.reading.read(contest.models.iter().any(|candidate| candidate.model == ModelKind::Chronosage), &self.machine)?;
+        let corpus = self.reading.read(
+            contest.models.iter().any(|candidate| candidate.model == ModelKind::Chronosage),
+            &self.machine,
+        )?;
         corpus.summary().into_iter().for_each(|line| self.machine.note(line));
         let announce = |line: &str| self.machine.note(line);
-        let comparison = self.machine.with_progress(|runtime| corpus.compare(&contest, reference, runtime, &announce))?;
+        let comparison =
+            self.machine.with_progress(|runtime| corpus.compare(&contest, reference, runtime, &announce))?;
         if self.output.form() == Form::Table {
             means(&comparison, &self.output)?;
         } else {
-            self.output.stream(ComparisonRow::COLUMNS, |lines| comparison.rows.iter().try_for_each(|row| lines(row.cells())))?;
+            self.output.stream(ComparisonRow::COLUMNS, |lines| {
+                comparison.rows.iter().try_for_each(|row| lines(row.cells()))
+            })?;
         }
         if self.output.form() == Form::Table || self.output.output.is_some() {
             Output::default().lines([String::new()].iter().chain(&comparison.summary))?;
@@ -107,7 +120,8 @@ impl Compare {
 fn means(comparison: &Comparison, output: &Output) -> Result<()> {
     output.stream(&[&["model", "topics"][..], &SHOWN].concat(), |lines| {
         comparison.entries().into_iter().try_for_each(|(model, topics)| {
-            let means = SHOWN.map(|metric| comparison.mean(model, topics, metric).map_or(Cell::Empty, Cell::Number));
+            let means =
+                SHOWN.map(|metric| comparison.mean(model, topics, metric).map_or(Cell::Empty, Cell::Number));
             lines([Cell::Text(model.into()), Cell::Count(topics as u64)].into_iter().chain(means).collect())
         })
     })

@@ -11,7 +11,11 @@ pub fn topics(model: &Model, rows: &[TopicRow], output: &Output) -> Result<()> {
         rows.chunk_by(|a, b| a.topic == b.topic).try_for_each(|list| {
             let (topic, words) = (list[0].topic, list.iter().map(|row| row.word).collect::<Vec<_>>());
             let share = format!("{:4.1}%", 100.0 * shares[topic]);
-            lines(vec![Cell::Count(topic as u64), Cell::Text(share.into()), Cell::Text(words.join(" ").into())])
+            lines(vec![
+                Cell::Count(topic as u64),
+                Cell::Text(share.into()),
+                Cell::Text(words.join(" ").into()),
+            ])
         })
     })
 }
@@ -19,8 +23,13 @@ pub fn topics(model: &Model, rows: &[TopicRow], output: &Output) -> Result<()> {
 pub fn timeline(model: &Model, rows: &[TimelineRow], output: &Output) -> Result<()> {
     output.named(model, &["topic", "period", "words (count)"], |lines| {
         rows.chunk_by(|a, b| (a.topic, a.period) == (b.topic, b.period)).try_for_each(|list| {
-            let words: Vec<String> = list.iter().map(|row| format!("{} ({:.0})", row.word, row.count)).collect();
-            lines(vec![Cell::Count(list[0].topic as u64), Cell::Text(list[0].period.into()), Cell::Text(words.join(" ").into())])
+            let words: Vec<String> =
+                list.iter().map(|row| format!("{} ({:.0})", row.word, row.count)).collect();
+            lines(vec![
+                Cell::Count(list[0].topic as u64),
+                Cell::Text(list[0].period.into()),
+                Cell::Text(words.join(" ").into()),
+            ])
         })
     })
 }

@@ -59,8 +59,12 @@ pub fn for_reference(input: &Input, is_alone: bool) -> Input {
 impl Evaluate {
     pub fn run(self) -> Result<()> {
         let reference_input = for_reference(&self.input, self.held_out.is_empty());
-        let (reference, held_out) = (texts(&self.reference, &reference_input), texts(&self.held_out, &self.input));
-        let model = self.model.open(&self.output.output, reference.into_iter().chain(held_out).flat_map(Texts::sources).collect())?;
+        let (reference, held_out) =
+            (texts(&self.reference, &reference_input), texts(&self.held_out, &self.input));
+        let model = self.model.open(
+            &self.output.output,
+            reference.into_iter().chain(held_out).flat_map(Texts::sources).collect(),
+        )?;
         let evaluation = Evaluation { reference, held_out, ranking: self.rank, per_period: self.per_period };
         let quality = self.machine.with_progress(|runtime| model.evaluate(evaluation, runtime))?;
         match (self.per_topic, self.per_period) {

@@ -45,7 +45,11 @@ impl Reading {
 
     pub fn read(&self, require_dates: bool, machine: &Machine) -> Result<Corpus> {
         let list = self.stop_words.as_ref().map(|path| StopWords::read(path, self.input.encoding.as_deref()));
-        let preparation = Preparation { stop_words: list.transpose()?.unwrap_or_default(), require_dates, ..self.preparation.clone() };
+        let preparation = Preparation {
+            stop_words: list.transpose()?.unwrap_or_default(),
+            require_dates,
+            ..self.preparation.clone()
+        };
         machine.with_progress(|runtime| Corpus::new(self.texts(), &preparation, runtime))
     }
 }
@@ -92,29 +96,43 @@ impl Fit {
             return Output::default().lines(&summary?);
         };
         summary?.into_iter().for_each(|line| self.machine.note(line));
-        let model = self.machine.with_checkpoint(self.checkpoint.as_deref(), |runtime| Model::fit(&corpus, &self.settings, runtime))?;
+        let model = self.machine.with_checkpoint(self.checkpoint.as_deref(), |runtime| {
+            Model::fit(&corpus, &self.settings, runtime)
+        })?;
         drop(corpus);
         check_interrupt()?;
         model.save(output)?;
         if let Some(path) = &self.checkpoint {
             let _ = std::fs::remove_file(path);
         }
-                let mut written = output.display().to_string();
+        let mut written = output.display().to_string();
         if let Some(path) = &self.report {
             let texts = Some(self.reading.texts()).filter(|texts| texts.can_be_reread());
             if texts.is_none() {
-                self.machine.note("A pipe cannot be read twice, so the report has no passages; report --texts adds them.");
+                self.machine.note(
+                    "A pipe cannot be read twice, so the report has no passages; report --texts adds them.",
+                );
             }
-            self.machine.with_progress(|runtime| model.save_report(path, Report { texts, title: None }, runtime))?;
+            self.machine
+                .with_progress(|runtime| model.save_report(path, Report { texts, title: None }, runtime))?;
             written = format!("{written} and {}", path.display());
         }
         display::topics(&model, &model.topics(Selection::default(), None)?, &Output::default())?;
-self.machine.note(format_args!("Wrote {written} after {:.1} s.", start.elapsed().as_secs_f64()));
-        if let Some((weight, accuracy)) = model.header.record.unlabelled_weight.zip(model.header.record.cross_validated_accuracy) {
-            self.machine.note(format_args!("Cross-validated accuracy is {:.1}%, with unlabelled text at weight {weight}.", 100.0 * accuracy));
+        self.machine.note(format_args!("Wrote {written} after {:.1} s.", start.elapsed().as_secs_f64()));
+        if let Some((weight, accuracy)) =
+            model.header.record.unlabelled_weight.zip(model.header.record.cross_validated_accuracy)
+        {
+            self.machine.note(format_args!(
+                "Cross-validated accuracy is {:.1}%, with unlabelled text at weight {weight}.",
+                100.0 * accuracy
+            ));
         }
         if let count @ 1.. = model.history.changes.len() {
-            self.machine.note(format_args!("{} words changed within a topic; see: chronosage changes {}", thousands(count as u64), output.display()));
+            self.machine.note(format_args!(
+                "{} words changed within a topic; see: chronosage changes {}",
+                thousands(count as u64),
+                output.display()
+            ));
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use crate::tables::{DocumentRow, Row, Selection};
 #[derive(clap::Args)]
 pub struct Infer {
     #[command(flatten)]
- model: ModelFile,
+    model: ModelFile,
 
     /// The new texts. A date outside the model's counts as the nearest period; no date, as no period
     #[arg(required = true, value_name = "INPUT")]
@@ -36,7 +36,9 @@ impl Infer {
         let texts = Texts::files(&self.inputs, &self.input);
         let model = self.model.open(&self.output.output, texts.sources())?;
         self.output.named(&model, DocumentRow::COLUMNS, |lines| {
-            self.machine.with_progress(|runtime| model.infer(texts, self.selection, runtime, |row| lines(row.cells())))
+            self.machine.with_progress(|runtime| {
+                model.infer(texts, self.selection, runtime, |row| lines(row.cells()))
+            })
         })
     }
 }

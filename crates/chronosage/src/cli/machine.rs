@@ -38,7 +38,14 @@ pub struct Machine {
     threads: Option<usize>,
 
     /// The widest vector instructions to use; they never change the result
-    #[arg(long, value_name = "I", value_enum, default_value_t, env = "CHRONOSAGE_INSTRUCTIONS", hide_short_help = true)]
+    #[arg(
+        long,
+        value_name = "I",
+        value_enum,
+        default_value_t,
+        env = "CHRONOSAGE_INSTRUCTIONS",
+        hide_short_help = true
+    )]
     instructions: Instructions,
 
     /// Refuse work that would need more memory than this [default: what the process may have]
@@ -62,8 +69,13 @@ impl Machine {
         self.with_checkpoint(None, work)
     }
 
-    pub fn with_checkpoint<T>(&self, checkpoint: Option<&Path>, work: impl FnOnce(&Runtime) -> Result<T>) -> Result<T> {
-        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::no_length() }.with_finish(ProgressFinish::AndClear);
+    pub fn with_checkpoint<T>(
+        &self,
+        checkpoint: Option<&Path>,
+        work: impl FnOnce(&Runtime) -> Result<T>,
+    ) -> Result<T> {
+        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::no_length() }
+            .with_finish(ProgressFinish::AndClear);
         let (shown, last) = (bar.clone(), Mutex::new(None));
         let runtime = Runtime::default().instructions(self.instructions).on_progress(move |progress| {
             if !shown.is_hidden()
@@ -74,7 +86,10 @@ impl Machine {
             if STOP.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         let runtime = self.threads.into_iter().fold(runtime, Runtime::threads);
-        let runtime = self.max_memory.into_iter().fold(runtime, |runtime, gigabytes| runtime.memory((gigabytes * 1e9) as u64));
+        let runtime = self
+            .max_memory
+            .into_iter()
+            .fold(runtime, |runtime, gigabytes| runtime.memory((gigabytes * 1e9) as u64));
         let result = work(&checkpoint.into_iter().fold(runtime, Runtime::checkpoint));
         bar.finish_and_clear();
         result

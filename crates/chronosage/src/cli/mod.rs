@@ -88,8 +88,8 @@ impl Command {
             Self::Infer(command) => command.run(),
             Self::Evaluate(command) => command.run(),
             Self::Compare(command) => command.run(),
-Self::Report(command) => command.run(),
-Self::Plot(command) => command.run(),
+            Self::Report(command) => command.run(),
+            Self::Plot(command) => command.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Arguments::command(), "chronosage", &mut script);
@@ -106,7 +106,10 @@ fn check_outputs<const N: usize>(outputs: [&Option<PathBuf>; N], inputs: &[PathB
         check_writable(path, inputs.iter().map(PathBuf::as_path))?;
         let place = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(Error::io(path))?;
         if seen.contains(&place) && (place.is_file() || !place.exists()) {
-            return Err(Error::Setting(format!("{} is named as two outputs; give each its own file", path.display())));
+            return Err(Error::Setting(format!(
+                "{} is named as two outputs; give each its own file",
+                path.display()
+            )));
         }
         seen.push(place);
     }

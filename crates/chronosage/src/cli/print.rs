@@ -39,7 +39,8 @@ pub type Lines<'a> = &'a mut (dyn FnMut(Vec<Cell>) -> Result<()> + Send);
 
 impl Output {
     pub fn form(&self) -> Form {
-        let ending = self.output.as_ref().and_then(|path| path.extension()).map(|ending| ending.to_ascii_lowercase());
+        let ending =
+            self.output.as_ref().and_then(|path| path.extension()).map(|ending| ending.to_ascii_lowercase());
         self.format.unwrap_or(match ending.as_ref().and_then(|ending| ending.to_str()) {
             Some("csv") => Form::Csv,
             Some("json") => Form::Json,
@@ -65,7 +66,12 @@ impl Output {
     }
 
     /// A table with the topics' classes and names added.
-    pub fn named(&self, model: &Model, columns: &[&str], fill: impl FnOnce(Lines) -> Result<()>) -> Result<()> {
+    pub fn named(
+        &self,
+        model: &Model,
+        columns: &[&str],
+        fill: impl FnOnce(Lines) -> Result<()>,
+    ) -> Result<()> {
         let naming = model.naming(columns);
         self.stream(&naming.columns, |lines| fill(&mut |cells| lines(naming.line(cells))))
     }
@@ -83,13 +89,22 @@ impl Output {
         })
     }
 
-    fn align(&self, out: &mut (dyn Write + Send), columns: &[&str], fill: impl FnOnce(Lines) -> Result<()>) -> Result<()> {
+    fn align(
+        &self,
+        out: &mut (dyn Write + Send),
+        columns: &[&str],
+        fill: impl FnOnce(Lines) -> Result<()>,
+    ) -> Result<()> {
         let wraps = self.output.is_none() && io::stdout().is_terminal();
         let (mut page, mut is_number): (Vec<Vec<String>>, _) = (Vec::new(), vec![false; columns.len()]);
         let mut flush = |page: &mut Vec<Vec<String>>, is_number: &[bool]| {
             let mut table = Table::new();
             table.load_style(presets::NOTHING).set_header(columns).add_rows(page.drain(..));
-            table.set_content_arrangement(if wraps { ContentArrangement::Dynamic } else { ContentArrangement::Disabled });
+            table.set_content_arrangement(if wraps {
+                ContentArrangement::Dynamic
+            } else {
+                ContentArrangement::Disabled
+            });
             for (column, &is_number) in table.column_iter_mut().zip(is_number) {
                 column.set_padding((0, 2));
                 column.set_cell_alignment(if is_number { CellAlignment::Right } else { CellAlignment::Left });
@@ -101,7 +116,10 @@ impl Output {
             if page.len() == PAGE_LINES {
                 flush(&mut page, &is_number)?;
             }
-            is_number.iter_mut().zip(&cells).for_each(|(is, cell)| *is |= matches!(cell, Cell::Count(_) | Cell::Number(_)));
+            is_number
+                .iter_mut()
+                .zip(&cells)
+                .for_each(|(is, cell)| *is |= matches!(cell, Cell::Count(_) | Cell::Number(_)));
             page.push(cells.iter().map(for_people).collect());
             Ok(())
         })?;
@@ -115,7 +133,9 @@ fn for_people(cell: &Cell) -> String {
         Cell::Count(count) => count.to_string(),
         Cell::Number(number) if number.abs() < 5e-7 => "0".into(),
         // Three significant digits.
-        Cell::Number(number) => format!("{number:.*}", (2.0 - number.abs().log10().floor()).clamp(0.0, 6.0) as usize),
+        Cell::Number(number) => {
+            format!("{number:.*}", (2.0 - number.abs().log10().floor()).clamp(0.0, 6.0) as usize)
+        }
         Cell::Text(ref text) => printable(text).into_owned(),
     }
 }

@@ -18,8 +18,8 @@ const CHANGES_SHOWN: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Source {
- #[command(flatten)]
- model: ModelFile,
+    #[command(flatten)]
+    model: ModelFile,
 
     #[command(flatten)]
     output: Output,
@@ -96,7 +96,11 @@ impl Query {
             Self::Topics { rank, selected: Selected { selection, source } } => {
                 let (model, output) = source.open()?;
                 let rows = model.topics(selection, rank)?;
-                if output.form() == Form::Table { display::topics(&model, &rows, output) } else { output.rows(&model, rows) }
+                if output.form() == Form::Table {
+                    display::topics(&model, &rows, output)
+                } else {
+                    output.rows(&model, rows)
+                }
             }
             Self::Timeline(Selected { selection, source }) => {
                 let (model, output) = source.open()?;
@@ -104,9 +108,15 @@ impl Query {
                 if rows.is_empty() {
                     note("No word stands out in any period.");
                 }
-                if output.form() == Form::Table { display::timeline(&model, &rows, output) } else { output.rows(&model, rows) }
+                if output.form() == Form::Table {
+                    display::timeline(&model, &rows, output)
+                } else {
+                    output.rows(&model, rows)
+                }
             }
-            Self::Periods { top, source } => source.open().and_then(|(model, output)| output.rows(&model, model.periods(top)?)),
+            Self::Periods { top, source } => {
+                source.open().and_then(|(model, output)| output.rows(&model, model.periods(top)?))
+            }
             Self::Trends(Selected { selection, source }) => {
                 source.open().and_then(|(model, output)| output.rows(&model, model.trends(selection)?))
             }
@@ -133,7 +143,10 @@ fn changes(source: &Source, selection: Selection) -> Result<()> {
     let shown = if output.form() == Form::Table && selection.top.is_none() { CHANGES_SHOWN } else { count };
     output.rows(&model, rows.into_iter().take(shown))?;
     if count > shown {
-        note(format_args!("The strongest {shown} of {}; use --top, --topic or --format csv for more.", thousands(count as u64)));
+        note(format_args!(
+            "The strongest {shown} of {}; use --top, --topic or --format csv for more.",
+            thousands(count as u64)
+        ));
     } else if count == 0 {
         note("No word's rate moves more than chance would explain.");
     }
@@ -149,21 +162,29 @@ fn info(source: &Source) -> Result<()> {
     let mut facts = Vec::new();
     flatten("", &info, &mut facts);
     output.stream(&["name", "value"], |lines| {
-        facts.into_iter().try_for_each(|(name, value)| lines(vec![Cell::Text(name.into()), Cell::Text(value.into())]))
+        facts
+            .into_iter()
+            .try_for_each(|(name, value)| lines(vec![Cell::Text(name.into()), Cell::Text(value.into())]))
     })
 }
 
 fn flatten(name: &str, value: &Value, facts: &mut Vec<(String, String)>) {
     let brief = |value: &Value| match value {
         Value::String(text) => text.clone(),
-        Value::Number(number) if number.is_f64() => ((number.as_f64().unwrap_or(0.0) * 1e6).round() / 1e6).to_string(),
+        Value::Number(number) if number.is_f64() => {
+            ((number.as_f64().unwrap_or(0.0) * 1e6).round() / 1e6).to_string()
+        }
         other => other.to_string(),
     };
     match value {
-        Value::Object(fields) => fields.iter().for_each(|(key, value)| flatten(&format!("{name}.{key}"), value, facts)),
+        Value::Object(fields) => {
+            fields.iter().for_each(|(key, value)| flatten(&format!("{name}.{key}"), value, facts))
+        }
         Value::Null => {}
         Value::Array(items) if items.is_empty() => {}
-        Value::Array(items) => facts.push((name[1..].into(), items.iter().map(brief).collect::<Vec<_>>().join(" "))),
+        Value::Array(items) => {
+            facts.push((name[1..].into(), items.iter().map(brief).collect::<Vec<_>>().join(" ")))
+        }
         value => facts.push((name[1..].into(), brief(value))),
     }
 }

@@ -39,7 +39,8 @@ pub struct Report {
 impl Report {
     pub fn run(self) -> Result<()> {
         let texts = texts(&self.texts, &self.input);
-        let model = self.model.open(&Some(self.output.clone()), texts.map(Texts::sources).unwrap_or_default())?;
+        let model =
+            self.model.open(&Some(self.output.clone()), texts.map(Texts::sources).unwrap_or_default())?;
         let report = report::Report { texts, title: self.title.as_deref() };
         self.machine.with_progress(|runtime| model.save_report(&self.output, report, runtime))?;
         self.machine.note(format_args!("Wrote {}.", self.output.display()));

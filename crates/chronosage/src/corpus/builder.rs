@@ -60,14 +60,20 @@ pub fn build(texts: Texts, preparation: &Preparation, runtime: &Runtime) -> Resu
     let form = DateForm::new(input.date_format.as_deref())?;
     let lexers = PerThread::new(|| Lexer::new(Interner::default(), preparation.tokenized));
     let lex = |batch: Batch| {
-        lexers.with(|thread, lexer| ((thread, Chunk::lex(lexer, &batch.texts)), lexer.resolver.strings.len(), batch))
+        lexers.with(|thread, lexer| {
+            ((thread, Chunk::lex(lexer, &batch.texts)), lexer.resolver.strings.len(), batch)
+        })
     };
     let mut rows = Collected::default();
-    conveyor::run(|send| texts.batches(Needs::new(preparation.dates(&input)), send), lex, |(chunk, spellings, batch)| {
-        rows.add(chunk, batch);
-        rows.check_size(spellings, runtime)?;
-        runtime.step(Stage::Reading, rows.ids.len(), None).report()
-    })?;
+    conveyor::run(
+        |send| texts.batches(Needs::new(preparation.dates(&input)), send),
+        lex,
+        |(chunk, spellings, batch)| {
+            rows.add(chunk, batch);
+            rows.check_size(spellings, runtime)?;
+            runtime.step(Stage::Reading, rows.ids.len(), None).report()
+        },
+    )?;
     let spellings: Vec<Strings> = lexers.into_values().map(|lexer| lexer.resolver.strings).collect();
     rows.finish(&spellings, input, form, preparation, runtime)
 }
@@ -78,7 +84,10 @@ impl Collected {
         self.chunks.push(chunk);
         batch.dates.iter().for_each(|date| self.dates.push(date));
         batch.ids.iter().for_each(|id| self.ids.push(id));
-        batch.groups.iter().for_each(|group| self.groups.push(group, if is_missing(group) { "" } else { group }));
+        batch
+            .groups
+            .iter()
+            .for_each(|group| self.groups.push(group, if is_missing(group) { "" } else { group }));
         batch.labels.iter().for_each(|label| self.labels.push(label.trim(), &label_key(label)));
         self.origins.extend(batch.origins);
     }
@@ -86,33 +95,59 @@ impl Collected {
     /// Stops a corpus that could not even be read before it fills the memory.
     fn check_size(&self, spellings: usize, runtime: &Runtime) -> Result<()> {
         if self.tokens.max(self.ids.len()) > MAX_TOKENS {
-            return Err(Error::Corpus(format!("the texts have more than the limit of {MAX_TOKENS} words; fit a sample of them")));
+            return Err(Error::Corpus(format!(
+                "the texts have more than the limit of {MAX_TOKENS} words; fit a sample of them"
+            )));
         }
-        let names = self.ids.bytes() + self.groups.keys.strings.bytes() + self.labels.keys.strings.bytes() + self.dates.bytes();
-        let bytes = 16 * self.tokens + 130 * self.ids.len() + 3 * names + 200 * spellings * rayon::current_num_threads().min(4);
+        let names = self.ids.bytes()
+            + self.groups.keys.strings.bytes()
+            + self.labels.keys.strings.bytes()
+            + self.dates.bytes();
+        let bytes = 16 * self.tokens
+            + 130 * self.ids.len()
+            + 3 * names
+            + 200 * spellings * rayon::current_num_threads().min(4);
         runtime.check_memory(bytes as u64, "reading these texts", "fit a sample of them, or use Spark")
     }
 
-    fn finish(mut self, spellings: &[Strings], input: Input, form: DateForm, asked: &Preparation, runtime: &Runtime) -> Result<Corpus> {
+    fn finish(
+        mut self,
+        spellings: &[Strings],
+        input: Input,
+        form: DateForm,
+        asked: &Preparation,
+        runtime: &Runtime,
+    ) -> Result<Corpus> {
         if self.ids.len() == 0 {
             return Err(Error::Corpus("the corpus is empty: the input has no data rows".into()));
         }
         let mut all = Interner::default();
-        let numbers: Vec<Vec<u32>> = spellings.iter().map(|own| own.iter().map(|word| all.intern(word)).collect()).collect();
+        let numbers: Vec<Vec<u32>> =
+            spellings.iter().map(|own| own.iter().map(|word| all.intern(word)).collect()).collect();
         self.chunks.par_iter_mut().for_each(|(thread, chunk)| chunk.renumber(&numbers[*thread]));
         let mut chunks: Vec<Chunk> = self.chunks.into_iter().map(|numbered| numbered.1).collect();
 
         let lengths = chunks.iter().flat_map(Chunk::rows).map(<[u32]>::len);
-        let dating = self.dates.make_periods(asked, form, input.skip_bad_dates, lengths).map_err(|error| self.origins.locate(error, 0))?;
+        let dating = self
+            .dates
+            .make_periods(asked, form, input.skip_bad_dates, lengths)
+            .map_err(|error| self.origins.locate(error, 0))?;
         if dating.kept.contains(&false) {
             let mut kept = dating.kept.iter().copied();
             chunks.iter_mut().for_each(|chunk| chunk.retain(&mut kept));
         }
         let identified = || (!asked.tokenized || asked.stem).then(|| identify(&chunks, &all.strings));
-        let mut preparation = Preparation { period: dating.periods.unit, language: asked.language.or_else(identified), ..asked.clone() };
+        let mut preparation = Preparation {
+            period: dating.periods.unit,
+            language: asked.language.or_else(identified),
+            ..asked.clone()
+        };
         let mut pipeline = preparation.take_pipeline()?;
         let sources = sources(chunks.iter_mut().flat_map(|chunk| chunk.cut(pipeline.passage_words)));
-        vocabulary::set_limits(&mut preparation, sources.iter().filter(|&&row| dating.kept[row as usize]).count());
+        vocabulary::set_limits(
+            &mut preparation,
+            sources.iter().filter(|&&row| dating.kept[row as usize]).count(),
+        );
 
         let step = runtime.step(Stage::Reading, self.ids.len(), None);
         let mut spellings = Spellings::new(all, &pipeline);
@@ -125,7 +160,8 @@ impl Collected {
         let groups = self.groups.names.len();
         let rows = || sources.iter().map(|&row| row as usize);
         let mut own_units = groups as u32..;
-        let units: Vec<u32> = self.groups.of_row.iter().filter_map(|group| group.or_else(|| own_units.next())).collect();
+        let units: Vec<u32> =
+            self.groups.of_row.iter().filter_map(|group| group.or_else(|| own_units.next())).collect();
         let mut corpus = Corpus {
             census: Census {
                 documents: self.ids.len(),
@@ -145,7 +181,11 @@ impl Collected {
             bags: vocabulary.bags,
             slots: rows().map(|row| dating.slots[row]).collect(),
             units: rows().map(|row| units[row]).collect(),
-            labels: if self.labels.names.is_empty() { Vec::new() } else { rows().map(|row| self.labels.of_row[row]).collect() },
+            labels: if self.labels.names.is_empty() {
+                Vec::new()
+            } else {
+                rows().map(|row| self.labels.of_row[row]).collect()
+            },
             classes: self.labels.names,
             ids: if self.ids.bytes() == 0 { Strings::default() } else { self.ids },
             columns: self.origins.columns,
@@ -167,7 +207,9 @@ impl Preparation {
     fn take_pipeline(&mut self) -> Result<Pipeline> {
         let language = self.language.unwrap_or_default();
         if self.stem && language.stemmer().is_none() {
-            return Err(Error::Setting(format!("there is no stemmer for {language}; leave out --stem, or give --language")));
+            return Err(Error::Setting(format!(
+                "there is no stemmer for {language}; leave out --stem, or give --language"
+            )));
         }
         self.require_dates = false;
         Ok(Pipeline {
@@ -188,19 +230,20 @@ impl Corpus {
         (census.period_documents, census.period_tokens) = (vec![0; periods], vec![0; periods]);
         for passages in self.input_rows() {
             let (first, slot) = (passages.start, self.slots[passages.start] as usize);
-            let tokens: u64 = passages.flat_map(|at| self.bags.row(at).values).map(|&count| count as u64).sum();
+            let tokens: u64 =
+                passages.flat_map(|at| self.bags.row(at).values).map(|&count| count as u64).sum();
             census.tokens += tokens;
             census.empty_rows += usize::from(tokens == 0);
-            census.labelled_rows += usize::from(tokens > 0 && self.labels.get(first).is_some_and(Option::is_some));
+            census.labelled_rows +=
+                usize::from(tokens > 0 && self.labels.get(first).is_some_and(Option::is_some));
             census.undated_rows += usize::from(periods > 0 && slot == periods);
             if slot < periods {
                 census.period_documents[slot] += 1;
                 census.period_tokens[slot] += tokens;
             }
-            
         }
         census.empty_rows -= census.rows_out_of_range;
         census.undated_rows = census.undated_rows.saturating_sub(census.rows_out_of_range);
- self.census = census;
+        self.census = census;
     }
 }

@@ -57,7 +57,9 @@ impl Chunk {
 
     /// Empties the rows for which `kept` yields false.
     pub fn retain(&mut self, kept: &mut impl Iterator<Item = bool>) {
-        self.rewrite(|row, tokens| tokens.extend_from_slice(if kept.next() == Some(true) { row } else { &[] }));
+        self.rewrite(|row, tokens| {
+            tokens.extend_from_slice(if kept.next() == Some(true) { row } else { &[] })
+        });
     }
 
     /// From left to right, replaces two neighbours with the token that `joined` has for them.
@@ -83,7 +85,8 @@ impl Chunk {
     /// Cuts each row into equal passages of at most this many tokens, which become the rows. Returns how many
     /// each gave.
     pub fn cut(&mut self, longest: Option<usize>) -> Vec<usize> {
-        let parts: Vec<usize> = self.rows().map(|row| row.len().div_ceil(longest.unwrap_or(usize::MAX).max(1)).max(1)).collect();
+        let parts: Vec<usize> =
+            self.rows().map(|row| row.len().div_ceil(longest.unwrap_or(usize::MAX).max(1)).max(1)).collect();
         let ends = self.starts.windows(2).zip(&parts).flat_map(|(span, &parts)| {
             (1..=parts).map(move |part| span[0] + (span[1] - span[0]) * part / parts)
         });

@@ -48,9 +48,13 @@ impl Count {
             Self::Year => (Days::months(whole?, 1, 12)?, 100),
             Self::Month => (Days::months(whole? / 100, whole? % 100, 1)?, 1000),
             // With two digits more it could be Unix seconds.
-            Self::Day(digits) => (Days::compact(whole? / 10i64.pow(digits))?, if digits == 2 { 1900 } else { 1000 }),
+            Self::Day(digits) => {
+                (Days::compact(whole? / 10i64.pow(digits))?, if digits == 2 { 1900 } else { 1000 })
+            }
             Self::Spreadsheet if number > 3000.0 => (after(date(1900, 1, 1) - 2.days(), number)?, 1900),
-            Self::Unix(parts) if number.abs() >= 1e4 || number == 0.0 => (after(date(1970, 1, 1), number / parts / SECONDS_A_DAY)?, 1),
+            Self::Unix(parts) if number.abs() >= 1e4 || number == 0.0 => {
+                (after(date(1970, 1, 1), number / parts / SECONDS_A_DAY)?, 1)
+            }
             _ => return None,
         };
         (earliest..2200).contains(&days.first.year()).then_some(days)
@@ -86,8 +90,11 @@ impl DateForm {
         let form = Self {
             pattern: format.contains('%').then(|| format.to_owned()),
             likely: None,
- order: ORDERS.iter().position(|name| name.eq_ignore_ascii_case(format)),
-            count: NAMED_COUNTS.iter().find(|named| named.0.eq_ignore_ascii_case(format)).map(|named| named.1),
+            order: ORDERS.iter().position(|name| name.eq_ignore_ascii_case(format)),
+            count: NAMED_COUNTS
+                .iter()
+                .find(|named| named.0.eq_ignore_ascii_case(format))
+                .map(|named| named.1),
         };
         if form.pattern.is_none() && form.order.is_none() && form.count.is_none() {
             return Err(Error::Setting(format!(
@@ -113,7 +120,11 @@ impl DateForm {
         match value {
             Written::Either([Some(days), _]) => Some(days.first.strftime("%d/%m/%Y").to_string()),
             Written::Either([_, Some(days)]) => Some(days.first.strftime("%m/%d/%Y").to_string()),
-            _ => self.read(value).ok()?.filter(|days| days.first == days.last).map(|days| days.first.to_string()),
+            _ => self
+                .read(value)
+                .ok()?
+                .filter(|days| days.first == days.last)
+                .map(|days| days.first.to_string()),
         }
     }
 
@@ -129,8 +140,14 @@ impl DateForm {
     pub fn parse(&self, written: &str) -> Written {
         match (Written::new(written), &self.pattern) {
             (Written::Missing, _) => Written::Missing,
-            (_, Some(pattern)) => Days::parse_with(pattern, written).map_or(Written::Unreadable, Written::Days),
-            (found, None) => self.likely.as_ref().and_then(|pattern| Days::parse_with(pattern, written)).map_or(found, Written::Days),
+            (_, Some(pattern)) => {
+                Days::parse_with(pattern, written).map_or(Written::Unreadable, Written::Days)
+            }
+            (found, None) => self
+                .likely
+                .as_ref()
+                .and_then(|pattern| Days::parse_with(pattern, written))
+                .map_or(found, Written::Days),
         }
     }
 
@@ -141,11 +158,15 @@ impl DateForm {
             values.iter().filter(only).count()
         };
         let [day_first, month_first] = [0, 1].map(votes);
-        self.order = self.order.or((day_first + month_first > 0).then_some(usize::from(month_first > day_first)));
+        self.order =
+            self.order.or((day_first + month_first > 0).then_some(usize::from(month_first > day_first)));
 
-        let numbers = values.iter().filter_map(|value| if let Written::Number(number) = value { Some(*number) } else { None });
+        let numbers = values
+            .iter()
+            .filter_map(|value| if let Written::Number(number) = value { Some(*number) } else { None });
         let sample: Vec<f64> = numbers.step_by(1 + values.len() / 2000).collect();
-        let votes = |count: Count| (sample.iter().filter(|&&number| count.is_shown_by(number)).count(), count);
+        let votes =
+            |count: Count| (sample.iter().filter(|&&number| count.is_shown_by(number)).count(), count);
         let best = COUNTS.into_iter().rev().map(votes).max_by_key(|votes| votes.0);
         self.count = self.count.or(best.filter(|best| best.0 > 0).map(|best| best.1));
     }
@@ -194,7 +215,9 @@ mod tests {
         let mut form = DateForm::new(format).unwrap();
         let values: Vec<Written> = column.split(' ').map(|written| form.parse(written)).collect();
         form.learn(&values);
-        let days = values.iter().map(|&value| form.read(value).map_or("?".into(), |days| days.unwrap().first.to_string()));
+        let days = values
+            .iter()
+            .map(|&value| form.read(value).map_or("?".into(), |days| days.unwrap().first.to_string()));
         days.collect::<Vec<_>>().join(" ")
     }
 

@@ -22,7 +22,10 @@ impl Range {
         let bound = |option: &str, written: &Option<String>| {
             let parse = |written: &String| {
                 Days::parse(written.trim()).ok_or_else(|| {
-                    Error::Setting(format!("--{option} {} is not a date such as 1987 or 1987-03-04", quoted(written)))
+                    Error::Setting(format!(
+                        "--{option} {} is not a date such as 1987 or 1987-03-04",
+                        quoted(written)
+                    ))
                 })
             };
             written.as_ref().map(parse).transpose()
@@ -41,7 +44,8 @@ impl Range {
 
     fn keeps(self, date: Option<Days>) -> bool {
         let Some(date) = date else { return !self.is_set() };
-        self.since.is_none_or(|since| since <= date.first) && self.until.is_none_or(|until| date.first <= until)
+        self.since.is_none_or(|since| since <= date.first)
+            && self.until.is_none_or(|until| date.first <= until)
     }
 }
 
@@ -74,42 +78,70 @@ impl DateColumn {
     }
 
     /// Makes the periods; `lengths` are the rows' tokens. Errors count rows from the first file's first.
-    pub fn make_periods(&self, preparation: &Preparation, mut form: DateForm, lenient: bool, lengths: impl Iterator<Item = usize>) -> Result<Dating> {
+    pub fn make_periods(
+        &self,
+        preparation: &Preparation,
+        mut form: DateForm,
+        lenient: bool,
+        lengths: impl Iterator<Item = usize>,
+    ) -> Result<Dating> {
         let range = Range::new(preparation)?;
         let labelled = preparation.period == Period::Label;
         let parsed = !labelled || range.is_set();
-let values = self.parse(parsed.then_some(&mut form));
-let dates = self.read(&values, &form, lenient)?;
-let is_unread = |value: &&u32| dates[**value as usize].is_none() && values[**value as usize] != Written::Missing;
-let unreadable = self.value_of_row.iter().filter(is_unread).count();
+        let values = self.parse(parsed.then_some(&mut form));
+        let dates = self.read(&values, &form, lenient)?;
+        let is_unread =
+            |value: &&u32| dates[**value as usize].is_none() && values[**value as usize] != Written::Missing;
+        let unreadable = self.value_of_row.iter().filter(is_unread).count();
         let kept: Vec<bool> = dates.iter().map(|&date| range.keeps(date)).collect();
         if !kept.contains(&true) && range.is_set() {
             return Err(Error::Corpus("no row has a date between --since and --until".into()));
         }
         let mut tokens = vec![0; dates.len()];
-        self.value_of_row.iter().zip(lengths).for_each(|(&value, length)| tokens[value as usize] += length as u64);
-        let in_use = || (0..dates.len()).filter(|&value| kept[value] && if parsed { dates[value].is_some() } else { !self.written(value).is_empty() });
+        self.value_of_row
+            .iter()
+            .zip(lengths)
+            .for_each(|(&value, length)| tokens[value as usize] += length as u64);
+        let in_use = || {
+            (0..dates.len()).filter(|&value| {
+                kept[value] && if parsed { dates[value].is_some() } else { !self.written(value).is_empty() }
+            })
+        };
 
         let periods = if in_use().next().is_none() {
             Periods::default()
         } else if labelled {
             Periods::from_labels(in_use().map(|value| self.written(value).to_owned()).collect())?
         } else {
-            let weighted: Vec<_> = in_use().filter_map(|value| Some((dates[value]?, tokens[value]))).collect();
+            let weighted: Vec<_> =
+                in_use().filter_map(|value| Some((dates[value]?, tokens[value]))).collect();
             let periods = Periods::from_dates(&weighted, preparation.period, range.since)?;
-            if let Some(value) = in_use().find(|&value| dates[value].is_some_and(|date| !periods.holds(date))) {
+            if let Some(value) = in_use().find(|&value| dates[value].is_some_and(|date| !periods.holds(date)))
+            {
                 let problem = format!("is coarser than --period {}; choose a longer period", periods.unit);
                 return Err(self.error(value, &problem));
             }
             periods
         };
         let slots = self.slots(&periods, &dates, |value| kept[value]);
-        Ok(Dating { periods, slots, unreadable, kept: self.value_of_row.iter().map(|&value| kept[value as usize]).collect() })
+        Ok(Dating {
+            periods,
+            slots,
+            unreadable,
+            kept: self.value_of_row.iter().map(|&value| kept[value as usize]).collect(),
+        })
     }
 
     /// Each row's slot among a model's periods. A date outside them counts as the nearest; a row outside
     /// `range` has none.
-    pub fn place(&self, periods: &Periods, values: &[Written], form: &DateForm, range: Range, lenient: bool) -> Result<Vec<Option<u32>>> {
+    pub fn place(
+        &self,
+        periods: &Periods,
+        values: &[Written],
+        form: &DateForm,
+        range: Range,
+        lenient: bool,
+    ) -> Result<Vec<Option<u32>>> {
         let dates = self.read(values, form, lenient)?;
         let slots = self.slots(periods, &dates, |_| true).into_iter().zip(&self.value_of_row);
         Ok(slots.map(|(slot, &value)| range.keeps(dates[value as usize]).then_some(slot)).collect())
@@ -121,7 +153,8 @@ let unreadable = self.value_of_row.iter().filter(is_unread).count();
             Period::Label => periods.of_label(self.written(value)),
             _ => dates[value].map(|date| periods.of_day(date.first)),
         };
-        let of_value: Vec<u32> = (0..dates.len()).map(|value| period(value).unwrap_or(periods.len()) as u32).collect();
+        let of_value: Vec<u32> =
+            (0..dates.len()).map(|value| period(value).unwrap_or(periods.len()) as u32).collect();
         self.value_of_row.iter().map(|&value| of_value[value as usize]).collect()
     }
 
@@ -138,7 +171,9 @@ let unreadable = self.value_of_row.iter().filter(is_unread).count();
     pub fn read(&self, values: &[Written], form: &DateForm, lenient: bool) -> Result<Vec<Option<Days>>> {
         let read = |(index, &value): (usize, &Written)| match form.read(value) {
             Err(problem) if form.is_open(&value) => Err(self.error(index, &problem)),
-            Err(problem) if !lenient => Err(self.error(index, &format!("{problem}; --skip-bad-dates keeps such rows, undated"))),
+            Err(problem) if !lenient => {
+                Err(self.error(index, &format!("{problem}; --skip-bad-dates keeps such rows, undated")))
+            }
             read => Ok(read.unwrap_or(None)),
         };
         values.iter().enumerate().map(read).collect()

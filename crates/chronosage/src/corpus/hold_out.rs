@@ -17,7 +17,8 @@ impl Corpus {
         let units = if count(&self.units) >= LEAST_UNITS { &self.units } else { &by_row };
         let mut lots: Vec<usize> = (0..count(units)).collect();
         Stream::new(seed, usize::MAX).shuffle(&mut lots);
-        let (mut rest, mut held) = (Self { bags: SparseRows::default(), ..self.clone() }, SparseRows::default());
+        let (mut rest, mut held) =
+            (Self { bags: SparseRows::default(), ..self.clone() }, SparseRows::default());
         for (bag, &unit) in self.bags.iter().zip(units) {
             let is_drawn = lots[unit as usize] % ONE_IN == ONE_IN - 1;
             for (word, count) in bag.iter() {

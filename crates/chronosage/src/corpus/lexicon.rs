@@ -37,12 +37,17 @@ impl Lexicon {
     }
 
     /// The known words of each passage in order, and each passage's text.
-    pub fn encode(&self, lexer: &mut Lexer<&Self>, texts: &Strings, is_kept: impl Fn(usize) -> bool) -> (Chunk, Vec<u32>) {
+    pub fn encode(
+        &self,
+        lexer: &mut Lexer<&Self>,
+        texts: &Strings,
+        is_kept: impl Fn(usize) -> bool,
+    ) -> (Chunk, Vec<u32>) {
         let mut chunk = Chunk::lex(lexer, texts);
         if !(0..texts.len()).all(&is_kept) {
- chunk.retain(&mut (0..texts.len()).map(is_kept));
-}
-let sources = sources(chunk.cut(self.pipeline.passage_words));
+            chunk.retain(&mut (0..texts.len()).map(is_kept));
+        }
+        let sources = sources(chunk.cut(self.pipeline.passage_words));
         for round in &self.phrases {
             chunk.join(|first, second| round.get(&(first, second)).copied());
         }

@@ -108,7 +108,8 @@ impl Preparation {
     }
 
     fn dates(&self, input: &Input) -> Dates {
-        let asked = self.period != Period::Auto || [&self.since, &self.until, &input.date_format].iter().any(|set| set.is_some());
+        let asked = self.period != Period::Auto
+            || [&self.since, &self.until, &input.date_format].iter().any(|set| set.is_some());
         if self.require_dates || asked { Dates::Required } else { Dates::IfPresent }
     }
 }
@@ -148,7 +149,7 @@ pub struct Census {
 #[derive(Clone, Debug)]
 pub struct Corpus {
     pub(crate) input: Input,
-/// As given, with every default filled in.
+    /// As given, with every default filled in.
     pub(crate) preparation: Preparation,
     pub(crate) pipeline: Pipeline,
     pub(crate) periods: Periods,
@@ -174,7 +175,12 @@ pub struct Corpus {
 
 impl Corpus {
     /// Reads files and folders, one after the other.
-    pub fn read(paths: &[impl AsRef<Path>], input: &Input, preparation: &Preparation, runtime: &Runtime) -> Result<Self> {
+    pub fn read(
+        paths: &[impl AsRef<Path>],
+        input: &Input,
+        preparation: &Preparation,
+        runtime: &Runtime,
+    ) -> Result<Self> {
         let paths: Vec<PathBuf> = paths.iter().map(|path| path.as_ref().to_owned()).collect();
         Self::new(Texts::files(&paths, input), preparation, runtime)
     }
@@ -232,7 +238,11 @@ impl Corpus {
     /// The same for texts with the same words in the same rows.
     pub(crate) fn fingerprint(&self) -> u32 {
         let mut sum = Fingerprint::default();
-        self.bags.iter().zip(&self.sources).zip(&self.slots).for_each(|((bag, &row), &slot)| sum.add(row as usize, slot, bag));
+        self.bags
+            .iter()
+            .zip(&self.sources)
+            .zip(&self.slots)
+            .for_each(|((bag, &row), &slot)| sum.add(row as usize, slot, bag));
         sum.0
     }
 
@@ -248,7 +258,9 @@ pub struct Fingerprint(pub u32);
 
 impl Fingerprint {
     pub fn add(&mut self, row: usize, slot: u32, bag: SparseRow) {
-        let mix = |sum: u64, (word, count): (usize, f32)| (sum ^ (word as u64) << 24 ^ count as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+        let mix = |sum: u64, (word, count): (usize, f32)| {
+            (sum ^ (word as u64) << 24 ^ count as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
+        };
         if !bag.is_empty() {
             self.0 = self.0.wrapping_add(bag.iter().fold(mix(1, (row, slot as f32)), mix) as u32);
         }

@@ -137,7 +137,8 @@ impl Period {
             Self::Months(months) => (0, i64::from(months)),
             Self::Years(years) => (0, 12 * i64::from(years)),
         };
-        let span = jiff::Span::new().try_days(days * index as i64).ok()?.try_months(months * index as i64).ok()?;
+        let span =
+            jiff::Span::new().try_days(days * index as i64).ok()?.try_months(months * index as i64).ok()?;
         origin.checked_add(span).ok()
     }
 
@@ -148,8 +149,12 @@ impl Period {
             Self::Quarter => format!("{year}-Q{}", (month + 2) / 3),
             Self::Decade => format!("{year}s"),
             Self::Year | Self::Years(1) if start.day_of_year() == 1 => year.to_string(),
-            Self::Years(years) if start.day_of_year() == 1 => format!("{year}-{}", i32::from(year) + i32::from(years) - 1),
-            Self::Month | Self::Months(_) | Self::Years(_) if start.day() == 1 => format!("{year:04}-{month:02}"),
+            Self::Years(years) if start.day_of_year() == 1 => {
+                format!("{year}-{}", i32::from(year) + i32::from(years) - 1)
+            }
+            Self::Month | Self::Months(_) | Self::Years(_) if start.day() == 1 => {
+                format!("{year:04}-{month:02}")
+            }
             _ => start.to_string(),
         }
     }
@@ -200,7 +205,8 @@ impl Periods {
         if unit.start(origin, MAX_PERIODS).is_some_and(|limit| limit <= last) {
             return None;
         }
-        let mut bounds: Vec<Date> = (0..).map_while(|index| unit.start(origin, index).filter(|&start| start <= last)).collect();
+        let mut bounds: Vec<Date> =
+            (0..).map_while(|index| unit.start(origin, index).filter(|&start| start <= last)).collect();
         let labels: Vec<String> = bounds.iter().map(|&start| unit.label(start)).collect();
         bounds.push(unit.start(origin, labels.len()).unwrap_or(Date::MAX));
         Some(Self { unit, labels, bounds })
@@ -225,7 +231,9 @@ impl Periods {
 
     /// Whether a date lies within one period.
     pub fn holds(&self, date: Days) -> bool {
-        date.first == date.last || date.last == Date::MAX || date.last < self.bounds[self.of_day(date.first) + 1]
+        date.first == date.last
+            || date.last == Date::MAX
+            || date.last < self.bounds[self.of_day(date.first) + 1]
     }
 
     /// The time from the middle of each period to the middle of the next, in average periods.
@@ -249,7 +257,8 @@ fn choose(dates: &[(Days, u64)], mut calendars: Vec<Periods>) -> Periods {
     const IDEAL_PERIODS: f64 = 30.0;
     const ENOUGH_TOKENS: u64 = 2000;
     let tokens: u64 = dates.iter().map(|date| date.1).sum();
-    calendars.retain(|periods| periods.unit == Period::Decade || dates.iter().all(|date| periods.holds(date.0)));
+    calendars
+        .retain(|periods| periods.unit == Period::Decade || dates.iter().all(|date| periods.holds(date.0)));
     let cost = |periods: &Periods| {
         let mut used = vec![false; periods.len()];
         dates.iter().for_each(|date| used[periods.of_day(date.0.first)] = true);
@@ -265,7 +274,10 @@ fn choose(dates: &[(Days, u64)], mut calendars: Vec<Periods>) -> Periods {
     // A finer unit that parts no more dates than a year does is not chosen, nor is a decade over a single year.
     let order = |periods: &Periods| (cost(periods), periods.unit == Period::Decade && periods.len() == 1);
     let ranked = calendars.into_iter().rev().map(|periods| (order(&periods), periods));
-    ranked.min_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal)).map(|best| best.1).unwrap_or_default()
+    ranked
+        .min_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal))
+        .map(|best| best.1)
+        .unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -307,7 +319,9 @@ mod tests {
 
     #[test]
     fn labels_are_in_natural_order() {
-        let order = |labels: &[&str]| Periods::from_labels(labels.iter().map(|&label| label.into()).collect()).unwrap().labels;
+        let order = |labels: &[&str]| {
+            Periods::from_labels(labels.iter().map(|&label| label.into()).collect()).unwrap().labels
+        };
         assert_eq!(order(&["10", "1", "-3", "2", "1.5"]), ["-3", "1", "1.5", "2", "10"]);
         assert_eq!(order(&["wave 10", "wave 2", "wave 01"]), ["wave 01", "wave 2", "wave 10"]);
     }

@@ -9,7 +9,8 @@ const LABELS_SHOWN: usize = 6;
 
 /// Which periods have some tokens, but few beside the period that a typical token is in.
 pub fn thin_periods(tokens: &[u64]) -> Vec<bool> {
-    let (mut rising, mut left) = (tokens.to_vec(), tokens.iter().fold(0, |sum: u64, &count| sum.saturating_add(count)) / 2);
+    let (mut rising, mut left) =
+        (tokens.to_vec(), tokens.iter().fold(0, |sum: u64, &count| sum.saturating_add(count)) / 2);
     rising.sort_unstable();
     let passes_half = |&count: &u64| left.checked_sub(count).map(|rest| left = rest).is_none();
     let typical = rising.into_iter().find(passes_half).unwrap_or(0);
@@ -20,35 +21,55 @@ impl Corpus {
     /// What was read and what became of it, in lines for a person.
     pub fn summary(&self) -> Vec<String> {
         let census = &self.census;
-        let mut lines: Vec<String> = self.columns.iter().map(|columns| format!("Columns:  {columns}")).collect();
+        let mut lines: Vec<String> =
+            self.columns.iter().map(|columns| format!("Columns:  {columns}")).collect();
         let asides = [
             (census.passages, "passages"),
-(census.groups, "groups"),
-(census.labelled_rows, "labelled"),
+            (census.groups, "groups"),
+            (census.labelled_rows, "labelled"),
             (census.empty_rows, "with no usable word"),
             (census.undated_rows, "with no date"),
             (census.unreadable_dates, "of them unreadable"),
-(census.rows_out_of_range, "outside --since and --until"),
+            (census.rows_out_of_range, "outside --since and --until"),
         ];
-        let asides: String = asides.iter().filter(|aside| aside.0 > 0).map(|&(count, what)| format!("; {} {what}", thousands(count as u64))).collect();
+        let asides: String = asides
+            .iter()
+            .filter(|aside| aside.0 > 0)
+            .map(|&(count, what)| format!("; {} {what}", thousands(count as u64)))
+            .collect();
         lines.push(format!("Rows:     {}{asides}", thousands(census.documents as u64)));
-        lines.push(format!("Words:    {} tokens of {} distinct words", thousands(census.tokens), thousands(census.words as u64)));
+        lines.push(format!(
+            "Words:    {} tokens of {} distinct words",
+            thousands(census.tokens),
+            thousands(census.words as u64)
+        ));
         if !self.classes.is_empty() {
             lines.push(format!("Classes:  {} ({})", self.classes.len(), listed(&self.classes)));
         }
         lines.extend(self.describe_language());
         if let (Some(first), Some(last)) = (self.periods().first(), self.periods().last()) {
             let is_thin = thin_periods(&census.period_tokens);
-let thin = self.periods_where("thin", |period| is_thin[period]);
-let (count, unit, empty) = (self.periods.len(), self.periods.unit, self.periods_where("empty", |period| census.period_tokens[period] == 0));
+            let thin = self.periods_where("thin", |period| is_thin[period]);
+            let (count, unit, empty) = (
+                self.periods.len(),
+                self.periods.unit,
+                self.periods_where("empty", |period| census.period_tokens[period] == 0),
+            );
             lines.push(format!("Periods:  {count} by {unit}, {first} to {last}{empty}{thin}"));
         }
         lines
     }
 
     fn periods_where(&self, what: &str, chosen: impl Fn(usize) -> bool) -> String {
-        let labels: Vec<&String> = (0..self.periods.len()).filter(|&period| chosen(period)).map(|period| &self.periods()[period]).collect();
-if labels.is_empty() { String::new() } else { format!("; {} {what} ({})", labels.len(), listed(&labels)) }
+        let labels: Vec<&String> = (0..self.periods.len())
+            .filter(|&period| chosen(period))
+            .map(|period| &self.periods()[period])
+            .collect();
+        if labels.is_empty() {
+            String::new()
+        } else {
+            format!("; {} {what} ({})", labels.len(), listed(&labels))
+        }
     }
 
     fn describe_language(&self) -> Option<String> {

@@ -12,11 +12,18 @@ use crate::strings::Interner;
 use crate::text::Lexer;
 
 /// Each distinct date of some records, without its time of day, with its rows and tokens.
-pub fn survey_dates(records: &[Record], input: &Input, preparation: &Preparation) -> Result<Vec<(String, [u64; 2])>> {
+pub fn survey_dates(
+    records: &[Record],
+    input: &Input,
+    preparation: &Preparation,
+) -> Result<Vec<(String, [u64; 2])>> {
     let mut form = DateForm::new(input.date_format.as_deref())?;
     let values: Vec<_> = records.iter().map(|record| form.parse(record.date.trim())).collect();
     form.learn(&values);
-    let chunk = Chunk::lex(&mut Lexer::new(Interner::default(), preparation.tokenized), &records.iter().map(|record| record.text).collect());
+    let chunk = Chunk::lex(
+        &mut Lexer::new(Interner::default(), preparation.tokenized),
+        &records.iter().map(|record| record.text).collect(),
+    );
     let mut sums = BTreeMap::<String, [u64; 2]>::new();
     for ((record, value), tokens) in records.iter().zip(values).zip(chunk.rows()) {
         let shorter = form.without_time(value).filter(|_| preparation.period != Period::Label);
@@ -30,13 +37,20 @@ pub fn survey_dates(records: &[Record], input: &Input, preparation: &Preparation
 /// Fails if one of them cannot be read.
 pub fn settle_dates(dates: &[&str], input: &Input, preparation: &Preparation) -> Result<Input> {
     let (column, mut form) = (column_of(dates), DateForm::new(input.date_format.as_deref())?.for_survey());
-    let values = column.parse((preparation.period != Period::Label || Range::new(preparation)?.is_set()).then_some(&mut form));
+    let values = column.parse(
+        (preparation.period != Period::Label || Range::new(preparation)?.is_set()).then_some(&mut form),
+    );
     column.read(&values, &form, input.skip_bad_dates).map_err(without_row)?;
     Ok(Input { date_format: input.date_format.clone().or(form.order_name()), ..input.clone() })
 }
 
 /// The periods of surveyed dates, each of which has this many tokens.
-pub fn date_survey(dates: &[&str], tokens: impl Iterator<Item = usize>, input: &Input, preparation: &Preparation) -> Result<Dating> {
+pub fn date_survey(
+    dates: &[&str],
+    tokens: impl Iterator<Item = usize>,
+    input: &Input,
+    preparation: &Preparation,
+) -> Result<Dating> {
     let form = DateForm::new(input.date_format.as_deref())?.for_survey();
     column_of(dates).make_periods(preparation, form, input.skip_bad_dates, tokens).map_err(without_row)
 }

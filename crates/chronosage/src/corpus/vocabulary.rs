@@ -26,8 +26,13 @@ pub struct Spellings {
 impl Spellings {
     pub fn new(all: Interner, pipeline: &Pipeline) -> Self {
         let key = |spelling: usize| pipeline.usable_key(all.strings.get(spelling));
-        let (found, mut keys): (Vec<Option<String>>, _) = ((0..all.strings.len()).into_par_iter().map(key).collect(), Interner::default());
-        Self { key_of: found.iter().map(|key| key.as_ref().map_or(DROPPED, |key| keys.intern(key))).collect(), all, keys }
+        let (found, mut keys): (Vec<Option<String>>, _) =
+            ((0..all.strings.len()).into_par_iter().map(key).collect(), Interner::default());
+        Self {
+            key_of: found.iter().map(|key| key.as_ref().map_or(DROPPED, |key| keys.intern(key))).collect(),
+            all,
+            keys,
+        }
     }
 
     /// The number of a spelling, which may be new.
@@ -59,16 +64,23 @@ pub fn set_limits(preparation: &mut Preparation, rows: usize) {
     preparation.max_words = preparation.max_words.or((!preparation.tokenized).then_some(DEFAULT_MAX_WORDS));
 }
 
-pub fn build(chunks: Vec<Chunk>, spellings: &Spellings, pipeline: &Pipeline, limits: &Preparation) -> Result<Vocabulary> {
+pub fn build(
+    chunks: Vec<Chunk>,
+    spellings: &Spellings,
+    pipeline: &Pipeline,
+    limits: &Preparation,
+) -> Result<Vocabulary> {
     let (usage, key_of) = (count(&chunks, spellings, pipeline), &spellings.key_of);
-    let mut kept: Vec<usize> = (0..usage.len()).filter(|&key| usage[key].rows >= limits.min_docs.unwrap_or(1).max(1)).collect();
+    let mut kept: Vec<usize> =
+        (0..usage.len()).filter(|&key| usage[key].rows >= limits.min_docs.unwrap_or(1).max(1)).collect();
     kept.par_sort_unstable_by_key(|&key| (Reverse(usage[key].tokens), usage[key].spelling.1));
     kept.truncate(limits.max_words.unwrap_or(usize::MAX));
     check(&kept, &usage, limits)?;
 
     let mut word_of_key = vec![DROPPED; usage.len()];
     kept.iter().enumerate().for_each(|(word, &key)| word_of_key[key] = word as u32);
-    let word_of: Vec<u32> = key_of.iter().map(|&key| word_of_key.get(key as usize).copied().unwrap_or(DROPPED)).collect();
+    let word_of: Vec<u32> =
+        key_of.iter().map(|&key| word_of_key.get(key as usize).copied().unwrap_or(DROPPED)).collect();
     let bags_of = |mut chunk: Chunk| {
         chunk.select(&word_of);
         chunk.bags()
@@ -88,7 +100,12 @@ pub fn word_uses(texts: &Strings, pipeline: &Pipeline) -> Vec<(String, String, u
     chunks[0].cut(pipeline.passage_words);
     let mut spellings = Spellings::new(lexer.resolver, pipeline);
     super::phrases::apply(&mut chunks, &mut spellings, pipeline);
-    let used = spellings.keys.strings.iter().zip(count(&chunks, &spellings, pipeline)).filter(|entry| entry.1.tokens > 0);
+    let used = spellings
+        .keys
+        .strings
+        .iter()
+        .zip(count(&chunks, &spellings, pipeline))
+        .filter(|entry| entry.1.tokens > 0);
     used.map(|(key, usage)| (key.into(), usage.spelling.1.into(), usage.tokens, usage.rows as u64)).collect()
 }
 
@@ -101,7 +118,7 @@ struct Usage<'a> {
 }
 
 fn count<'a>(chunks: &[Chunk], spellings: &'a Spellings, pipeline: &Pipeline) -> Vec<Usage<'a>> {
- let (key_of, keys) = (&spellings.key_of, spellings.keys.strings.len());
+    let (key_of, keys) = (&spellings.key_of, spellings.keys.strings.len());
     let count_some = |chunks: &[Chunk]| {
         // The last entry takes the words that are left out, which spares a branch.
         let (mut tokens, mut rows) = (vec![0u64; key_of.len()], vec![(0u32, u32::MAX); keys + 1]);
@@ -114,7 +131,10 @@ fn count<'a>(chunks: &[Chunk], spellings: &'a Spellings, pipeline: &Pipeline) ->
         }
         (tokens, rows)
     };
-    let parts: Vec<_> = chunks.par_chunks(chunks.len().div_ceil(rayon::current_num_threads()).max(1)).map(count_some).collect();
+    let parts: Vec<_> = chunks
+        .par_chunks(chunks.len().div_ceil(rayon::current_num_threads()).max(1))
+        .map(count_some)
+        .collect();
     let mut usage = vec![Usage::default(); keys];
     for (key, usage) in usage.iter_mut().enumerate() {
         usage.rows = parts.iter().map(|part| part.1[key].0 as usize).sum();
@@ -122,7 +142,8 @@ fn count<'a>(chunks: &[Chunk], spellings: &'a Spellings, pipeline: &Pipeline) ->
     for (spelling, &key) in key_of.iter().enumerate().filter(|entry| *entry.1 != DROPPED) {
         let (usage, tokens) = (&mut usage[key as usize], parts.iter().map(|part| part.0[spelling]).sum());
         usage.tokens += tokens;
-        usage.spelling = usage.spelling.min((Reverse(tokens), pipeline.bare(spellings.all.strings.get(spelling))));
+        usage.spelling =
+            usage.spelling.min((Reverse(tokens), pipeline.bare(spellings.all.strings.get(spelling))));
     }
     usage
 }
@@ -143,4 +164,3 @@ fn check(kept: &[usize], usage: &[Usage], limits: &Preparation) -> Result<()> {
     };
     Err(Error::Corpus(problem))
 }
-

@@ -53,19 +53,56 @@ pub struct Driver {
 
 impl Driver {
     /// `dates` are the sums of [`super::survey_dates`]. The language and the phrases are learned from `texts`.
-    pub fn new(dates: &[(&str, [u64; 2])], texts: &[&str], input: &Input, preparation: &Preparation, settings: &Settings, runtime: &Runtime) -> Result<Self> {
+    pub fn new(
+        dates: &[(&str, [u64; 2])],
+        texts: &[&str],
+        input: &Input,
+        preparation: &Preparation,
+        settings: &Settings,
+        runtime: &Runtime,
+    ) -> Result<Self> {
         Self::check(preparation, settings)?;
-        let (written, rows): (Vec<&str>, _) = (dates.iter().map(|date| date.0).collect(), || dates.iter().map(|date| date.1[0] as usize));
+        let (written, rows): (Vec<&str>, _) =
+            (dates.iter().map(|date| date.0).collect(), || dates.iter().map(|date| date.1[0] as usize));
         let input = settle_dates(&written, input, preparation)?;
         let dating = date_survey(&written, dates.iter().map(|date| date.1[1] as usize), &input, preparation)?;
-        let undated = Preparation { period: Default::default(), since: None, until: None, min_docs: Some(1), ..preparation.clone() };
-        let sample = Corpus::from_records(texts.iter().map(|&text| Record { text, ..Record::default() }), &undated, runtime)?;
+        let undated = Preparation {
+            period: Default::default(),
+            since: None,
+            until: None,
+            min_docs: Some(1),
+            ..preparation.clone()
+        };
+        let sample = Corpus::from_records(
+            texts.iter().map(|&text| Record { text, ..Record::default() }),
+            &undated,
+            runtime,
+        )?;
         let kept = rows().zip(&dating.kept).filter(|entry| *entry.1).map(|entry| entry.0).sum();
-        let mut preparation = Preparation { period: dating.periods.unit, language: sample.preparation.language, ..preparation.clone() };
+        let mut preparation = Preparation {
+            period: dating.periods.unit,
+            language: sample.preparation.language,
+            ..preparation.clone()
+        };
         set_limits(&mut preparation, kept);
-        let census = Census { documents: rows().sum(), rows_out_of_range: rows().sum::<usize>() - kept, ..Census::default() };
-        let recipe = Recipe { input, preparation, pipeline: sample.pipeline, periods: dating.periods, ..Recipe::default() };
-        Ok(Self { task: Task { recipe, ..Task::default() }, settings: settings.clone(), census, round: Round::Reading })
+        let census = Census {
+            documents: rows().sum(),
+            rows_out_of_range: rows().sum::<usize>() - kept,
+            ..Census::default()
+        };
+        let recipe = Recipe {
+            input,
+            preparation,
+            pipeline: sample.pipeline,
+            periods: dating.periods,
+            ..Recipe::default()
+        };
+        Ok(Self {
+            task: Task { recipe, ..Task::default() },
+            settings: settings.clone(),
+            census,
+            round: Round::Reading,
+        })
     }
 
     /// Refuses what cannot be fitted on a cluster, whatever the texts.
@@ -86,7 +123,10 @@ impl Driver {
     /// Takes the words within those limits by falling count, each with its count.
     pub fn set_vocabulary(&mut self, words: &[(&str, u64)]) -> Result<()> {
         if words.is_empty() {
-            return Err(Error::Corpus(format!("no usable words: none is in {} rows or more; lower --min-docs", self.word_limits().0)));
+            return Err(Error::Corpus(format!(
+                "no usable words: none is in {} rows or more; lower --min-docs",
+                self.word_limits().0
+            )));
         }
         self.task.vocabulary = words.iter().map(|word| word.0).collect();
         self.task.word_counts = words.iter().map(|word| word.1.try_into().unwrap_or(u32::MAX)).collect();
@@ -94,7 +134,13 @@ impl Driver {
     }
 
     /// Runs the Gibbs start on a sample of the passages.
-    pub fn start(&mut self, slots: &[SlotCensus], groups: usize, sample: &[Passage], runtime: &Runtime) -> Result<()> {
+    pub fn start(
+        &mut self,
+        slots: &[SlotCensus],
+        groups: usize,
+        sample: &[Passage],
+        runtime: &Runtime,
+    ) -> Result<()> {
         let (periods, census) = (self.task.recipe.periods.len(), &mut self.census);
         (census.period_documents, census.period_tokens) = (vec![0; periods], vec![0; periods]);
         (census.groups, census.words) = (groups, self.task.vocabulary.len());
@@ -103,14 +149,21 @@ impl Driver {
             census.empty_rows += empty_rows as usize;
             census.passages += self.task.recipe.pipeline.passage_words.map_or(0, |_| passages as usize);
             match slot as usize {
-                slot if slot < periods => (census.period_documents[slot], census.period_tokens[slot]) = (rows, tokens),
+                slot if slot < periods => {
+                    (census.period_documents[slot], census.period_tokens[slot]) = (rows, tokens)
+                }
                 _ => census.undated_rows += if periods > 0 { rows as usize } else { 0 },
             }
         }
         let corpus = self.task.corpus(sample)?;
         self.settings = Settings { no_documents: true, ..corpus.plan(&self.settings, runtime)? };
-        let start = runtime.install(|| lda::sample(&corpus, &self.settings, runtime, &mut Checkpoint::default()))?;
-        let frequencies = corpus.word_counts.iter().map(|&count| (f64::from(count) / census.tokens as f64) as f32).collect();
+        let start =
+            runtime.install(|| lda::sample(&corpus, &self.settings, runtime, &mut Checkpoint::default()))?;
+        let frequencies = corpus
+            .word_counts
+            .iter()
+            .map(|&count| (f64::from(count) / census.tokens as f64) as f32)
+            .collect();
         self.go_on(Box::new((State::new(&start, frequencies, &corpus.periods, &self.settings), corpus)));
         Ok(())
     }
@@ -137,11 +190,20 @@ impl Driver {
                     fit.0.update(&statistics, fit.0.step(runtime))?;
                     self.go_on(fit);
                 }
-                (Round::Settling(fit), Sums::Counts(statistics), _) => self.settle(fit.0, &fit.1, statistics, runtime)?,
+                (Round::Settling(fit), Sums::Counts(statistics), _) => {
+                    self.settle(fit.0, &fit.1, statistics, runtime)?
+                }
                 (Round::Spreading(mut model, breadths), Sums::Spread(spread, found), Some(statistics)) => {
                     let (periods, spread) = (&self.task.recipe.periods, Spread { breadths, ..spread });
                     if !periods.is_empty() {
-                        model.history = summary::history(periods, &self.settings, &model.factors, &statistics, &spread, step)?;
+                        model.history = summary::history(
+                            periods,
+                            &self.settings,
+                            &model.factors,
+                            &statistics,
+                            &spread,
+                            step,
+                        )?;
                     }
                     model.cooccurrence = found;
                     self.round = Round::Done(model);
@@ -153,14 +215,22 @@ impl Driver {
         Ok(if let Round::Done(model) = &self.round { Some(model) } else { None })
     }
 
-    fn settle(&mut self, state: State, sample: &Corpus, mut statistics: Statistics, runtime: &Runtime) -> Result<()> {
+    fn settle(
+        &mut self,
+        state: State,
+        sample: &Corpus,
+        mut statistics: Statistics,
+        runtime: &Runtime,
+    ) -> Result<()> {
         let (order, step) = (finish::falling_size(&statistics), runtime.step(Stage::Summarising, 0, None));
         statistics.select_topics(&order);
         let mut model = finish::bare(sample, state.into_estimate().select_topics(&order), &self.settings);
-        (model.header.census, model.header.fingerprint, model.sizes) = (self.census.clone(), None, statistics.sizes.clone());
+        (model.header.census, model.header.fingerprint, model.sizes) =
+            (self.census.clone(), None, statistics.sizes.clone());
         let schedule = sample.schedule(order.len());
         let (_, counts) = schedule.run(&model.factors, finish::last_pass(&self.settings, 0), None, step)?;
-        let breadths = Spread::gather(sample, &schedule.by_row(&counts), &model.factors, &statistics, step)?.breadths;
+        let breadths =
+            Spread::gather(sample, &schedule.by_row(&counts), &model.factors, &statistics, step)?.breadths;
         self.task.recipe.lists = model.usual_lists().to_vec();
         (self.task.factors, self.task.statistics) = (Some(model.factors.clone()), Some(statistics));
         self.round = Round::Spreading(Box::new(model), breadths);

@@ -28,7 +28,8 @@ pub fn add(left: &[u8], right: &[u8]) -> Result<Vec<u8>> {
         (Sums::Counts(mut sum), Sums::Counts(other)) => {
             sum.word_topics.add(&other.word_topics);
             sum.sizes.add(&other.sizes);
-            (sum.word_slots, sum.cells) = (sum.word_slots.plus(&other.word_slots), sum.cells.plus(&other.cells));
+            (sum.word_slots, sum.cells) =
+                (sum.word_slots.plus(&other.word_slots), sum.cells.plus(&other.cells));
             sum.word_squares.iter_mut().zip(other.word_squares).for_each(|(sum, square)| *sum += square);
             sum.length_squares += other.length_squares;
             sum.log_likelihood += other.log_likelihood;
@@ -39,7 +40,12 @@ pub fn add(left: &[u8], right: &[u8]) -> Result<Vec<u8>> {
             sum.size_squares.add(&other.size_squares);
             let Moments { lengths, counts } = &mut sum.shares;
             let terms = other.shares.lengths.as_flattened().iter().chain(other.shares.counts.as_flattened());
-            lengths.as_flattened_mut().iter_mut().chain(counts.as_flattened_mut()).zip(terms).for_each(|(sum, term)| *sum += term);
+            lengths
+                .as_flattened_mut()
+                .iter_mut()
+                .chain(counts.as_flattened_mut())
+                .zip(terms)
+                .for_each(|(sum, term)| *sum += term);
             Sums::Spread(sum, found.merge(more))
         }
         _ => return Err(MESSAGE.damaged("it is from another round")),
@@ -77,11 +83,19 @@ impl Sums {
         let mut writer;
         match self {
             Self::Counts(sums) => {
-                writer = Writer::new(&Shape { words: sums.cells.rows(), topics: sums.sizes.columns(), periods: sums.sizes.rows() - 1 });
+                writer = Writer::new(&Shape {
+                    words: sums.cells.rows(),
+                    topics: sums.sizes.columns(),
+                    periods: sums.sizes.rows() - 1,
+                });
                 sums.write(&mut writer);
             }
             Self::Spread(Spread { cells, size_squares, shares, .. }, found) => {
-                writer = Writer::new(&Shape { words: cells.rows(), topics: size_squares.columns(), periods: size_squares.rows() });
+                writer = Writer::new(&Shape {
+                    words: cells.rows(),
+                    topics: size_squares.columns(),
+                    periods: size_squares.rows(),
+                });
                 writer.sparse("spread", cells);
                 writer.matrix("size_squares", size_squares);
                 writer.array("lengths", shares.lengths.as_flattened());
@@ -102,7 +116,10 @@ impl Sums {
         let spread = Spread {
             cells: reader.sparse("spread", words, periods * topics)?,
             size_squares: reader.matrix("size_squares", periods, topics)?,
-            shares: Moments { lengths: lengths.as_chunks().0.to_vec(), counts: counts.as_chunks().0.to_vec() },
+            shares: Moments {
+                lengths: lengths.as_chunks().0.to_vec(),
+                counts: counts.as_chunks().0.to_vec(),
+            },
             breadths: Vec::new(),
         };
         Ok(Self::Spread(spread, Cooccurrence::read(&reader, topics)?))

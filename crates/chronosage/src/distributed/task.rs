@@ -85,17 +85,29 @@ impl Task {
         let (words, topics, periods) = (vocabulary.len(), recipe.topics, recipe.periods.len());
         Ok(Self {
             word_counts: reader.array("word_counts")?,
-            factors: reader.has("base").then(|| Factors::read(&reader, words, topics, periods)).transpose()?,
-            statistics: reader.has("sizes").then(|| Statistics::read(&reader, words, topics, periods)).transpose()?,
+            factors: reader
+                .has("base")
+                .then(|| Factors::read(&reader, words, topics, periods))
+                .transpose()?,
+            statistics: reader
+                .has("sizes")
+                .then(|| Statistics::read(&reader, words, topics, periods))
+                .transpose()?,
             recipe,
             vocabulary,
         })
     }
 
     /// Gives `take` each batch's texts and slots. A record outside the range of dates has no slot.
-    fn dated(&self, lexicon: &Lexicon, records: &[Record], mut take: impl FnMut(usize, &Strings, &[Option<u32>])) -> Result<()> {
+    fn dated(
+        &self,
+        lexicon: &Lexicon,
+        records: &[Record],
+        mut take: impl FnMut(usize, &Strings, &[Option<u32>]),
+    ) -> Result<()> {
         let Recipe { input, preparation, periods, .. } = &self.recipe;
-        let encoding = Encoding { lexicon, periods, needs: Needs::new(Dates::Wanted), fitted: Some(preparation) };
+        let encoding =
+            Encoding { lexicon, periods, needs: Needs::new(Dates::Wanted), fitted: Some(preparation) };
         encoding.date(Texts::records(records).with_input(input), &mut |(batch, slots)| {
             take(batch.first_row, &batch.texts, &slots);
             Ok(())
@@ -107,7 +119,11 @@ impl Task {
         runtime.install(|| {
             let (pipeline, mut kept) = (&self.recipe.pipeline, Strings::default());
             self.dated(&Lexicon::new(pipeline, &Strings::default()), records, |_, texts, slots| {
-                texts.iter().zip(slots).filter(|entry| entry.1.is_some()).for_each(|(text, _)| kept.push(text));
+                texts
+                    .iter()
+                    .zip(slots)
+                    .filter(|entry| entry.1.is_some())
+                    .for_each(|(text, _)| kept.push(text));
             })?;
             Ok(word_uses(&kept, pipeline))
         })
@@ -116,15 +132,21 @@ impl Task {
     /// The passages of some records.
     pub fn encode(&self, records: &[Record], runtime: &Runtime) -> Result<Vec<Encoded>> {
         runtime.install(|| {
-            let (lexicon, mut passages) = (Lexicon::new(&self.recipe.pipeline, &self.vocabulary), Vec::<Encoded>::new());
+            let (lexicon, mut passages) =
+                (Lexicon::new(&self.recipe.pipeline, &self.vocabulary), Vec::<Encoded>::new());
             let (mut lexer, mut first) = (lexicon.lexer(), 0);
             self.dated(&lexicon, records, |first_row, texts, slots| {
                 let (words, sources) = lexicon.encode(&mut lexer, texts, |_| true);
                 for (bag, &row) in words.bags().iter().zip(&sources) {
                     let Some(slot) = slots[row as usize] else { continue };
                     let row = first_row + row as usize;
-                    first = if passages.last().is_some_and(|last| last.row == row) { first } else { passages.len() };
-                    let bytes = [bytemuck::cast_slice(bag.columns), bytemuck::cast_slice(bag.values)].concat();
+                    first = if passages.last().is_some_and(|last| last.row == row) {
+                        first
+                    } else {
+                        passages.len()
+                    };
+                    let bytes =
+                        [bytemuck::cast_slice(bag.columns), bytemuck::cast_slice(bag.values)].concat();
                     passages.push(Encoded { row, slot, tokens: None, bag: bytes });
                     *passages[first].tokens.get_or_insert(0) += bag.sum() as u64;
                 }
@@ -135,21 +157,28 @@ impl Task {
 
     /// This round's sums over some passages.
     pub fn run(&self, passages: &[Passage], runtime: &Runtime) -> Result<Vec<u8>> {
-        let (factors, pass) = self.factors.as_ref().zip(self.recipe.pass).ok_or_else(|| MESSAGE.damaged("the fit has not started"))?;
+        let (factors, pass) = self
+            .factors
+            .as_ref()
+            .zip(self.recipe.pass)
+            .ok_or_else(|| MESSAGE.damaged("the fit has not started"))?;
         runtime.install(|| {
             let (corpus, step) = (self.corpus(passages)?, runtime.step(Stage::Refining, 0, None));
             let schedule = corpus.schedule(factors.topics());
             let (own, counts) = schedule.run(factors, pass, None, step)?;
             let Some(whole) = &self.statistics else { return Ok(Sums::Counts(own).to_bytes()) };
             let spread = Spread::gather(&corpus, &schedule.by_row(&counts), factors, whole, step)?;
-            Ok(Sums::Spread(spread, Lists::new(&self.recipe.lists, factors.words()).count_in(&corpus.bags)).to_bytes())
+            Ok(Sums::Spread(spread, Lists::new(&self.recipe.lists, factors.words()).count_in(&corpus.bags))
+                .to_bytes())
         })
     }
 
     /// The passages as a corpus with the whole one's words and periods.
     pub(super) fn corpus(&self, passages: &[Passage]) -> Result<Corpus> {
         let (mut starts, mut words, mut counts, mut units) = (vec![0], Vec::new(), Vec::new(), Vec::new());
-        for (unit, run) in passages.chunk_by(|a, b| a.group.is_some() && (a.slot, a.group) == (b.slot, b.group)).enumerate() {
+        for (unit, run) in
+            passages.chunk_by(|a, b| a.group.is_some() && (a.slot, a.group) == (b.slot, b.group)).enumerate()
+        {
             for passage in run {
                 let (columns, values) = passage.bag.split_at(passage.bag.len() / 2);
                 words.extend(columns.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)));
@@ -158,12 +187,19 @@ impl Task {
                 units.push(unit as u32);
             }
         }
-        let (Recipe { input, preparation, pipeline, periods, .. }, tokens) = (self.recipe.clone(), counts.iter().map(|&count| count as u64).sum());
+        let (Recipe { input, preparation, pipeline, periods, .. }, tokens) =
+            (self.recipe.clone(), counts.iter().map(|&count| count as u64).sum());
         let bags = SparseRows::from_parts(starts, words, counts, (passages.len(), self.vocabulary.len()));
         let bags = bags.filter(|_| passages.iter().all(|passage| passage.slot as usize <= periods.len()));
         Ok(Corpus {
             bags: bags.ok_or_else(|| MESSAGE.damaged("a passage is from another fit"))?,
-            census: Census { documents: passages.len(), tokens, words: self.vocabulary.len(), groups: passages.len(), ..Census::default() },
+            census: Census {
+                documents: passages.len(),
+                tokens,
+                words: self.vocabulary.len(),
+                groups: passages.len(),
+                ..Census::default()
+            },
             input,
             preparation,
             pipeline,

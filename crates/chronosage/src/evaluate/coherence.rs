@@ -33,8 +33,12 @@ impl Coherence {
             // Words that are in every document say nothing about each other.
             (pmi, if both == 0.0 { -1.0 } else { pmi / ln(documents / both).max(f64::MIN_POSITIVE) })
         };
-        let counts = lists.flat_map(|list| found.pairs(list)).inspect(|_| pairs += 1).filter(|counts| counts[0] > 0 && counts[1] > 0);
-        let (mut pmi, npmi): (Vec<f64>, Vec<f64>) = counts.map(|counts| score(counts.map(|count| count as f64))).unzip();
+        let counts = lists
+            .flat_map(|list| found.pairs(list))
+            .inspect(|_| pairs += 1)
+            .filter(|counts| counts[0] > 0 && counts[1] > 0);
+        let (mut pmi, npmi): (Vec<f64>, Vec<f64>) =
+            counts.map(|counts| score(counts.map(|count| count as f64))).unzip();
         pmi.sort_by(f64::total_cmp);
         let (scored, finite) = (pmi.len(), |value: f64| Some(value as f32).filter(|value| value.is_finite()));
         Self {
@@ -54,9 +58,10 @@ impl Coherence {
                 "There is no median PMI: only {} of the scored pairs ever meet in a document. Use a larger or closer reference.",
                 percent(met)
             )),
-            _ if self.coverage < 0.5 => {
-                Some(format!("Only {} of the pairs were scored: the reference lacks many of the topics' words.", percent(self.coverage)))
-            }
+            _ if self.coverage < 0.5 => Some(format!(
+                "Only {} of the pairs were scored: the reference lacks many of the topics' words.",
+                percent(self.coverage)
+            )),
             _ => None,
         }
     }
@@ -67,19 +72,26 @@ pub fn count(lists: &Lists, encoding: Encoding, reference: Texts, runtime: &Runt
     let found = runtime.install(|| {
         let counters = PerThread::new(|| lists.counter());
         let count_batch = |batch: &Encoded| {
-            let documents = batch.words.rows().zip(&batch.sources).filter(|entry| !batch.rows.texts.get(*entry.1 as usize).trim().is_empty());
+            let documents = batch
+                .words
+                .rows()
+                .zip(&batch.sources)
+                .filter(|entry| !batch.rows.texts.get(*entry.1 as usize).trim().is_empty());
             counters.with(|_, counter| documents.for_each(|(words, _)| counter.add(words)));
         };
         encoding.undated().stream(reference, runtime, count_batch, |_, ()| Ok(()))?;
         Ok(counters.into_values().map(|counter| counter.found).reduce(Cooccurrence::merge))
     })?;
-    found.filter(|found| found.documents > 0).ok_or_else(|| Error::Corpus("the reference is empty: it has no row with text".into()))
+    found
+        .filter(|found| found.documents > 0)
+        .ok_or_else(|| Error::Corpus("the reference is empty: it has no row with text".into()))
 }
 
 /// The share of the listed words that are distinct.
 pub fn diversity(lists: &[Vec<usize>]) -> Option<f32> {
     let words = lists.concat();
-    (!words.is_empty()).then(|| words.iter().collect::<foldhash::HashSet<_>>().len() as f32 / words.len() as f32)
+    (!words.is_empty())
+        .then(|| words.iter().collect::<foldhash::HashSet<_>>().len() as f32 / words.len() as f32)
 }
 
 pub fn shared_words(left: &[usize], right: &[usize]) -> usize {

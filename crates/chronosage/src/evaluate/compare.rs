@@ -6,8 +6,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::de::IntoDeserializer;
 use serde::Deserialize;
+use serde::de::IntoDeserializer;
 
 use super::coherence::{self, Coherence, diversity, shared_words};
 use super::held_out::Halves;
@@ -40,9 +40,14 @@ impl FromStr for Candidate {
     fn from_str(written: &str) -> Result<Self> {
         let lower = written.trim().to_lowercase();
         let name = lower.strip_suffix(":paper");
-        let model = ModelKind::deserialize(name.unwrap_or(&lower).into_deserializer()).map_err(|_: serde::de::value::Error| {
-            Error::Setting(format!("{} is not chronosage, sage, lda or naive-bayes, with or without :paper", quoted(written)))
-        })?;
+        let model = ModelKind::deserialize(name.unwrap_or(&lower).into_deserializer()).map_err(
+            |_: serde::de::value::Error| {
+                Error::Setting(format!(
+                    "{} is not chronosage, sage, lda or naive-bayes, with or without :paper",
+                    quoted(written)
+                ))
+            },
+        )?;
         Ok(Self { model, paper: name.is_some() })
     }
 }
@@ -70,7 +75,13 @@ pub struct Contest {
 
 impl Default for Contest {
     fn default() -> Self {
-        Self { models: Vec::new(), topics: vec![10, 20, 40], runs: 3, ranking: None, settings: Settings::default() }
+        Self {
+            models: Vec::new(),
+            topics: vec![10, 20, 40],
+            runs: 3,
+            ranking: None,
+            settings: Settings::default(),
+        }
     }
 }
 
@@ -124,18 +135,33 @@ impl Contest {
         if !(1..=MAX_FITS).contains(&self.runs.saturating_mul(self.topics.len() * self.models.len().max(1))) {
             return Err(Error::Setting(format!("--runs and -k must ask for between 1 and {MAX_FITS} fits")));
         }
-        self.topics.iter().try_for_each(|&topics| self.settings_for(Candidate { model: ModelKind::Sage, paper: false }, topics, 0).check())
+        self.topics.iter().try_for_each(|&topics| {
+            self.settings_for(Candidate { model: ModelKind::Sage, paper: false }, topics, 0).check()
+        })
     }
 
     fn settings_for(&self, Candidate { model, paper }: Candidate, topics: usize, run: usize) -> Settings {
         let Settings { iterations, sampler, seed, .. } = self.settings;
-        let (iterations, sampler) = (iterations.filter(|_| model.is_sage()), sampler.filter(|_| model == ModelKind::NaiveBayes));
-        Settings { model, paper, topics: Some(topics), iterations, sampler, seed: seed.wrapping_add(run as u64), ..self.settings.clone() }
+        let (iterations, sampler) =
+            (iterations.filter(|_| model.is_sage()), sampler.filter(|_| model == ModelKind::NaiveBayes));
+        Settings {
+            model,
+            paper,
+            topics: Some(topics),
+            iterations,
+            sampler,
+            seed: seed.wrapping_add(run as u64),
+            ..self.settings.clone()
+        }
     }
 
     /// The models asked for, and then a timeless twin for each ChronoSAGE that has none.
     fn candidates(&self, is_dated: bool) -> (Vec<Candidate>, usize) {
-        let usual = if is_dated { [ModelKind::Chronosage, ModelKind::Sage] } else { [ModelKind::Sage, ModelKind::Lda] };
+        let usual = if is_dated {
+            [ModelKind::Chronosage, ModelKind::Sage]
+        } else {
+            [ModelKind::Sage, ModelKind::Lda]
+        };
         let usual = usual.map(|model| Candidate { model, paper: false });
         let asked = if self.models.is_empty() { &usual[..] } else { &self.models };
         let mut all = Vec::new();
@@ -143,7 +169,10 @@ impl Contest {
             all.extend((!all.contains(&candidate)).then_some(candidate));
             all.len()
         };
-        let asked: Vec<_> = asked.iter().map(|&asked| Candidate { paper: asked.paper || self.settings.paper, ..asked }).collect();
+        let asked: Vec<_> = asked
+            .iter()
+            .map(|&asked| Candidate { paper: asked.paper || self.settings.paper, ..asked })
+            .collect();
         let count = asked.iter().fold(0, |_, &candidate| add(candidate));
         for timed in asked.iter().filter(|asked| asked.model == ModelKind::Chronosage) {
             add(Candidate { model: ModelKind::Sage, ..*timed });
@@ -155,7 +184,13 @@ impl Contest {
 impl Corpus {
     /// Fits every model of a contest. Coherence is measured on `reference`, or else on the fitted text, and also on
     /// the text held back. `announce` is told of each fit before it starts.
-    pub fn compare(&self, contest: &Contest, reference: Option<Texts>, runtime: &Runtime, announce: &(dyn Fn(&str) + Sync)) -> Result<Comparison> {
+    pub fn compare(
+        &self,
+        contest: &Contest,
+        reference: Option<Texts>,
+        runtime: &Runtime,
+        announce: &(dyn Fn(&str) + Sync),
+    ) -> Result<Comparison> {
         contest.check()?;
         let (candidates, asked) = contest.candidates(!self.periods.is_empty());
         let (rest, held) = self.hold_out(contest.settings.seed);
@@ -167,7 +202,9 @@ impl Corpus {
         topic_counts.sort_unstable();
         topic_counts.dedup();
         let mut plans = Vec::new();
-        for (&topics, run) in topic_counts.iter().flat_map(|topics| (0..contest.runs).map(move |run| (topics, run))) {
+        for (&topics, run) in
+            topic_counts.iter().flat_map(|topics| (0..contest.runs).map(move |run| (topics, run)))
+        {
             let first = plans.len();
             for (index, &candidate) in candidates.iter().enumerate() {
                 plans.push((index, run, rest.plan(&contest.settings_for(candidate, topics, run), runtime)?));
@@ -176,25 +213,49 @@ impl Corpus {
             plans[first..].sort_by_key(|plan| (plan.2.paper, plan.2.sweeps));
         }
         let lexicon = Lexicon::new(&self.pipeline, &self.vocabulary);
-        let encoding = Encoding { lexicon: &lexicon, periods: &self.periods, fitted: None, needs: Needs { like: Some(&self.input), ..Needs::new(Dates::Ignored) } };
+        let encoding = Encoding {
+            lexicon: &lexicon,
+            periods: &self.periods,
+            fitted: None,
+            needs: Needs { like: Some(&self.input), ..Needs::new(Dates::Ignored) },
+        };
         reference.map_or(Ok(()), Texts::check_exist)?;
         runtime.install(|| {
             let (mut shared, mut trials) = (None, Vec::new());
             for (index, run, settings) in &plans {
                 let (candidate, topics) = (candidates[*index], settings.topics.unwrap_or(1));
-                announce(&format!("Fit {} of {}: {candidate}, {topics} topics, run {}", trials.len() + 1, plans.len(), run + 1));
+                announce(&format!(
+                    "Fit {} of {}: {candidate}, {topics} topics, run {}",
+                    trials.len() + 1,
+                    plans.len(),
+                    run + 1
+                ));
                 let mut model = fit::estimate(&rest, &mut shared, settings, runtime)?;
                 // Only the words are judged: topics' shares may drift where no word does.
                 let prior = &model.factors.prior;
-                model.factors.prior = Matrix::from_fn(prior.rows(), prior.columns(), |_, topic| prior.values(prior.rows() - 1)[topic]);
+                model.factors.prior = Matrix::from_fn(prior.rows(), prior.columns(), |_, topic| {
+                    prior.values(prior.rows() - 1)[topic]
+                });
                 let scores = halves.score(&model, runtime.level);
                 let perplexity = scalar::exp(-scores.iter().sum::<f64>() / halves.hidden_tokens());
-                let lists = [None, contest.ranking.or(Some(Ranking::Relevance))].map(|ranking| model.topic_lists(ranking));
-                trials.push(Trial { candidate, topics, run: run + 1, is_asked: *index < asked, scores, perplexity, lists });
+                let lists = [None, contest.ranking.or(Some(Ranking::Relevance))]
+                    .map(|ranking| model.topic_lists(ranking));
+                trials.push(Trial {
+                    candidate,
+                    topics,
+                    run: run + 1,
+                    is_asked: *index < asked,
+                    scores,
+                    perplexity,
+                    lists,
+                });
             }
             trials.sort_by_key(|trial| candidates.iter().position(|&candidate| candidate == trial.candidate));
             let shown: Vec<&Trial> = trials.iter().filter(|trial| trial.is_asked).collect();
-            let lists = Lists::new(&shown.iter().flat_map(|trial| trial.lists.concat()).collect::<Vec<_>>(), self.census.words);
+            let lists = Lists::new(
+                &shown.iter().flat_map(|trial| trial.lists.concat()).collect::<Vec<_>>(),
+                self.census.words,
+            );
             let found = match reference {
                 Some(reference) => coherence::count(&lists, encoding, reference, runtime)?,
                 None => lists.count_in(&rest.bags),
@@ -224,11 +285,18 @@ fn tabulate(trials: &[&Trial], found: &[Cooccurrence; 2], has_common: bool) -> V
     let (mut rows, mut first) = (Vec::new(), 0);
     for trial in trials {
         let mut add = |metric: String, value: Option<f32>| {
-            rows.push(ComparisonRow { model: trial.candidate.to_string(), topics: trial.topics, run: trial.run, metric, value });
+            rows.push(ComparisonRow {
+                model: trial.candidate.to_string(),
+                topics: trial.topics,
+                run: trial.run,
+                metric,
+                value,
+            });
         };
         add("perplexity".into(), Some(trial.perplexity as f32));
         for (lists, prefix) in trial.lists.iter().zip(["", "common_"]) {
-            let [outside, held] = found.each_ref().map(|found| Coherence::new(found, first..first + lists.len()));
+            let [outside, held] =
+                found.each_ref().map(|found| Coherence::new(found, first..first + lists.len()));
             first += lists.len();
             let figures = [
                 ("pmi_median", outside.pmi_median),
@@ -239,10 +307,16 @@ fn tabulate(trials: &[&Trial], found: &[Cooccurrence; 2], has_common: bool) -> V
                 ("held_out_pmi_median", held.pmi_median),
                 ("held_out_npmi_mean", held.npmi_mean),
             ];
-            figures.into_iter().filter(|_| prefix.is_empty() || has_common).for_each(|(name, value)| add(format!("{prefix}{name}"), value));
+            figures
+                .into_iter()
+                .filter(|_| prefix.is_empty() || has_common)
+                .for_each(|(name, value)| add(format!("{prefix}{name}"), value));
         }
-        let is_rerun = |other: &&&Trial| (other.candidate, other.topics) == (trial.candidate, trial.topics) && other.run != trial.run;
-        let overlaps: Vec<f32> = trials.iter().filter(is_rerun).map(|other| overlap(&trial.lists[0], &other.lists[0])).collect();
+        let is_rerun = |other: &&&Trial| {
+            (other.candidate, other.topics) == (trial.candidate, trial.topics) && other.run != trial.run
+        };
+        let overlaps: Vec<f32> =
+            trials.iter().filter(is_rerun).map(|other| overlap(&trial.lists[0], &other.lists[0])).collect();
         if !overlaps.is_empty() {
             add("stability".into(), Some(overlaps.iter().sum::<f32>() / overlaps.len() as f32));
         }
@@ -252,7 +326,8 @@ fn tabulate(trials: &[&Trial], found: &[Cooccurrence; 2], has_common: bool) -> V
 
 /// The share of listed words that recur, when topics are paired off from the most alike down.
 fn overlap(left: &[Vec<usize>], right: &[Vec<usize>]) -> f32 {
-    let pairs = (0..left.len()).flat_map(|a| (0..right.len()).map(move |b| (shared_words(&left[a], &right[b]), a, b)));
+    let pairs = (0..left.len())
+        .flat_map(|a| (0..right.len()).map(move |b| (shared_words(&left[a], &right[b]), a, b)));
     let mut pairs: Vec<_> = pairs.filter(|pair| pair.0 > 0).collect();
     pairs.sort_unstable_by(|a, b| b.cmp(a));
     let (mut taken, mut recurring) = ([vec![false; left.len()], vec![false; right.len()]], 0);

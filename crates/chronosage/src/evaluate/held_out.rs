@@ -6,9 +6,9 @@ use fearless_simd::{Level, dispatch};
 
 use crate::corpus::{Encoded, label_key};
 use crate::error::{Error, Result};
+use crate::math::SparseRows;
 use crate::math::blocks::{add_scaled, dot, flat, zeros};
 use crate::math::scalar::{exp, ln};
-use crate::math::SparseRows;
 use crate::model::Model;
 use crate::model::factors::factor;
 use crate::read::{Needs, Texts};
@@ -77,18 +77,24 @@ impl Confusion {
 
     fn totals<K: Ord>(&self, key: impl Fn(&str, usize) -> K) -> BTreeMap<K, f64> {
         let mut totals = BTreeMap::new();
-        self.0.iter().for_each(|((label, topic), count)| *totals.entry(key(label, *topic)).or_default() += count);
+        self.0
+            .iter()
+            .for_each(|((label, topic), count)| *totals.entry(key(label, *topic)).or_default() += count);
         totals
     }
 
     /// Accuracy and macro F1, given each topic's class.
     pub fn agreement(&self, classes: &[String]) -> (f64, f64) {
         let class = |topic: usize| label_key(&classes[topic]);
-        let (actual, guessed) = (self.totals(|label, _| label.to_owned()), self.totals(|_, topic| class(topic)));
+        let (actual, guessed) =
+            (self.totals(|label, _| label.to_owned()), self.totals(|_, topic| class(topic)));
         let hits = self.totals(|label, topic| (class(topic) == label).then(|| label.to_owned()));
         let hits = |label: &String| hits.get(&Some(label.clone())).copied().unwrap_or(0.0);
-        let f1 = |(label, count): (&String, &f64)| 2.0 * hits(label) / (count + guessed.get(label).unwrap_or(&0.0));
-        let only_guessed = guessed.keys().filter(|label| !label.is_empty() && !actual.contains_key(*label)).count();
+        let f1 = |(label, count): (&String, &f64)| {
+            2.0 * hits(label) / (count + guessed.get(label).unwrap_or(&0.0))
+        };
+        let only_guessed =
+            guessed.keys().filter(|label| !label.is_empty() && !actual.contains_key(*label)).count();
         let accuracy = actual.keys().map(hits).sum::<f64>() / actual.values().sum::<f64>();
         (accuracy, actual.iter().map(f1).sum::<f64>() / (actual.len() + only_guessed) as f64)
     }
@@ -96,10 +102,15 @@ impl Confusion {
     /// The mutual information of labels and topics, over the mean of their entropies.
     pub fn normalised_mutual_information(&self) -> f64 {
         let rows: f64 = self.0.values().sum();
-        let entropy = |counts: Vec<f64>| counts.iter().map(|count| count / rows * ln(rows / count)).sum::<f64>();
+        let entropy =
+            |counts: Vec<f64>| counts.iter().map(|count| count / rows * ln(rows / count)).sum::<f64>();
         let apart = entropy(self.totals(|label, _| label.to_owned()).into_values().collect())
             + entropy(self.totals(|_, topic| topic).into_values().collect());
-        if apart > 0.0 { (2.0 - 2.0 * entropy(self.0.values().copied().collect()) / apart).max(0.0) } else { 1.0 }
+        if apart > 0.0 {
+            (2.0 - 2.0 * entropy(self.0.values().copied().collect()) / apart).max(0.0)
+        } else {
+            1.0
+        }
     }
 }
 
@@ -118,7 +129,8 @@ pub fn measure(model: &Model, texts: Texts, runtime: &Runtime) -> Result<(f64, C
     encoding.stream(texts, runtime, work, |batch, (scores, hidden, shares)| {
         scores.iter().for_each(|score| likelihood += score);
         tokens += hidden;
-        let labelled = batch.rows.labels.iter().map(label_key).enumerate().filter(|entry| !entry.1.is_empty());
+        let labelled =
+            batch.rows.labels.iter().map(label_key).enumerate().filter(|entry| !entry.1.is_empty());
         for ((row, label), shares) in labelled.zip(shares.iter().cycle()) {
             let (topic, share) = best(shares.values(row).iter().copied().enumerate(), 1)[0];
             *confusion.0.entry((label, if share > 0.0 { topic } else { commonest })).or_default() += 1.0;

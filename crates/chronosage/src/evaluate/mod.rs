@@ -101,13 +101,25 @@ impl Model {
         let (topics, mut lists) = (self.topic_count(), self.topic_lists(evaluation.ranking));
         if evaluation.per_period {
             self.trends(Selection::default())?;
-            lists.extend(self.history.timeline.iter().map(|scores| best(scores.iter(), LIST_WORDS).iter().map(|entry| entry.0).collect()));
+            lists.extend(
+                self.history
+                    .timeline
+                    .iter()
+                    .map(|scores| best(scores.iter(), LIST_WORDS).iter().map(|entry| entry.0).collect()),
+            );
         }
         let mut notes = Vec::new();
         let found = match evaluation.reference {
-            Some(reference) => &coherence::count(&Lists::new(&lists, self.factors.words()), self.encoding(), reference, runtime)?,
+            Some(reference) => &coherence::count(
+                &Lists::new(&lists, self.factors.words()),
+                self.encoding(),
+                reference,
+                runtime,
+            )?,
             None if evaluation.per_period || lists != self.usual_lists() => {
-                return Err(Error::Setting("--per-period and --rank need --reference; the fitted texts will do".into()));
+                return Err(Error::Setting(
+                    "--per-period and --rank need --reference; the fitted texts will do".into(),
+                ));
             }
             None => {
                 notes.push("Coherence is on the training text, as recorded by the fit; give --reference for an outside check.".into());
@@ -130,17 +142,27 @@ impl Model {
                 let (accuracy, f1) = confusion.agreement(self.classes());
                 metrics.extend([("accuracy", Some(accuracy as f32)), ("macro_f1", Some(f1 as f32))]);
             }
-            metrics.extend((!confusion.is_empty()).then(|| ("nmi", Some(confusion.normalised_mutual_information() as f32))));
+            metrics.extend(
+                (!confusion.is_empty())
+                    .then(|| ("nmi", Some(confusion.normalised_mutual_information() as f32))),
+            );
         }
         let period = |(period, first): (_, usize)| {
-            let Coherence { pmi_median, npmi_mean, coverage, .. } = Coherence::new(found, first..first + topics);
+            let Coherence { pmi_median, npmi_mean, coverage, .. } =
+                Coherence::new(found, first..first + topics);
             let lists = lists[first..first + topics].iter().filter(|list| list.len() > 1).count();
             PeriodQualityRow { period, lists, pmi_median, npmi_mean, pair_coverage: coverage }
         };
         Ok(Quality {
             metrics: metrics.into_iter().map(|(metric, value)| MetricRow { metric, value }).collect(),
             topics: self.topic_quality(&lists[..topics], found),
-            periods: self.period_labels().iter().map(String::as_str).zip((topics..lists.len()).step_by(topics)).map(period).collect(),
+            periods: self
+                .period_labels()
+                .iter()
+                .map(String::as_str)
+                .zip((topics..lists.len()).step_by(topics))
+                .map(period)
+                .collect(),
             notes,
         })
     }
@@ -148,19 +170,39 @@ impl Model {
     fn topic_quality(&self, lists: &[Vec<usize>], found: &Cooccurrence) -> Vec<TopicQualityRow<'_>> {
         let row = |(topic, (list, size)): (usize, (&Vec<usize>, f64))| {
             let Coherence { pmi_median, npmi_mean, coverage, .. } = Coherence::new(found, topic..topic + 1);
-            let part = |&word: &usize| self.timeless(topic, word) / (0..lists.len()).map(|other| self.timeless(other, word)).sum::<f32>();
-            let exclusivity = Some(list.iter().map(part).sum::<f32>() / list.len() as f32).filter(|mean| mean.is_finite());
+            let part = |&word: &usize| {
+                self.timeless(topic, word)
+                    / (0..lists.len()).map(|other| self.timeless(other, word)).sum::<f32>()
+            };
+            let exclusivity =
+                Some(list.iter().map(part).sum::<f32>() / list.len() as f32).filter(|mean| mean.is_finite());
             // In a tiny vocabulary every list has the same words.
             let can_differ = self.factors.words() >= 2 * LIST_WORDS;
-            let flag = match lists[..topic].iter().position(|larger| can_differ && shared_words(larger, list) >= DUPLICATE_WORDS) {
+            let flag = match lists[..topic]
+                .iter()
+                .position(|larger| can_differ && shared_words(larger, list) >= DUPLICATE_WORDS)
+            {
                 Some(larger) => format!("near-duplicate of {larger}"),
                 None if size * (lists.len() as f64) < TINY => "junk: almost unused".into(),
-                None if exclusivity.is_some_and(|exclusivity| exclusivity < GENERIC) => "junk: its words are every topic's".into(),
-                None if coverage >= 0.5 && pmi_median.is_none_or(|pmi| pmi <= 0.0) => "junk: its words seldom meet".into(),
+                None if exclusivity.is_some_and(|exclusivity| exclusivity < GENERIC) => {
+                    "junk: its words are every topic's".into()
+                }
+                None if coverage >= 0.5 && pmi_median.is_none_or(|pmi| pmi <= 0.0) => {
+                    "junk: its words seldom meet".into()
+                }
                 None => String::new(),
             };
             let words = list.iter().map(|&word| self.vocabulary.get(word)).collect();
-            TopicQualityRow { topic, size: size as f32, pmi_median, npmi_mean, pair_coverage: coverage, exclusivity, flag, words }
+            TopicQualityRow {
+                topic,
+                size: size as f32,
+                pmi_median,
+                npmi_mean,
+                pair_coverage: coverage,
+                exclusivity,
+                flag,
+                words,
+            }
         };
         lists.iter().zip(self.topic_shares()).enumerate().map(row).collect()
     }

@@ -18,8 +18,11 @@ fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
 impl Comparison {
     /// The mean of a figure over the runs, unless one of them lacks it.
     pub fn mean(&self, model: &str, topics: usize, metric: &str) -> Option<f32> {
-        let rows = self.rows.iter().filter(|row| row.model == model && row.topics == topics && row.metric == metric);
-        mean(rows.map(|row| row.value.map_or(f64::NAN, f64::from))).filter(|mean| mean.is_finite()).map(|mean| mean as f32)
+        let rows =
+            self.rows.iter().filter(|row| row.model == model && row.topics == topics && row.metric == metric);
+        mean(rows.map(|row| row.value.map_or(f64::NAN, f64::from)))
+            .filter(|mean| mean.is_finite())
+            .map(|mean| mean as f32)
     }
 
     /// Each model with each number of topics, in order.
@@ -31,28 +34,46 @@ impl Comparison {
 }
 
 /// `tokens` were predicted by each trial.
-pub(super) fn conclude(rows: Vec<ComparisonRow>, trials: &[Trial], tokens: f64, has_reference: bool) -> Comparison {
-    let runs = |candidate: Candidate, topics: usize| trials.iter().filter(move |trial| (trial.candidate, trial.topics) == (candidate, topics));
-    let perplexity = |trial: &Trial| mean(runs(trial.candidate, trial.topics).map(|run| run.perplexity)).unwrap_or(f64::MAX);
+pub(super) fn conclude(
+    rows: Vec<ComparisonRow>,
+    trials: &[Trial],
+    tokens: f64,
+    has_reference: bool,
+) -> Comparison {
+    let runs = |candidate: Candidate, topics: usize| {
+        trials.iter().filter(move |trial| (trial.candidate, trial.topics) == (candidate, topics))
+    };
+    let perplexity = |trial: &Trial| {
+        mean(runs(trial.candidate, trial.topics).map(|run| run.perplexity)).unwrap_or(f64::MAX)
+    };
     let asked = || trials.iter().filter(|trial| trial.is_asked);
     let best = asked().min_by(|a, b| perplexity(a).total_cmp(&perplexity(b))).expect("a contest has a fit");
-    let is_enough = |trial: &&Trial| trial.candidate == best.candidate && perplexity(trial) * (1.0 - WORTH_MORE_TOPICS) <= perplexity(best);
+    let is_enough = |trial: &&Trial| {
+        trial.candidate == best.candidate && perplexity(trial) * (1.0 - WORTH_MORE_TOPICS) <= perplexity(best)
+    };
     let topics = asked().filter(is_enough).map(|trial| trial.topics).min().unwrap_or(best.topics);
     let mut result = Comparison { rows, recommended_topics: topics, time_helps: None, summary: Vec::new() };
 
-    let (fewer, more) = (asked().any(|trial| trial.topics < topics), asked().any(|trial| trial.topics > topics));
+    let (fewer, more) =
+        (asked().any(|trial| trial.topics < topics), asked().any(|trial| trial.topics > topics));
     let reason = match (fewer, more) {
         (false, false) => "the only number tried",
         (true, false) => "the most tried, and still predicting better, so try more if you can read them",
         (false, true) => "the fewest tried, and more predict no more than 2% better, so fewer may do",
         (true, true) => "fewer predict worse, and more no more than 2% better",
     };
-    result.summary.push(format!("Recommended: {topics} topics (-k {topics}) with {}: {reason}.", best.candidate));
+    result
+        .summary
+        .push(format!("Recommended: {topics} topics (-k {topics}) with {}: {reason}.", best.candidate));
 
-    let timed = asked().map(|trial| trial.candidate).filter(|candidate| candidate.model == ModelKind::Chronosage);
+    let timed =
+        asked().map(|trial| trial.candidate).filter(|candidate| candidate.model == ModelKind::Chronosage);
     if let Some(timed) = timed.min_by_key(|candidate| candidate.paper) {
         let pairs = || runs(timed, topics).zip(runs(Candidate { model: ModelKind::Sage, ..timed }, topics));
-        let gain = |document: usize| mean(pairs().map(|(with, without)| with.scores[document] - without.scores[document])).unwrap_or(0.0);
+        let gain = |document: usize| {
+            mean(pairs().map(|(with, without)| with.scores[document] - without.scores[document]))
+                .unwrap_or(0.0)
+        };
         let gains: Vec<f64> = (0..best.scores.len()).map(gain).collect();
         let total: f64 = gains.iter().sum();
         let error = gains.iter().map(|gain| (gain - total / gains.len() as f64).powi(2)).sum::<f64>().sqrt();
@@ -68,14 +89,21 @@ pub(super) fn conclude(rows: Vec<ComparisonRow>, trials: &[Trial], tokens: f64, 
         ));
     }
     result.summary.push(match result.mean(&best.candidate.to_string(), topics, "stability") {
-        Some(share) => format!("Stability: {:.0}% of a topic's ten words recur in its match under another seed.", 100.0 * share),
+        Some(share) => format!(
+            "Stability: {:.0}% of a topic's ten words recur in its match under another seed.",
+            100.0 * share
+        ),
         None => "Stability across seeds needs --runs 2 or more.".into(),
     });
     if !has_reference {
-        result.summary.push("Coherence is on the training text; give --reference for an outside check.".into());
+        result
+            .summary
+            .push("Coherence is on the training text; give --reference for an outside check.".into());
     }
     if result.rows.iter().any(|row| row.metric == "pmi_median" && row.value.is_none()) {
-        result.summary.push("Where there is no median PMI, fewer than half of the pairs ever meet in a document.".into());
+        result.summary.push(
+            "Where there is no median PMI, fewer than half of the pairs ever meet in a document.".into(),
+        );
     }
     result
 }

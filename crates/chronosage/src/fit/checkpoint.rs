@@ -28,13 +28,26 @@ pub struct Checkpoint {
 impl Checkpoint {
     pub fn open(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Result<Self> {
         let Some(path) = runtime.checkpoint.clone() else { return Ok(Self::default()) };
-        let facts = (env!("CARGO_PKG_VERSION"), settings, corpus.fingerprint(), &corpus.census, &corpus.periods, &corpus.slots, &corpus.labels);
+        let facts = (
+            env!("CARGO_PKG_VERSION"),
+            settings,
+            corpus.fingerprint(),
+            &corpus.census,
+            &corpus.periods,
+            &corpus.slots,
+            &corpus.labels,
+        );
         let identity = [crc32fast::hash(&serde_json::to_vec(&facts).expect("these are plain values"))];
         let found = match std::fs::read(&path) {
             Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Vec::new(),
             read => read.map_err(Error::io(&path))?,
         };
-        if !found.is_empty() && Reader::open(CHECKPOINT, &found).and_then(|reader| reader.array::<u32>("identity")).map_err(|error| error.in_file(&path))? != identity {
+        if !found.is_empty()
+            && Reader::open(CHECKPOINT, &found)
+                .and_then(|reader| reader.array::<u32>("identity"))
+                .map_err(|error| error.in_file(&path))?
+                != identity
+        {
             let problem = "this checkpoint is from other texts, other settings or another version; remove it to start again";
             return Err(CHECKPOINT.refuse(problem).in_file(&path));
         }
@@ -44,7 +57,9 @@ impl Checkpoint {
     /// Offers the saved state to a stage, which gives `None` if the state is another stage's.
     pub fn resume<T>(&mut self, read: impl FnOnce(&Reader) -> Result<Option<T>>) -> Result<Option<T>> {
         let Some(path) = self.path.as_ref().filter(|_| !self.found.is_empty()) else { return Ok(None) };
-        let state = Reader::open(CHECKPOINT, &self.found).and_then(|reader| read(&reader)).map_err(|error| error.in_file(path))?;
+        let state = Reader::open(CHECKPOINT, &self.found)
+            .and_then(|reader| read(&reader))
+            .map_err(|error| error.in_file(path))?;
         if state.is_some() {
             self.found = Vec::new();
         }

@@ -72,7 +72,8 @@ impl Batch {
         let start = self.cells.len();
         self.cells.extend(series.map(|(count, exposure)| (count, exposure.max(count * 1e-6))));
         let cells = &mut self.cells[start..];
-        let (total, exposure) = cells.iter().fold((0.0, 0.0), |sums, cell| (sums.0 + cell.0, sums.1 + cell.1));
+        let (total, exposure) =
+            cells.iter().fold((0.0, 0.0), |sums, cell| (sums.0 + cell.0, sums.1 + cell.1));
         if total < MIN_TOTAL {
             self.cells.truncate(start);
             return None;
@@ -96,7 +97,8 @@ impl Family {
         let longest = gaps.iter().sum::<f64>().max(4.0);
         let growth = scalar::ln(longest / SHORTEST_MEMORY) / (MEMORIES - 1) as f64;
         let memories = (0..MEMORIES).map(|step| SHORTEST_MEMORY * scalar::exp(growth * step as f64));
-        let processes = memories.flat_map(|memory| DEVIATIONS.map(|deviation| Process::new(deviation, memory, gaps)));
+        let processes =
+            memories.flat_map(|memory| DEVIATIONS.map(|deviation| Process::new(deviation, memory, gaps)));
         Self { periods: gaps.len() + 1, processes: processes.collect() }
     }
 
@@ -119,16 +121,20 @@ impl Family {
 
     pub fn smooth(&self, level: Level, batch: &Batch, mixture: &Mixture) -> Curves {
         let periods = self.periods;
-        let mut curves = Curves { periods, ratios: Vec::with_capacity(batch.cells.len()), evidence: Vec::new() };
+        let mut curves =
+            Curves { periods, ratios: Vec::with_capacity(batch.cells.len()), evidence: Vec::new() };
         let (mut points, mut blend) = (vec![Point::default(); periods], vec![Block::default(); periods]);
         for (cells, classes) in batch.cells.chunks(LANES * periods).zip(batch.classes.chunks(LANES)) {
             // Spare lanes repeat the last series.
             let series: [usize; LANES] = std::array::from_fn(|lane| lane.min(classes.len() - 1));
             for (period, point) in points.iter_mut().enumerate() {
                 let column = series.map(|series| cells[series * periods + period]);
-                (point.count, point.expected) = (Block(column.map(|cell| cell.0)), Block(column.map(|cell| cell.1)));
+                (point.count, point.expected) =
+                    (Block(column.map(|cell| cell.0)), Block(column.map(|cell| cell.1)));
             }
-            let weights = std::array::from_fn(|process| Block(series.map(|series| mixture.0[classes[series]][process])));
+            let weights = std::array::from_fn(|process| {
+                Block(series.map(|series| mixture.0[classes[series]][process]))
+            });
             let log_factors = dispatch!(level, simd => self.blend(simd, &mut points, &weights, &mut blend));
             for (lane, &class) in classes.iter().enumerate() {
                 curves.ratios.extend(blend.iter().map(|block| block.0[lane]));
@@ -140,7 +146,13 @@ impl Family {
 
     /// Leaves the posterior mean ratios in `blend`, and returns each process's log Bayes factors.
     #[inline(always)]
-    fn blend<S: Simd>(&self, simd: S, points: &mut [Point], weights: &[Block; LANES], blend: &mut [Block]) -> [Block; LANES] {
+    fn blend<S: Simd>(
+        &self,
+        simd: S,
+        points: &mut [Point],
+        weights: &[Block; LANES],
+        blend: &mut [Block],
+    ) -> [Block; LANES] {
         let mut log_factors = [Block::default(); LANES];
         // Masses are kept relative to the largest Bayes factor so far.
         let (mut largest, mut mass) = (f32x16::splat(simd, 0.0), weights[CONSTANT].load(simd));
@@ -160,7 +172,8 @@ impl Family {
             log_factors[index].store(bound);
             let before = largest;
             largest = largest.max(bound);
-            let (fade, share) = (relative(before, largest), relative(bound, largest) * weights[index].load(simd));
+            let (fade, share) =
+                (relative(before, largest), relative(bound, largest) * weights[index].load(simd));
             mass = mass * fade + share;
             for (sum, point) in blend.iter_mut().zip(&*points) {
                 sum.store(sum.load(simd) * fade + usable.select(point.ratio.load(simd) * share, share));
@@ -180,7 +193,8 @@ fn relative<S: Simd>(log: f32x16<S>, largest: f32x16<S>) -> f32x16<S> {
 impl Default for Mixture {
     /// Even odds of change, and every process alike.
     fn default() -> Self {
-        let weights = std::array::from_fn(|process| if process == CONSTANT { 0.5 } else { 0.5 / (LANES - 1) as f32 });
+        let weights =
+            std::array::from_fn(|process| if process == CONSTANT { 0.5 } else { 0.5 / (LANES - 1) as f32 });
         Self([weights; CLASS_LIMITS.len() + 1])
     }
 }
@@ -218,10 +232,14 @@ impl Mixture {
         let changing = || (0..LANES).filter(|&process| process != CONSTANT);
         let log_factor = |process: usize| f64::from(evidence.log_factors[process]);
         let largest = changing().map(log_factor).fold(f64::MIN, f64::max);
-        let mass: f64 = changing().map(|process| weights[process] * scalar::exp(log_factor(process) - largest)).sum();
+        let mass: f64 =
+            changing().map(|process| weights[process] * scalar::exp(log_factor(process) - largest)).sum();
         let log_mass = largest + scalar::ln(mass);
         let prior: f64 = changing().map(|process| weights[process]).sum();
-        ((log_mass - scalar::ln(prior)) as f32, (1.0 / (1.0 + scalar::exp(log_mass) / weights[CONSTANT])) as f32)
+        (
+            (log_mass - scalar::ln(prior)) as f32,
+            (1.0 / (1.0 + scalar::exp(log_mass) / weights[CONSTANT])) as f32,
+        )
     }
 }
 
@@ -247,12 +265,16 @@ mod tests {
     #[test]
     fn a_constant_rate_is_no_evidence_however_uneven_the_text() {
         let (ratios, evidence) = smooth(&[1.0; 3], &[(5.0, 1.0), (500.0, 100.0), (0.0, 0.0), (50.0, 10.0)]);
-        assert!(evidence < 0.0 && ratios.iter().all(|ratio| (ratio - 1.0).abs() < 0.1), "{evidence} {ratios:?}");
+        assert!(
+            evidence < 0.0 && ratios.iter().all(|ratio| (ratio - 1.0).abs() < 0.1),
+            "{evidence} {ratios:?}"
+        );
     }
 
     #[test]
     fn an_empty_period_counts_as_time() {
-        let (with, evidence) = smooth(&[1.0; 4], &[(40.0, 1.0), (30.0, 1.0), (0.0, 0.0), (6.0, 1.0), (4.0, 1.0)]);
+        let (with, evidence) =
+            smooth(&[1.0; 4], &[(40.0, 1.0), (30.0, 1.0), (0.0, 0.0), (6.0, 1.0), (4.0, 1.0)]);
         let (without, same) = smooth(&[1.0, 2.0, 1.0], &[(40.0, 1.0), (30.0, 1.0), (6.0, 1.0), (4.0, 1.0)]);
         assert!(evidence > 10.0 && (evidence - same).abs() < 0.01);
         assert!([0, 1, 3, 4].into_iter().zip(without).all(|(at, ratio)| (with[at] - ratio).abs() < 0.01));

@@ -61,7 +61,10 @@ impl Keep {
     #[inline(always)]
     pub fn push<S: Simd>(self, simd: S, counts: &[Block], bag: SparseRow, kept: &mut SparseRows) {
         let above = |floor: f32| -> usize {
-            counts.iter().map(|block| block.load(simd).simd_gt(floor).to_bitmask().count_ones() as usize).sum()
+            counts
+                .iter()
+                .map(|block| block.load(simd).simd_gt(floor).to_bitmask().count_ones() as usize)
+                .sum()
         };
         let mut floor;
         match self {
@@ -74,7 +77,11 @@ impl Keep {
             Self::Above(share) => {
                 floor = share * bag.sum();
                 if above(floor) == 0 {
-                    floor = flat(counts).iter().fold(0.0, |most: f32, &count| most.max(count)).next_down().max(0.0);
+                    floor = flat(counts)
+                        .iter()
+                        .fold(0.0, |most: f32, &count| most.max(count))
+                        .next_down()
+                        .max(0.0);
                 }
             }
         }
@@ -145,7 +152,8 @@ impl<'a> Schedule<'a> {
         let starts = [0].into_iter().chain(self.band_ends.iter().copied());
         let tally = |(first, &end): (usize, &usize)| Tally::new(first..end, topics, pass.cell_floor);
         let mut tallies: Vec<Tally> = starts.zip(&self.band_ends).map(tally).collect();
-        let mut workers: Vec<Worker> = (0..TASKS_PER_THREAD * rayon::current_num_threads()).map(|_| Worker::new(topics)).collect();
+        let mut workers: Vec<Worker> =
+            (0..TASKS_PER_THREAD * rayon::current_num_threads()).map(|_| Worker::new(topics)).collect();
         let (mut sizes, mut counts) = (vec![0.0; factors.slots() * topics], SparseRows::default());
         let (mut log_likelihood, mut length_squares) = (0.0, 0.0);
         for wave in self.tasks.chunks(workers.len()) {
@@ -168,12 +176,16 @@ impl<'a> Schedule<'a> {
             }
             step.report()?;
         }
-        let parts: Vec<_> = tallies.into_par_iter().map(|tally| dispatch!(level, simd => tally.finish(simd))).collect();
-        let (word_topics, word_slots, cells, squares): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = parts.into_iter().collect();
+        let parts: Vec<_> =
+            tallies.into_par_iter().map(|tally| dispatch!(level, simd => tally.finish(simd))).collect();
+        let (word_topics, word_slots, cells, squares): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
+            parts.into_iter().collect();
         let word_slots = SparseRows::stack(word_slots);
         let statistics = Statistics {
             word_topics: Matrix::stack(topics, word_topics),
-            sizes: Matrix::from_fn(factors.slots(), topics, |slot, topic| sizes[slot * topics + topic] as f32),
+            sizes: Matrix::from_fn(factors.slots(), topics, |slot, topic| {
+                sizes[slot * topics + topic] as f32
+            }),
             log_likelihood: log_likelihood + period_log_likelihood(factors, &word_slots),
             word_slots,
             cells: SparseRows::stack(cells),
@@ -235,7 +247,8 @@ impl Worker {
         (self.log_likelihood, self.length_squares) = (0.0, 0.0);
         let mut free = &mut self.shares[..];
         for position in positions.clone() {
-            let (bag, start) = (schedule.bag(position), start.map(|counts| counts.row(position)).unwrap_or_default());
+            let (bag, start) =
+                (schedule.bag(position), start.map(|counts| counts.row(position)).unwrap_or_default());
             if bag.is_empty() {
                 self.counts.end_row();
                 continue;
@@ -272,11 +285,23 @@ struct Uses {
 impl Tally {
     fn new(words: Range<usize>, topics: usize, cell_floor: f32) -> Self {
         let table = || Matrix::zeros(words.len(), topics);
-        Self { cell_floor, open: table(), word_topics: table(), uses: vec![Uses::default(); words.len()], words }
+        Self {
+            cell_floor,
+            open: table(),
+            word_topics: table(),
+            uses: vec![Uses::default(); words.len()],
+            words,
+        }
     }
 
     #[inline(always)]
-    fn add<S: Simd>(&mut self, simd: S, schedule: &Schedule, (slot, positions): &(usize, Range<usize>), mut shares: &[Block]) {
+    fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        schedule: &Schedule,
+        (slot, positions): &(usize, Range<usize>),
+        mut shares: &[Block],
+    ) {
         let width = self.open.width();
         for bag in positions.clone().map(|position| schedule.bag(position)) {
             for at in bag.positions(self.words.clone()) {
@@ -285,7 +310,8 @@ impl Tally {
                     self.close(simd, word);
                 }
                 let uses = &mut self.uses[word];
-                (uses.open_slot, uses.open_count, uses.squares) = (*slot, uses.open_count + count, uses.squares + count * count);
+                (uses.open_slot, uses.open_count, uses.squares) =
+                    (*slot, uses.open_count + count, uses.squares + count * count);
                 add_scaled(simd, self.open.row_mut(word), count, &shares[at * width..][..width]);
             }
             shares = &shares[bag.len() * width..];
@@ -298,7 +324,9 @@ impl Tally {
         if uses.open_count > 0.0 {
             let (open, first) = (self.open.row_mut(word), uses.open_slot * topics);
             uses.slots.push((uses.open_slot as u32, std::mem::take(&mut uses.open_count)));
-            for_each_above(simd, open, self.cell_floor, |topic, count| uses.cells.push(((first + topic) as u32, count)));
+            for_each_above(simd, open, self.cell_floor, |topic, count| {
+                uses.cells.push(((first + topic) as u32, count))
+            });
             add_scaled(simd, self.word_topics.row_mut(word), 1.0, open);
             open.fill(Block::default());
         }

@@ -53,13 +53,20 @@ pub fn last_pass(settings: &Settings, periods: usize) -> Pass {
     Pass { rule: Rule::settling(settings.model), cell_floor, keep: Keep::Above(LEAST_SHARE) }
 }
 
-pub fn summarise(corpus: &Corpus, mut estimate: Estimate, settings: &Settings, runtime: &Runtime) -> Result<Model> {
-    let (step, schedule) = (runtime.step(Stage::Summarising, 0, None), corpus.schedule(estimate.factors.topics()));
+pub fn summarise(
+    corpus: &Corpus,
+    mut estimate: Estimate,
+    settings: &Settings,
+    runtime: &Runtime,
+) -> Result<Model> {
+    let (step, schedule) =
+        (runtime.step(Stage::Summarising, 0, None), corpus.schedule(estimate.factors.topics()));
     let given = estimate.posteriors.take().map(|posteriors| posteriors.select_rows(&schedule.order));
-    let (mut statistics, mut counts) = schedule.run(&estimate.factors, last_pass(settings, corpus.periods.len()), given.as_ref(), step)?;
+    let (mut statistics, mut counts) =
+        schedule.run(&estimate.factors, last_pass(settings, corpus.periods.len()), given.as_ref(), step)?;
     counts = schedule.by_row(&counts);
     estimate.sizes = None;
-let order = falling_size(&statistics);
+    let order = falling_size(&statistics);
     let (estimate, ()) = rayon::join(
         || estimate.select_topics(&order),
         || {
@@ -76,15 +83,18 @@ let order = falling_size(&statistics);
         model.history = history(&model.factors, &statistics, &counts)?;
         // The published interactions fit noise and draw tokens to it, which would pass for evidence.
         if settings.paper && model.has_time_terms() {
-            let mut factors = Factors { interaction: SparseRows::empty(corpus.census.words), ..model.factors.clone() };
+            let mut factors =
+                Factors { interaction: SparseRows::empty(corpus.census.words), ..model.factors.clone() };
             factors.normalise(step.level());
-            let (statistics, counts) = schedule.run(&factors, last_pass(settings, corpus.periods.len()), None, step)?;
+            let (statistics, counts) =
+                schedule.run(&factors, last_pass(settings, corpus.periods.len()), None, step)?;
             model.history.changes = history(&factors, &statistics, &schedule.by_row(&counts))?.changes;
         }
     }
     model.sizes = statistics.sizes;
     let coherence = || Lists::new(model.usual_lists(), corpus.census.words).count_in(&corpus.bags);
-    let (cooccurrence, rows) = rayon::join(coherence, || (!settings.no_documents).then(|| input_rows(corpus, &counts, order.len())));
+    let (cooccurrence, rows) =
+        rayon::join(coherence, || (!settings.no_documents).then(|| input_rows(corpus, &counts, order.len())));
     Ok(Model { cooccurrence, rows, ..model })
 }
 
@@ -112,13 +122,20 @@ impl Statistics {
 
 /// Puts passages together again.
 fn input_rows(corpus: &Corpus, counts: &SparseRows, topics: usize) -> Rows {
-    let mut rows = Rows { ids: corpus.ids.clone(), slots: Vec::new(), lengths: Vec::new(), shares: SparseRows::default() };
+    let mut rows = Rows {
+        ids: corpus.ids.clone(),
+        slots: Vec::new(),
+        lengths: Vec::new(),
+        shares: SparseRows::default(),
+    };
     let mut sums = Accumulator::new(topics);
     for passages in corpus.input_rows() {
         rows.slots.push(corpus.slots[passages.start]);
         let length: f32 = passages.clone().map(|passage| corpus.bags.row(passage).sum()).sum();
         rows.lengths.push(length as u32);
-passages.flat_map(|passage| counts.row(passage).iter()).for_each(|(topic, count)| sums.add(topic, count));
+        passages
+            .flat_map(|passage| counts.row(passage).iter())
+            .for_each(|(topic, count)| sums.add(topic, count));
         rows.shares.push_row(sums.drain().map(|(topic, count)| (topic, count / length)));
     }
     rows

@@ -14,7 +14,8 @@ const FEW_TEXTS: usize = 2000;
 impl Corpus {
     /// The settings with their defaults filled in, if they can be fitted to this corpus within the memory limit.
     pub fn plan(&self, settings: &Settings, runtime: &Runtime) -> Result<Settings> {
-        let settings = settings.resolve(self.usable_rows().count(), self.periods.len(), self.classes.len())?;
+        let settings =
+            settings.resolve(self.usable_rows().count(), self.periods.len(), self.classes.len())?;
         let remedy = "lower -k or --max-words, choose a coarser --period, or fit a sample";
         runtime.check_memory(self.memory_needed(&settings), "this fit", remedy)?;
         Ok(settings)
@@ -31,13 +32,17 @@ impl Corpus {
 
     /// What a user would want to know before trusting such a fit.
     pub fn cautions(&self, settings: &Settings) -> Vec<String> {
-        let is_long = self.census.tokens > LONG_TEXT * self.usable_rows().count() as u64 && self.bags.rows() < FEW_TEXTS;
+        let is_long = self.census.tokens > LONG_TEXT * self.usable_rows().count() as u64
+            && self.bags.rows() < FEW_TEXTS;
         let cautions = [
             (
                 settings.model == ModelKind::Chronosage && self.periods.len() == 1,
                 "There is only one period, so there is no time to model; a finer --period may give more.",
             ),
-            (is_long && settings.model != ModelKind::NaiveBayes, "The texts are few and long; --split usually gives clearer topics."),
+            (
+                is_long && settings.model != ModelKind::NaiveBayes,
+                "The texts are few and long; --split usually gives clearer topics.",
+            ),
         ];
         cautions.into_iter().filter(|caution| caution.0).map(|caution| caution.1.into()).collect()
     }

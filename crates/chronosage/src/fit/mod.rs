@@ -45,10 +45,15 @@ impl Model {
             let estimate = match settings.model {
                 ModelKind::NaiveBayes => naive_bayes::estimate(corpus, &settings, runtime, &mut checkpoint)?,
                 _ => {
-                    let (state, counts) = match checkpoint.resume(|reader| sage::State::read(reader, corpus, &settings))? {
-                        Some(resumed) => resumed,
-                        None => start(corpus, lda::sample(corpus, &settings, runtime, &mut checkpoint)?, &settings),
-                    };
+                    let (state, counts) =
+                        match checkpoint.resume(|reader| sage::State::read(reader, corpus, &settings))? {
+                            Some(resumed) => resumed,
+                            None => start(
+                                corpus,
+                                lda::sample(corpus, &settings, runtime, &mut checkpoint)?,
+                                &settings,
+                            ),
+                        };
                     refine(corpus, state, counts, runtime, &mut checkpoint)?
                 }
             };
@@ -58,7 +63,12 @@ impl Model {
 }
 
 /// Only the parameters, from a start that fits may share. The settings must have been resolved.
-pub fn estimate(corpus: &Corpus, shared: &mut Option<(Settings, Sample)>, settings: &Settings, runtime: &Runtime) -> Result<Model> {
+pub fn estimate(
+    corpus: &Corpus,
+    shared: &mut Option<(Settings, Sample)>,
+    settings: &Settings,
+    runtime: &Runtime,
+) -> Result<Model> {
     let mut none = Checkpoint::default();
     let wanted = Settings { model: ModelKind::Lda, iterations: None, ..settings.clone() };
     let estimate = if settings.model == ModelKind::NaiveBayes {
@@ -80,7 +90,13 @@ fn start(corpus: &Corpus, sample: Sample, settings: &Settings) -> (sage::State, 
     (state, sample.document_counts.select_rows(&e_step::by_slot(&corpus.slots)))
 }
 
-fn refine(corpus: &Corpus, mut state: sage::State, mut counts: SparseRows, runtime: &Runtime, checkpoint: &mut Checkpoint) -> Result<Estimate> {
+fn refine(
+    corpus: &Corpus,
+    mut state: sage::State,
+    mut counts: SparseRows,
+    runtime: &Runtime,
+    checkpoint: &mut Checkpoint,
+) -> Result<Estimate> {
     let schedule = corpus.schedule(state.factors.topics());
     let mut sizes = None;
     while !state.is_finished() {
@@ -89,7 +105,7 @@ fn refine(corpus: &Corpus, mut state: sage::State, mut counts: SparseRows, runti
         (statistics, counts) = schedule.run(&state.factors, state.pass(), Some(&counts), step)?;
         state.update(&statistics, step)?;
         checkpoint.offer(|| state.write(&counts))?;
-sizes = Some(statistics.sizes);
+        sizes = Some(statistics.sizes);
     }
     Ok(Estimate { sizes, ..state.into_estimate() })
 }

@@ -22,13 +22,16 @@ impl PairCounts {
     /// How many series each word has.
     pub fn by_word(statistics: &Statistics) -> impl Iterator<Item = usize> {
         let table = &statistics.word_topics;
-        (0..table.rows()).map(|word| table.values(word).iter().filter(|&&count| count >= MIN_PAIR_TOKENS).count())
+        (0..table.rows())
+            .map(|word| table.values(word).iter().filter(|&&count| count >= MIN_PAIR_TOKENS).count())
     }
 
     /// Lays out `cells`, the word's row of a table like [`Statistics::cells`].
     pub fn load(&mut self, statistics: &Statistics, word: usize, cells: SparseRow) {
         self.topics.clear();
-        for (topic, (place, &count)) in self.places.iter_mut().zip(statistics.word_topics.values(word)).enumerate() {
+        for (topic, (place, &count)) in
+            self.places.iter_mut().zip(statistics.word_topics.values(word)).enumerate()
+        {
             *place = (count >= MIN_PAIR_TOKENS).then_some(self.topics.len() as u16);
             self.topics.extend(place.map(|_| topic));
         }

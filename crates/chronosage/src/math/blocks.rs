@@ -168,8 +168,11 @@ impl Matrix {
 
     /// Each column as probabilities, after adding `prior` to every cell.
     pub fn smoothed(&self, prior: f64) -> Self {
-        let totals: Vec<f64> = self.column_sums().iter().map(|sum| sum + prior * self.rows() as f64).collect();
-        Self::from_fn(self.rows(), self.columns, |row, column| ((f64::from(self.values(row)[column]) + prior) / totals[column]) as f32)
+        let totals: Vec<f64> =
+            self.column_sums().iter().map(|sum| sum + prior * self.rows() as f64).collect();
+        Self::from_fn(self.rows(), self.columns, |row, column| {
+            ((f64::from(self.values(row)[column]) + prior) / totals[column]) as f32
+        })
     }
 
     /// The table whose column `i` is this one's column `order[i]`.

@@ -134,7 +134,8 @@ mod tests {
         let (mut prior, mut evidence, mut ratios) = (0.0, 0.0, [0.0; 3]);
         for (a, b, c) in grid().flat_map(|a| grid().flat_map(move |b| grid().map(move |c| (a, b, c)))) {
             let second = rho[0] * a + (1.0 - rho[0] * rho[0]).sqrt() * b;
-            let x = [a, second, rho[1] * second + (1.0 - rho[1] * rho[1]).sqrt() * c].map(|x| (x * deviation).exp());
+            let x = [a, second, rho[1] * second + (1.0 - rho[1] * rho[1]).sqrt() * c]
+                .map(|x| (x * deviation).exp());
             let scale = total / (0..3).map(|t| expected[t] * x[t]).sum::<f64>();
             let density = (-0.5 * (a * a + b * b + c * c)).exp();
             let weight = density * (0..3).map(|t| (x[t] * scale).powf(counts[t])).product::<f64>();
@@ -155,11 +156,16 @@ mod tests {
             ([25.0, 0.0, 5.0], [15.0, 0.0, 15.0]),
         ];
         for (counts, expected) in cases {
-            let (exact, ratios) = by_quadrature(counts, expected, deviation, gaps.map(|gap: f64| (-gap / memory).exp()));
+            let (exact, ratios) =
+                by_quadrature(counts, expected, deviation, gaps.map(|gap: f64| (-gap / memory).exp()));
             let mut first = None;
             for level in every_level() {
                 let block = |value: f64| Block([value as f32; LANES]);
-                let point = |t: usize| Point { count: block(counts[t]), expected: block(expected[t]), ..Point::default() };
+                let point = |t: usize| Point {
+                    count: block(counts[t]),
+                    expected: block(expected[t]),
+                    ..Point::default()
+                };
                 let (mut points, process) = ([0, 1, 2].map(point), Process::new(deviation, memory, &gaps));
                 let bound = dispatch!(level, simd => {
                     start(simd, &mut points);

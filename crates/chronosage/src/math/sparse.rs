@@ -50,7 +50,9 @@ impl<'a> SparseRow<'a> {
     pub fn within(self, range: Range<usize>) -> impl Iterator<Item = (usize, f32)> + Clone + 'a {
         let first = self.columns.partition_point(|&column| (column as usize) < range.start);
         let rest = Self { columns: &self.columns[first..], values: &self.values[first..] };
-        rest.iter().take_while(move |cell| cell.0 < range.end).map(move |(at, value)| (at - range.start, value))
+        rest.iter()
+            .take_while(move |cell| cell.0 < range.end)
+            .map(move |(at, value)| (at - range.start, value))
     }
 
     /// The value in a column; zero if it is not kept.
@@ -85,9 +87,11 @@ impl SparseRows {
             && columns.len() == values.len();
         let table = Self { starts, columns, values };
         let ordered = |row: SparseRow| {
-            row.columns.is_sorted_by(|a, b| a < b) && row.columns.last().is_none_or(|&last| (last as usize) < width)
+            row.columns.is_sorted_by(|a, b| a < b)
+                && row.columns.last().is_none_or(|&last| (last as usize) < width)
         };
-        (framed && table.iter().all(ordered) && table.values.iter().all(|value| value.is_finite())).then_some(table)
+        (framed && table.iter().all(ordered) && table.values.iter().all(|value| value.is_finite()))
+            .then_some(table)
     }
 
     pub fn parts(&self) -> (&[u64], &[u32], &[f32]) {
@@ -263,7 +267,8 @@ mod tests {
     #[test]
     fn inconsistent_parts_are_refused() {
         let build = |starts: &[u64], columns: &[u32], value: f32| {
-            SparseRows::from_parts(starts.to_vec(), columns.to_vec(), vec![value; columns.len()], (2, 5)).is_some()
+            SparseRows::from_parts(starts.to_vec(), columns.to_vec(), vec![value; columns.len()], (2, 5))
+                .is_some()
         };
         assert!(build(&[0, 2, 3], &[1, 4, 0], 1.0));
         assert!(!build(&[], &[], 1.0));

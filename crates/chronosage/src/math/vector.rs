@@ -46,8 +46,10 @@ pub fn digamma_and_ln_gamma<S: Simd>(x: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
     let (ln_y, inverse) = (ln(y), y.recip());
     let square = inverse * inverse;
     let skipped = (x + x + 3.0) * (outer.recip() + inner.recip());
-    let digamma =
-        ln_y - inverse * 0.5 - ((square * (1.0 / 252.0) - 1.0 / 120.0) * square + 1.0 / 12.0) * square - skipped;
+    let digamma = ln_y
+        - inverse * 0.5
+        - ((square * (1.0 / 252.0) - 1.0 / 120.0) * square + 1.0 / 12.0) * square
+        - skipped;
     let series = ((square * (1.0 / 1260.0) - 1.0 / 360.0) * square + 1.0 / 12.0) * inverse;
     (digamma, (y - 0.5) * ln_y - y + HALF_LN_TWO_PI + series - ln(outer * inner))
 }

@@ -118,7 +118,9 @@ impl<'a> Writer<'a> {
     pub fn write(self, kind: Kind, out: &mut dyn Write) -> Result<()> {
         let payload = safetensors::serialize(self.arrays, None).expect("the shapes are the arrays' own");
         let (format, sum, length) = (kind.format, crc32fast::hash(&payload), payload.len() as u64);
-        out.write_all(&[&kind.magic[..], &format.to_le_bytes(), &sum.to_le_bytes(), &length.to_le_bytes()].concat())?;
+        out.write_all(
+            &[&kind.magic[..], &format.to_le_bytes(), &sum.to_le_bytes(), &length.to_le_bytes()].concat(),
+        )?;
         Ok(out.write_all(&payload)?)
     }
 }
@@ -143,8 +145,10 @@ impl<'a> Reader<'a> {
 
     pub fn open(kind: Kind, bytes: &'a [u8]) -> Result<Self> {
         Self::check_start(kind, bytes)?;
-        let (format, sum): (u32, u32) = (bytemuck::pod_read_unaligned(&bytes[16..20]), bytemuck::pod_read_unaligned(&bytes[20..24]));
-        let (length, payload): (u64, _) = (bytemuck::pod_read_unaligned(&bytes[24..ENVELOPE]), &bytes[ENVELOPE..]);
+        let (format, sum): (u32, u32) =
+            (bytemuck::pod_read_unaligned(&bytes[16..20]), bytemuck::pod_read_unaligned(&bytes[20..24]));
+        let (length, payload): (u64, _) =
+            (bytemuck::pod_read_unaligned(&bytes[24..ENVELOPE]), &bytes[ENVELOPE..]);
         if format > kind.format {
             return Err(kind.refuse(format!(
                 "the {} file has format {format}, newer than the {} that this version reads; upgrade chronosage (or \
@@ -158,7 +162,11 @@ impl<'a> Reader<'a> {
         if format == 0 || payload.len() as u64 != length || crc32fast::hash(payload) != sum {
             return Err(kind.damaged("its checksum does not match"));
         }
-        Ok(Self { kind, arrays: SafeTensors::deserialize(payload).map_err(|_| kind.damaged("its index cannot be read"))? })
+        Ok(Self {
+            kind,
+            arrays: SafeTensors::deserialize(payload)
+                .map_err(|_| kind.damaged("its index cannot be read"))?,
+        })
     }
 
     pub fn require(&self, name: &str, holds: bool) -> Result<()> {
@@ -185,7 +193,10 @@ impl<'a> Reader<'a> {
     /// Numbers that are finite and not negative.
     pub fn amounts(&self, name: &str, len: usize) -> Result<Vec<f32>> {
         let values: Vec<f32> = self.array(name)?;
-        self.require(name, values.len() == len && values.iter().all(|value| (0.0..=f32::MAX).contains(value)))?;
+        self.require(
+            name,
+            values.len() == len && values.iter().all(|value| (0.0..=f32::MAX).contains(value)),
+        )?;
         Ok(values)
     }
 
@@ -196,12 +207,18 @@ impl<'a> Reader<'a> {
 
     pub fn sparse(&self, name: &str, rows: usize, columns: usize) -> Result<SparseRows> {
         let [starts, indices, values] = ["starts", "columns", "values"].map(|part| format!("{name}.{part}"));
-        SparseRows::from_parts(self.array(&starts)?, self.array(&indices)?, self.array(&values)?, (rows, columns))
-            .ok_or_else(|| self.inconsistent(name))
+        SparseRows::from_parts(
+            self.array(&starts)?,
+            self.array(&indices)?,
+            self.array(&values)?,
+            (rows, columns),
+        )
+        .ok_or_else(|| self.inconsistent(name))
     }
 
     pub fn strings(&self, name: &str) -> Result<Strings> {
-        let (text, ends) = (String::from_utf8(self.array(&format!("{name}.text"))?), self.array(&format!("{name}.ends"))?);
+        let (text, ends) =
+            (String::from_utf8(self.array(&format!("{name}.text"))?), self.array(&format!("{name}.ends"))?);
         text.ok().and_then(|text| Strings::from_parts(text, ends)).ok_or_else(|| self.inconsistent(name))
     }
 }

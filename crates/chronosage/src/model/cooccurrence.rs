@@ -25,7 +25,8 @@ impl Cooccurrence {
     /// For each pair of a list's words: the documents with the first, with the second, and with both.
     pub fn pairs(&self, list: usize) -> impl Iterator<Item = [u64; 3]> {
         let counts = &self.counts[list * LIST_COUNTS..][..LIST_COUNTS];
-        let pairs = (0..usize::from(self.lengths[list])).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
+        let pairs = (0..usize::from(self.lengths[list]))
+            .flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
         pairs.map(|(a, b)| [counts[place(a, a)], counts[place(b, b)], counts[place(a, b)]])
     }
 
@@ -57,15 +58,23 @@ impl Lists {
     pub fn new(lists: &[Vec<usize>], words: usize) -> Self {
         let mut table = SparseRows::default();
         for list in lists {
-            let mut places: Vec<(usize, f32)> = list.iter().take(LIST_WORDS).enumerate().map(|(place, &word)| (word, place as f32)).collect();
+            let mut places: Vec<(usize, f32)> =
+                list.iter().take(LIST_WORDS).enumerate().map(|(place, &word)| (word, place as f32)).collect();
             places.sort_by_key(|place| place.0);
             table.push_row(places);
         }
-        Self { lengths: table.iter().map(|list| list.len() as u8).collect(), places: SparseRows::transpose(table.iter(), words) }
+        Self {
+            lengths: table.iter().map(|list| list.len() as u8).collect(),
+            places: SparseRows::transpose(table.iter(), words),
+        }
     }
 
     pub fn counter(&self) -> Counter<'_> {
-        let found = Cooccurrence { documents: 0, lengths: self.lengths.clone(), counts: vec![0; self.lengths.len() * LIST_COUNTS] };
+        let found = Cooccurrence {
+            documents: 0,
+            lengths: self.lengths.clone(),
+            counts: vec![0; self.lengths.len() * LIST_COUNTS],
+        };
         Counter { lists: self, seen: vec![0; self.lengths.len()], touched: Vec::new(), found }
     }
 
@@ -73,8 +82,11 @@ impl Lists {
     pub fn count_in(&self, bags: &SparseRows) -> Cooccurrence {
         let parts = rayon::current_num_threads();
         let count = |part: usize| {
-            let (mut counter, rows) = (self.counter(), part * bags.rows() / parts..(part + 1) * bags.rows() / parts);
-            rows.map(|row| bags.row(row).columns).filter(|words| !words.is_empty()).for_each(|words| counter.add(words));
+            let (mut counter, rows) =
+                (self.counter(), part * bags.rows() / parts..(part + 1) * bags.rows() / parts);
+            rows.map(|row| bags.row(row).columns)
+                .filter(|words| !words.is_empty())
+                .for_each(|words| counter.add(words));
             counter.found
         };
         (0..parts).into_par_iter().map(count).reduce_with(Cooccurrence::merge).unwrap_or_default()
@@ -93,7 +105,8 @@ impl Counter<'_> {
             }
         }
         for list in self.touched.drain(..) {
-            let (counts, mut left) = (&mut self.found.counts[list * LIST_COUNTS..], std::mem::take(&mut self.seen[list]));
+            let (counts, mut left) =
+                (&mut self.found.counts[list * LIST_COUNTS..], std::mem::take(&mut self.seen[list]));
             while left != 0 {
                 let (earlier, mut later) = (left.trailing_zeros() as usize, left);
                 while later != 0 {

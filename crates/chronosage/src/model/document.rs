@@ -56,7 +56,13 @@ pub struct Solver {
 impl Solver {
     pub fn new(topics: usize) -> Self {
         let row = zeros(topics);
-        Self { counts: row.clone(), weights: row.clone(), fresh: row, rows: Vec::new(), normalisers: Vec::new() }
+        Self {
+            counts: row.clone(),
+            weights: row.clone(),
+            fresh: row,
+            rows: Vec::new(),
+            normalisers: Vec::new(),
+        }
     }
 
     /// Fills `shares` with λ: for each distinct word, a row of `width` blocks that adds up to 1. Returns the log
@@ -135,7 +141,9 @@ impl Work<'_> {
     fn share_by_weights<S: Simd>(&mut self, simd: S) {
         self.counts.fill(Block::default());
         let words = self.rows.chunks_exact(self.width).zip(self.shares.chunks_exact_mut(self.width));
-        for (((row, shares), &count), normaliser) in words.zip(self.bag.values).zip(flat_mut(self.normalisers)) {
+        for (((row, shares), &count), normaliser) in
+            words.zip(self.bag.values).zip(flat_mut(self.normalisers))
+        {
             *normaliser = multiply(simd, shares, row, self.weights).max(f32::MIN_POSITIVE);
             let inverse = 1.0 / *normaliser;
             shares.iter_mut().for_each(|share| share.store(share.load(simd) * inverse));
@@ -145,7 +153,8 @@ impl Work<'_> {
 
     #[inline(always)]
     fn mean_field<S: Simd>(&mut self, simd: S, topics: usize) -> f64 {
-        let (zero, prior_sum) = (f32x16::splat(simd, 0.0), flat(self.prior).iter().map(|&a| f64::from(a)).sum::<f64>());
+        let (zero, prior_sum) =
+            (f32x16::splat(simd, 0.0), flat(self.prior).iter().map(|&a| f64::from(a)).sum::<f64>());
         let sum = prior_sum + f64::from(self.length);
         let (whole, mut divergence) = (scalar::digamma(sum) as f32, zero);
         for (weight, prior) in self.weights.iter_mut().zip(self.prior) {
@@ -157,7 +166,8 @@ impl Work<'_> {
         }
         self.share_by_weights(simd);
         // The published prior is symmetric.
-        let constant = topics as f64 * scalar::ln_gamma(prior_sum / topics as f64) - scalar::ln_gamma(prior_sum);
+        let constant =
+            topics as f64 * scalar::ln_gamma(prior_sum / topics as f64) - scalar::ln_gamma(prior_sum);
         let divergence = f64::from(divergence.reduce_sum()) + scalar::ln_gamma(sum) + constant;
         weighted_log_sum(simd, self.bag.values, self.normalisers) - divergence
     }
@@ -167,7 +177,9 @@ impl Work<'_> {
     fn classify<S: Simd>(&mut self, simd: S, given: SparseRow, topics: usize) -> f64 {
         self.weights.fill(Block::default());
         if given.is_empty() {
-            let terms = [(self.prior, 1.0)].into_iter().chain(self.rows.chunks_exact(self.width).zip(self.bag.values.iter().copied()));
+            let terms = [(self.prior, 1.0)]
+                .into_iter()
+                .chain(self.rows.chunks_exact(self.width).zip(self.bag.values.iter().copied()));
             for (at, (row, count)) in terms.enumerate() {
                 for (sum, cell) in self.weights.iter_mut().zip(row) {
                     sum.store(sum.load(simd) + ln(cell.load(simd).max(f32::MIN_POSITIVE)) * count);
@@ -180,7 +192,9 @@ impl Work<'_> {
         }
         let total = given.sum();
         given.iter().for_each(|(topic, chance)| flat_mut(self.weights)[topic] = chance / total);
-        self.shares[..self.rows.len()].chunks_exact_mut(self.width).for_each(|shares| shares.copy_from_slice(self.weights));
+        self.shares[..self.rows.len()]
+            .chunks_exact_mut(self.width)
+            .for_each(|shares| shares.copy_from_slice(self.weights));
         self.counts.fill(Block::default());
         add_scaled(simd, self.counts, self.length, self.weights);
         0.0
@@ -192,7 +206,9 @@ impl Work<'_> {
             self.weights.copy_from_slice(self.counts);
             self.counts.fill(Block::default());
             let words = self.rows.chunks_exact(self.width).zip(self.shares.chunks_exact_mut(self.width));
-            for (((row, shares), &count), normaliser) in words.zip(self.bag.values).zip(flat_mut(self.normalisers)) {
+            for (((row, shares), &count), normaliser) in
+                words.zip(self.bag.values).zip(flat_mut(self.normalisers))
+            {
                 let mut sum = f32x16::splat(simd, 0.0);
                 for block in 0..self.width {
                     let others = (self.weights[block].load(simd) - shares[block].load(simd)).max(0.0);
@@ -218,6 +234,7 @@ impl Work<'_> {
         }
         let prior_sum = self.prior.iter().fold(f32x16::splat(simd, 0.0), |sum, block| sum + block.load(simd));
         let others = (self.length - 1.0).max(0.0) + prior_sum.reduce_sum();
-        weighted_log_sum(simd, self.bag.values, self.normalisers) - f64::from(self.length * libm::logf(others))
+        weighted_log_sum(simd, self.bag.values, self.normalisers)
+            - f64::from(self.length * libm::logf(others))
     }
 }

@@ -22,7 +22,9 @@ impl Model {
     pub fn word_probabilities(&self, period: Option<usize>) -> Vec<f32> {
         let (factors, words) = (&self.factors, self.factors.words());
         let Some(slot) = period else {
-            return (0..factors.topics()).flat_map(|topic| (0..words).map(move |word| self.overall().values(word)[topic])).collect();
+            return (0..factors.topics())
+                .flat_map(|topic| (0..words).map(move |word| self.overall().values(word)[topic]))
+                .collect();
         };
         assert!(slot < factors.periods(), "the model has no period {slot}");
         let (mut table, mut row) = (vec![0.0; factors.topics() * words], zeros(factors.topics()));
@@ -41,7 +43,8 @@ impl Model {
     }
 
     fn write_npz(&self, out: &mut dyn Write) -> io::Result<()> {
-        let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
+        let options =
+            SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
         let mut archive = ZipWriter::new_stream(out);
         archive.start_file("vocabulary.npy", options)?;
         write_strings(&mut archive, &self.vocabulary().collect::<Vec<_>>())?;
@@ -49,12 +52,17 @@ impl Model {
         write_strings(&mut archive, &self.period_labels().iter().map(String::as_str).collect::<Vec<_>>())?;
 
         archive.start_file("phi.npy", options)?;
-        let shape = [self.factors.periods(), self.topic_count(), self.factors.words()].map(|size| size as u64);
+        let shape =
+            [self.factors.periods(), self.topic_count(), self.factors.words()].map(|size| size as u64);
         let (shape, slices) = match self.has_time_terms() {
             true => (&shape[..], (0..self.factors.periods()).map(Some).collect()),
             false => (&shape[1..], vec![None]),
         };
-        WriteOptions::new_header_only().dtype(element("<f4")).shape(shape).writer(&mut archive).write_header_only()?;
+        WriteOptions::new_header_only()
+            .dtype(element("<f4"))
+            .shape(shape)
+            .writer(&mut archive)
+            .write_header_only()?;
         for period in slices {
             archive.write_all(bytemuck::cast_slice(&self.word_probabilities(period)))?;
         }
@@ -69,7 +77,8 @@ fn element(code: &str) -> DType {
 
 fn write_strings(out: &mut impl Write, strings: &[&str]) -> io::Result<()> {
     let longest = strings.iter().map(|string| string.chars().count()).fold(1, usize::max);
-    let options = WriteOptions::<str>::new().dtype(element(&format!("<U{longest}"))).shape(&[strings.len() as u64]);
+    let options =
+        WriteOptions::<str>::new().dtype(element(&format!("<U{longest}"))).shape(&[strings.len() as u64]);
     let mut writer = options.writer(out).begin_nd()?;
     strings.iter().try_for_each(|string| writer.push(string))?;
     writer.finish()

@@ -10,8 +10,8 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 
-use crate::math::blocks::{add_scaled, flat, flat_mut, multiply};
-use crate::math::{Block, Matrix, SparseRow, SparseRows};
+use crate::math::blocks::{add_scaled, flat, flat_mut, multiply, zeros};
+use crate::math::{Block, Matrix, SparseRow, SparseRows, vector};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Factors {
@@ -106,10 +106,34 @@ impl Factors {
         });
     }
 
+    /// The topics over all time: words x topics. Each is the geometric mean of its φ over its tokens, whose
+    /// numbers by slot are `sizes`. `base` alone would also count periods in which the topic was hardly used.
+    pub fn overall(&self, sizes: &Matrix) -> Matrix {
+        let (topics, totals) = (self.topics(), sizes.column_sums());
+        let weights = Matrix::from_fn(self.slots(), topics, |slot, topic| {
+            sizes.values(slot)[topic] / totals[topic].max(1e-9) as f32
+        });
+        let (mut table, mut logs) = (self.base.clone(), zeros(topics));
+        dispatch!(Level::new(), simd => for word in 0..self.words() {
+            logs.fill(Block::default());
+            for (slot, factor) in self.period.row(word).iter() {
+                add_scaled(simd, &mut logs, libm::logf(factor.max(1e-30)), weights.row(slot));
+            }
+            for (column, factor) in self.interaction.row(word).iter() {
+                flat_mut(&mut logs)[column % topics] += libm::logf(factor.max(1e-30)) * weights.values(column / topics)[column % topics];
+            }
+            for (cell, log) in table.row_mut(word).iter_mut().zip(&logs) {
+                cell.store(cell.load(simd) * vector::exp(log.load(simd)));
+            }
+        });
+        table.smoothed(0.0)
+    }
+
     /// The factors whose topic `i` is this one's topic `order[i]`.
     pub fn select_topics(mut self, order: &[usize]) -> Self {
         reorder_topics(&mut self.interaction, order);
-        let [base, scale, prior] = [self.base, self.scale, self.prior].map(|table| table.select_columns(order));
+        let [base, scale, prior] =
+            [self.base, self.scale, self.prior].map(|table| table.select_columns(order));
         Self { base, scale, prior, ..self }
     }
 }

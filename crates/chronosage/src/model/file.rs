@@ -52,13 +52,13 @@ impl Model {
         writer.sparse("period_words", &history.period_words);
         writer.array::<u32>("changes", bytemuck::cast_slice(&history.changes));
         self.cooccurrence.write(&mut writer);
-if let Some(rows) = &self.rows {
+        if let Some(rows) = &self.rows {
             writer.strings("rows.ids", &rows.ids);
             writer.array("rows.slots", &rows.slots);
             writer.array("rows.lengths", &rows.lengths);
-writer.sparse("rows.shares", &rows.shares);
+            writer.sparse("rows.shares", &rows.shares);
         }
- writer
+        writer
     }
 
     /// Reads the bytes of a model file.
@@ -75,7 +75,7 @@ writer.sparse("rows.shares", &rows.shares);
             sizes: reader.matrix("sizes", periods + 1, topics)?,
             history: read_history(&reader, words, topics, periods)?,
             cooccurrence: Cooccurrence::read(&reader, topics)?,
-rows: reader.has("rows.slots").then(|| read_rows(&reader, &header, topics)).transpose()?,
+            rows: reader.has("rows.slots").then(|| read_rows(&reader, &header, topics)).transpose()?,
             header,
             vocabulary,
             word_counts,
@@ -90,7 +90,7 @@ impl Header {
         self.settings.topics.is_some_and(|most| (1..=most).contains(&self.topics))
             && self.settings.check().is_ok()
             && [&self.classes, &self.names].iter().all(|names| names.is_empty() || names.len() == self.topics)
-&& self.periods.is_consistent()
+            && self.periods.is_consistent()
             && by_period.iter().all(|counts| counts.len() == self.periods.len())
     }
 }
@@ -119,11 +119,21 @@ fn read_history(reader: &Reader, words: usize, topics: usize, periods: usize) ->
     let numbers: Vec<u32> = reader.array("changes")?;
     let changes: &[Change] = bytemuck::try_cast_slice(&numbers).unwrap_or(&[]);
     let is_sound = |change: &Change| {
-        let indices = [(change.topic, topics), (change.word, words), (change.peak, periods), (change.direction, DIRECTIONS.len())];
+        let indices = [
+            (change.topic, topics),
+            (change.word, words),
+            (change.peak, periods),
+            (change.direction, DIRECTIONS.len()),
+        ];
         indices.iter().all(|&(index, limit)| (index as usize) < limit)
-            && [change.evidence, change.size, change.false_discovery_rate, change.count].iter().all(|value| value.is_finite())
+            && [change.evidence, change.size, change.false_discovery_rate, change.count]
+                .iter()
+                .all(|value| value.is_finite())
     };
-    reader.require("changes", size_of_val(changes) == size_of_val(&numbers[..]) && changes.iter().all(is_sound))?;
+    reader.require(
+        "changes",
+        size_of_val(changes) == size_of_val(&numbers[..]) && changes.iter().all(is_sound),
+    )?;
     Ok(History {
         cells: reader.sparse("cells", words, (periods + 1) * topics)?,
         dispersion: reader.amounts("dispersion", words)?,
@@ -136,28 +146,33 @@ fn read_history(reader: &Reader, words: usize, topics: usize, periods: usize) ->
 }
 
 impl Cooccurrence {
-pub fn write<'a>(&'a self, writer: &mut Writer<'a>) {
-writer.owned("cooccurrence.documents", &[self.documents]);
-writer.array("cooccurrence.lengths", &self.lengths);
-writer.array("cooccurrence.counts", &self.counts);
-}
+    pub fn write<'a>(&'a self, writer: &mut Writer<'a>) {
+        writer.owned("cooccurrence.documents", &[self.documents]);
+        writer.array("cooccurrence.lengths", &self.lengths);
+        writer.array("cooccurrence.counts", &self.counts);
+    }
 
-pub fn read(reader: &Reader, topics: usize) -> Result<Self> {
-    let documents = reader.array("cooccurrence.documents")?.pop().unwrap_or(0);
-    let (lengths, counts): (Vec<u8>, Vec<u64>) = (reader.array("cooccurrence.lengths")?, reader.array("cooccurrence.counts")?);
-    let is_shaped = lengths.len() == topics && counts.len() == topics * LIST_COUNTS;
-    let is_bounded = lengths.iter().all(|&length| usize::from(length) <= LIST_WORDS) && counts.iter().all(|&count| count <= documents);
-    reader.require("cooccurrence", is_shaped && is_bounded)?;
-    Ok(Self { documents, lengths, counts })
-}
+    pub fn read(reader: &Reader, topics: usize) -> Result<Self> {
+        let documents = reader.array("cooccurrence.documents")?.pop().unwrap_or(0);
+        let (lengths, counts): (Vec<u8>, Vec<u64>) =
+            (reader.array("cooccurrence.lengths")?, reader.array("cooccurrence.counts")?);
+        let is_shaped = lengths.len() == topics && counts.len() == topics * LIST_COUNTS;
+        let is_bounded = lengths.iter().all(|&length| usize::from(length) <= LIST_WORDS)
+            && counts.iter().all(|&count| count <= documents);
+        reader.require("cooccurrence", is_shaped && is_bounded)?;
+        Ok(Self { documents, lengths, counts })
+    }
 }
 
 fn read_rows(reader: &Reader, header: &Header, topics: usize) -> Result<Rows> {
     let count = header.census.documents;
     let (ids, slots): (_, Vec<u32>) = (reader.strings("rows.ids")?, reader.array("rows.slots")?);
     reader.require("rows.ids", [0, count].contains(&ids.len()))?;
-    reader.require("rows.slots", slots.len() == count && slots.iter().all(|&slot| slot as usize <= header.periods.len()))?;
+    reader.require(
+        "rows.slots",
+        slots.len() == count && slots.iter().all(|&slot| slot as usize <= header.periods.len()),
+    )?;
     let lengths = reader.array("rows.lengths")?;
-reader.require("rows.lengths", lengths.len() == count)?;
-Ok(Rows { ids, slots, lengths, shares: reader.sparse("rows.shares", count, topics)? })
+    reader.require("rows.lengths", lengths.len() == count)?;
+    Ok(Rows { ids, slots, lengths, shares: reader.sparse("rows.shares", count, topics)? })
 }

@@ -18,17 +18,23 @@ impl Model {
     /// terms if it has no date.
     pub fn transform(&self, texts: Texts, runtime: &Runtime) -> Result<Vec<f32>> {
         let mut all = Vec::new();
-        self.encoding().stream(texts, runtime, |batch| self.shares(runtime.level, batch), |_, shares| {
-            (0..shares.rows()).for_each(|row| all.extend_from_slice(shares.values(row)));
-            Ok(())
-        })?;
+        self.encoding().stream(
+            texts,
+            runtime,
+            |batch| self.shares(runtime.level, batch),
+            |_, shares| {
+                (0..shares.rows()).for_each(|row| all.extend_from_slice(shares.values(row)));
+                Ok(())
+            },
+        )?;
         Ok(all)
     }
 
     /// The expected share of each row's tokens that each topic produced: rows x topics.
     pub(crate) fn shares(&self, level: Level, batch: &Encoded) -> Matrix {
         let (bags, row_of) = (batch.words.bags(), |passage: usize| batch.sources[passage] as usize);
-        let (mut table, mut lengths) = (Matrix::zeros(batch.slots.len(), self.topic_count()), vec![0.0; batch.slots.len()]);
+        let (mut table, mut lengths) =
+            (Matrix::zeros(batch.slots.len(), self.topic_count()), vec![0.0; batch.slots.len()]);
         bags.iter().enumerate().for_each(|(passage, bag)| lengths[row_of(passage)] += bag.sum());
         self.solve_each(level, &bags, &|passage| batch.slots[row_of(passage)], &mut |passage, counts| {
             let row = row_of(passage);
@@ -38,7 +44,13 @@ impl Model {
     }
 
     /// Gives `take` the number and n[d,·] of each bag that is not empty.
-    pub(crate) fn solve_each(&self, level: Level, bags: &SparseRows, slot: &dyn Fn(usize) -> u32, take: &mut dyn FnMut(usize, &[Block])) {
+    pub(crate) fn solve_each(
+        &self,
+        level: Level,
+        bags: &SparseRows,
+        slot: &dyn Fn(usize) -> u32,
+        take: &mut dyn FnMut(usize, &[Block]),
+    ) {
         let (mut solver, rule) = (Solver::new(self.topic_count()), Rule::settling(self.settings().model));
         let (width, mut room) = (self.factors.base.width(), Vec::new());
         dispatch!(level, simd => for (row, bag) in bags.iter().enumerate().filter(|entry| !entry.1.is_empty()) {

@@ -7,7 +7,6 @@ mod export;
 pub mod factors;
 mod file;
 mod infer;
-pub mod predicted;
 
 use std::sync::OnceLock;
 
@@ -41,8 +40,8 @@ pub struct Model {
     pub(crate) sizes: Matrix,
     pub(crate) history: History,
     /// Of the topics' usual lists, in the fitted text.
-pub(crate) cooccurrence: Cooccurrence,
-pub(crate) rows: Option<Rows>,
+    pub(crate) cooccurrence: Cooccurrence,
+    pub(crate) rows: Option<Rows>,
     pub(crate) derived: Derived,
 }
 
@@ -61,9 +60,9 @@ pub struct Header {
     pub version: String,
     pub settings: Settings,
     /// Naive Bayes may keep fewer than were asked for.
-pub topics: usize,
-pub input: Input,
-pub preparation: Preparation,
+    pub topics: usize,
+    pub input: Input,
+    pub preparation: Preparation,
     pub pipeline: Pipeline,
     pub periods: Periods,
     pub census: Census,
@@ -152,7 +151,7 @@ pub struct Rows {
     /// Empty if no row has an id.
     pub ids: Strings,
     pub slots: Vec<u32>,
- pub lengths: Vec<u32>,
+    pub lengths: Vec<u32>,
     /// The larger shares: rows x topics.
     pub shares: SparseRows,
 }
@@ -238,6 +237,11 @@ impl Model {
     pub(crate) fn encoding(&self) -> Encoding<'_> {
         let Header { periods, input, .. } = &self.header;
         let dates = if periods.is_empty() { Dates::Ignored } else { Dates::Wanted };
-        Encoding { lexicon: self.lexicon(), periods, fitted: None, needs: Needs { like: Some(input), ..Needs::new(dates) } }
+        Encoding {
+            lexicon: self.lexicon(),
+            periods,
+            fitted: None,
+            needs: Needs { like: Some(input), ..Needs::new(dates) },
+        }
     }
 }

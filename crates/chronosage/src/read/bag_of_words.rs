@@ -31,20 +31,34 @@ pub fn is_one(sample: &[u8]) -> bool {
 pub fn vocabulary_beside(path: &Path) -> Option<PathBuf> {
     let name = path.file_name()?.to_str()?;
     let vocabulary = name.contains("docword").then(|| name.replace("docword", "vocab"))?;
-    [vocabulary.trim_end_matches(".gz"), &vocabulary].map(|name| path.with_file_name(name)).into_iter().find(|path| path.exists())
+    [vocabulary.trim_end_matches(".gz"), &vocabulary]
+        .map(|name| path.with_file_name(name))
+        .into_iter()
+        .find(|path| path.exists())
 }
 
 pub fn read(source: Source, rows: &mut Rows) -> Result<()> {
     let vocabulary = rows.input.vocabulary.clone().or_else(|| vocabulary_beside(rows.path));
-    let vocabulary = vocabulary.ok_or_else(|| Error::input("this is a bag of words; name the list of its words with --vocabulary"))?;
+    let vocabulary = vocabulary.ok_or_else(|| {
+        Error::input("this is a bag of words; name the list of its words with --vocabulary")
+    })?;
     let vocabulary = Source::open(&vocabulary, rows.input.encoding.as_deref())?.text()?;
-    let words: Vec<String> = vocabulary.trim_end().lines().map(|word| word.trim().replace(char::is_whitespace, "_")).collect();
-    let metadata = rows.input.metadata.as_ref().map(|path| Metadata::read(path, rows.input, rows.needs)).transpose()?;
+    let words: Vec<String> =
+        vocabulary.trim_end().lines().map(|word| word.trim().replace(char::is_whitespace, "_")).collect();
+    let metadata =
+        rows.input.metadata.as_ref().map(|path| Metadata::read(path, rows.input, rows.needs)).transpose()?;
     if metadata.is_none() && rows.needs.dates == Dates::Required {
-        return Err(Error::input("a bag of words has no dates; give a table of them with --metadata, or use --model sage"));
+        return Err(Error::input(
+            "a bag of words has no dates; give a table of them with --metadata, or use --model sage",
+        ));
     }
-    rows.announce(&metadata.iter().fold("a bag of words".into(), |start: String, metadata| start + ", " + &metadata.columns));
-    let mut bags = Bags { order: metadata.as_ref().map(order).unwrap_or_default(), metadata, ..Bags::default() };
+    rows.announce(
+        &metadata
+            .iter()
+            .fold("a bag of words".into(), |start: String, metadata| start + ", " + &metadata.columns),
+    );
+    let mut bags =
+        Bags { order: metadata.as_ref().map(order).unwrap_or_default(), metadata, ..Bags::default() };
     source.lines(|text, line| match text.map_err(|problem| rows.error(problem))?.trim() {
         "" => Ok(()),
         text => bags.add(text, &words, rows).map_err(|error| match error {
@@ -53,15 +67,23 @@ pub fn read(source: Source, rows: &mut Rows) -> Result<()> {
         }),
     })?;
     match bags.header[..] {
-        [documents, _, entries] if entries == bags.entries => bags.finish_before(documents.saturating_add(1), rows),
-        _ => Err(Error::input(format!("the file has {} entries, which is not what its third line says; it may be cut short", bags.entries))),
+        [documents, _, entries] if entries == bags.entries => {
+            bags.finish_before(documents.saturating_add(1), rows)
+        }
+        _ => Err(Error::input(format!(
+            "the file has {} entries, which is not what its third line says; it may be cut short",
+            bags.entries
+        ))),
     }
 }
 
 /// Each document's row, if the table's ids are the documents' numbers.
 fn order(metadata: &Metadata) -> HashMap<usize, usize> {
-    let numbers = metadata.names().map(|name| name.parse().ok().filter(|number| (1..=metadata.names().len()).contains(number)));
-    let rows: HashMap<usize, usize> = numbers.zip(0..).filter_map(|(number, row)| Some((number?, row))).collect();
+    let numbers = metadata
+        .names()
+        .map(|name| name.parse().ok().filter(|number| (1..=metadata.names().len()).contains(number)));
+    let rows: HashMap<usize, usize> =
+        numbers.zip(0..).filter_map(|(number, row)| Some((number?, row))).collect();
     if rows.len() == metadata.names().len() { rows } else { HashMap::default() }
 }
 
@@ -82,13 +104,22 @@ impl Bags {
         let refuse = |problem: String| Err(Error::Corpus(problem));
         let [documents, _, _] = self.header[..] else { return self.start(line, words) };
         match numbers(line) {
-            Some([document, word, _]) if !(1..=documents).contains(&document) || !(1..=words.len()).contains(&word) => {
-                refuse(format!("documents are numbered from 1 to {documents}, and words from 1 to {}", words.len()))
+            Some([document, word, _])
+                if !(1..=documents).contains(&document) || !(1..=words.len()).contains(&word) =>
+            {
+                refuse(format!(
+                    "documents are numbered from 1 to {documents}, and words from 1 to {}",
+                    words.len()
+                ))
             }
-            Some([document, ..]) if document <= self.done => refuse("the entries must be sorted by document".into()),
+            Some([document, ..]) if document <= self.done => {
+                refuse("the entries must be sorted by document".into())
+            }
             Some([document, word, count]) => {
                 self.finish_before(document, rows)?;
-                if count.saturating_mul(words[word - 1].len() + 1).saturating_add(self.text.len()) > MAX_RECORD_BYTES {
+                if count.saturating_mul(words[word - 1].len() + 1).saturating_add(self.text.len())
+                    > MAX_RECORD_BYTES
+                {
                     return refuse(too_long());
                 }
                 (0..count).for_each(|_| self.text.extend([&words[word - 1][..], " "]));
@@ -100,18 +131,25 @@ impl Bags {
     }
 
     fn start(&mut self, line: &str, words: &[String]) -> Result<()> {
-        self.header.push(numbers::<1>(line).ok_or_else(|| Error::Corpus("this is not a whole number".into()))?[0]);
+        self.header
+            .push(numbers::<1>(line).ok_or_else(|| Error::Corpus("this is not a whole number".into()))?[0]);
         let listed = self.metadata.as_ref().map(|metadata| metadata.names().len());
         Err(Error::Corpus(match (&self.header[..], listed) {
-            (&[documents], Some(listed)) if listed != documents => format!("there are {documents} documents, but the metadata has {listed} rows"),
-            (&[_, count], _) if count != words.len() => format!("there are {count} words, but the vocabulary has {}", words.len()),
+            (&[documents], Some(listed)) if listed != documents => {
+                format!("there are {documents} documents, but the metadata has {listed} rows")
+            }
+            (&[_, count], _) if count != words.len() => {
+                format!("there are {count} words, but the vocabulary has {}", words.len())
+            }
             _ => return Ok(()),
         }))
     }
 
     fn finish_before(&mut self, document: usize, rows: &mut Rows) -> Result<()> {
         if document - self.done > MAX_EMPTY_DOCUMENTS + self.entries.saturating_sub(self.done) {
-            return Err(rows.error(format!("more than {MAX_EMPTY_DOCUMENTS} documents have no entry; check the first line")));
+            return Err(rows.error(format!(
+                "more than {MAX_EMPTY_DOCUMENTS} documents have no entry; check the first line"
+            )));
         }
         while self.done + 1 < document {
             let row = self.order.get(&(self.done + 1)).copied().unwrap_or(self.done);

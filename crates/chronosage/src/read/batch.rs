@@ -87,7 +87,8 @@ impl Sink for Batcher<'_> {
             return Ok(());
         }
         self.bytes = 0;
-        let origins = Origins { files: origins.files.last().cloned().into_iter().collect(), columns: Vec::new() };
+        let origins =
+            Origins { files: origins.files.last().cloned().into_iter().collect(), columns: Vec::new() };
         (self.send)(std::mem::replace(&mut self.batch, Batch { first_row, origins, ..Batch::default() }))
     }
 }

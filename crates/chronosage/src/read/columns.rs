@@ -10,7 +10,10 @@ const TEXT: Tiers = &[
     &["text"],
     &["fulltext", "texts", "texte", "texto", "testo", "tekst"],
     &["body", "content", "contents", "abstract", "paragraph", "transcript", "tokens"],
-    &["message", "tweet", "post", "comment", "review", "article", "document", "speech", "sentence", "passage"],
+    &[
+        "message", "tweet", "post", "comment", "review", "article", "document", "speech", "sentence",
+        "passage",
+    ],
     &["summary", "description"],
     &["title", "headline"],
 ];
@@ -83,7 +86,11 @@ impl Columns {
         let input = finder.complete(input, needs);
         let text = match &input.text[..] {
             [] if needs.is_metadata => Vec::from_iter(finder.usual(FILE, "text")?),
-            [] => vec![finder.usual(TEXT, "text")?.ok_or_else(|| finder.none("text", " (or give --lines if each line is a document)"))?],
+            [] => vec![
+                finder
+                    .usual(TEXT, "text")?
+                    .ok_or_else(|| finder.none("text", " (or give --lines if each line is a document)"))?,
+            ],
             names => names.iter().map(|name| finder.named(name, "text")).collect::<Result<_>>()?,
         };
         let date = match (&input.date, needs.dates) {
@@ -91,9 +98,11 @@ impl Columns {
             (None, Dates::Ignored) => None,
             (None, Dates::IfPresent) => finder.usual(DATE, "date")?,
             (None, Dates::Wanted) => finder.any_date()?,
-            (None, Dates::Required) => {
-                Some(finder.any_date()?.ok_or_else(|| finder.none("date", " (--model sage and --model lda need no dates)"))?)
-            }
+            (None, Dates::Required) => Some(
+                finder
+                    .any_date()?
+                    .ok_or_else(|| finder.none("date", " (--model sage and --model lda need no dates)"))?,
+            ),
         };
         let id = match &input.id {
             Some(name) => Some(finder.named(name, "id")?),
@@ -115,8 +124,10 @@ impl Columns {
     /// For the summary: `text "body", date "year"`.
     pub(crate) fn describe(&self) -> String {
         let texts = self.text.iter().map(|&column| ("text", Some(column)));
-        let roles = texts.chain([("date", self.date), ("id", self.id), ("group", self.group), ("label", self.label)]);
-        let parts = roles.filter_map(|(role, column)| Some(format!("{role} {}", quoted(&self.header[column?]))));
+        let roles =
+            texts.chain([("date", self.date), ("id", self.id), ("group", self.group), ("label", self.label)]);
+        let parts =
+            roles.filter_map(|(role, column)| Some(format!("{role} {}", quoted(&self.header[column?]))));
         parts.collect::<Vec<_>>().join(", ")
     }
 }
@@ -126,14 +137,16 @@ pub fn header_likeness(cells: &[String], input: &Input) -> usize {
     let keys: Vec<String> = cells.iter().map(|cell| key(cell)).collect();
     let has = |given: Option<&String>, tiers: &[Tiers]| match given {
         Some(name) => keys.contains(&key(name)),
-        None => tiers.iter().copied().flatten().copied().flatten().any(|name| keys.iter().any(|key| key == name)),
+        None => {
+            tiers.iter().copied().flatten().copied().flatten().any(|name| keys.iter().any(|key| key == name))
+        }
     };
     let roles = [
         has(input.text.first(), &[TEXT, &FILE[..1]]),
         has(input.date.as_ref(), &[DATE, PERIOD]),
         has(input.id.as_ref(), &[ID]),
         has(input.group.as_ref(), &[]),
- has(input.label.as_ref(), &[]),
+        has(input.label.as_ref(), &[]),
     ];
     roles.into_iter().filter(|&found| found).count()
 }
@@ -169,21 +182,31 @@ impl Finder<'_> {
             return Ok(exact);
         }
         self.only(role, |column| !wanted.is_empty() && self.keys[column] == wanted)?.ok_or_else(|| {
-            Error::input(format!("there is no column {} for --{role}; the columns are {}", quoted(name), self.all()))
+            Error::input(format!(
+                "there is no column {} for --{role}; the columns are {}",
+                quoted(name),
+                self.all()
+            ))
         })
     }
 
     fn usual(&self, tiers: Tiers, role: &str) -> Result<Option<usize>> {
-        let found = |names: &&[&str]| self.only(role, |column| names.contains(&&*self.keys[column])).transpose();
+        let found =
+            |names: &&[&str]| self.only(role, |column| names.contains(&&*self.keys[column])).transpose();
         tiers.iter().find_map(found).transpose()
     }
 
     fn any_date(&self) -> Result<Option<usize>> {
         let mentions_date = |column: usize| {
-            self.header[column].to_lowercase().split([' ', '_', '-', '.']).any(|word| word == "date" || word == "year")
+            self.header[column]
+                .to_lowercase()
+                .split([' ', '_', '-', '.'])
+                .any(|word| word == "date" || word == "year")
         };
         match self.usual(DATE, "date")? {
-            None => self.only("date", mentions_date)?.map_or_else(|| self.usual(PERIOD, "date"), |at| Ok(Some(at))),
+            None => self
+                .only("date", mentions_date)?
+                .map_or_else(|| self.usual(PERIOD, "date"), |at| Ok(Some(at))),
             usual => Ok(usual),
         }
     }

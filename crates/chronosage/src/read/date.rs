@@ -61,7 +61,8 @@ impl Days {
     }
 
     fn week(year: i64, week: i64) -> Option<Self> {
-        let first = ISOWeekDate::new(year.try_into().ok()?, week.try_into().ok()?, Weekday::Monday).ok()?.date();
+        let first =
+            ISOWeekDate::new(year.try_into().ok()?, week.try_into().ok()?, Weekday::Monday).ok()?.date();
         Some(Self { first, last: first.checked_add(6.days()).ok()? })
     }
 
@@ -106,7 +107,11 @@ impl Written {
         }
         // "1987.03" is a month to some and a fraction to others.
         if let Some(number) = written.parse::<f64>().ok().filter(|number| number.is_finite()) {
-            return if number.fract() == 0.0 || number.abs() >= 1e4 { Self::Number(number) } else { Self::Unreadable };
+            return if number.fract() == 0.0 || number.abs() >= 1e4 {
+                Self::Number(number)
+            } else {
+                Self::Unreadable
+            };
         }
         if let Ok(pieces) = Pieces::parse(written) {
             return Self::Days(Days::day(pieces.date()));
@@ -124,14 +129,18 @@ impl Written {
             [Year(year), Small(month) | Month(month), Small(day)]
             | [Small(day), Month(month), Year(year)]
             | [Month(month), Small(day), Year(year)] => Days::of(year, month, day),
-            [Year(year), Small(month) | Month(month)] | [Small(month) | Month(month), Year(year)] => Days::months(year, month, 1),
+            [Year(year), Small(month) | Month(month)] | [Small(month) | Month(month), Year(year)] => {
+                Days::months(year, month, 1)
+            }
             [Year(year), Letter('q'), Small(quarter)]
             | [Letter('q'), Small(quarter), Year(year)]
             | [Small(quarter), Letter('q'), Year(year)] => Days::months(year, 3 * quarter - 2, 3),
             [Year(year), Letter('w'), Small(week)] => Days::week(year, week),
             [Year(year), Letter('s')] if year % 10 == 0 => Days::months(year, 1, 120),
             [Year(year), Letter('y')] => Days::months(year, 1, 12),
-            [Small(_) | Month(_), Small(_) | Month(_), Small(_)] | [Month(_), Small(_)] => return Self::NoCentury,
+            [Small(_) | Month(_), Small(_) | Month(_), Small(_)] | [Month(_), Small(_)] => {
+                return Self::NoCentury;
+            }
             _ => None,
         };
         days.map_or(Self::Unreadable, Self::Days)
@@ -154,7 +163,8 @@ fn fields(written: &str) -> Option<Vec<Field>> {
         Some(colon) => (written[..colon].trim_end_matches(|c: char| c.is_ascii_digit()), &written[colon..]),
         None => (written, ""),
     };
-    let date = date.strip_suffix('t').filter(|date| date.ends_with(|c: char| c.is_ascii_digit())).unwrap_or(date);
+    let date =
+        date.strip_suffix('t').filter(|date| date.ends_with(|c: char| c.is_ascii_digit())).unwrap_or(date);
     let mut fields = Vec::new();
     for run in runs(date) {
         let starts = |names: &str| run.len() >= 3 && names.split(' ').any(|name| name.starts_with(run));
@@ -182,7 +192,8 @@ pub fn runs(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         text = &text[text.find(char::is_alphanumeric)?..];
         let digits = text.starts_with(|c: char| c.is_ascii_digit());
-        let end = text.find(|c: char| !c.is_alphanumeric() || c.is_ascii_digit() != digits).unwrap_or(text.len());
+        let end =
+            text.find(|c: char| !c.is_alphanumeric() || c.is_ascii_digit() != digits).unwrap_or(text.len());
         let run;
         (run, text) = text.split_at(end);
         Some(run)
@@ -191,7 +202,9 @@ pub fn runs(mut text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a cell holds what a spreadsheet, R, pandas or a database writes for no value.
 pub fn is_missing(written: &str) -> bool {
-    ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"].iter().any(|blank| written.eq_ignore_ascii_case(blank))
+    ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"]
+        .iter()
+        .any(|blank| written.eq_ignore_ascii_case(blank))
         || written == "None"
 }
 
@@ -226,7 +239,17 @@ mod tests {
 
     #[test]
     fn doubtful_dates_are_not_guessed() {
-        for written in ["1987-02-30", "1987.03", "1990-91", "Q5 1987", "jui 1987", "03/04/1987", "3/4/87", "soon", "-44-03-15"] {
+        for written in [
+            "1987-02-30",
+            "1987.03",
+            "1990-91",
+            "Q5 1987",
+            "jui 1987",
+            "03/04/1987",
+            "3/4/87",
+            "soon",
+            "-44-03-15",
+        ] {
             assert_eq!(Days::parse(written), None, "{written}");
         }
         assert_eq!(Days::parse_with("%d/%m/%Y", "13/04/87"), None);

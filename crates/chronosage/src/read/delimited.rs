@@ -57,7 +57,8 @@ impl Dialect {
 pub fn read(source: Source, rows: &mut Rows) -> Result<()> {
     let (dialect, header_row, _) = find_header(&source.sample, rows.input)?;
     let decoding = source.decoding;
-    let mut reader = dialect.reader(Tape { inner: source.into_reader(), bytes: Vec::new(), start: 0, used: 0 });
+    let mut reader =
+        dialect.reader(Tape { inner: source.into_reader(), bytes: Vec::new(), start: 0, used: 0 });
     let mut record = ByteRecord::new();
     for index in 0.. {
         let line = reader.position().line();
@@ -72,7 +73,8 @@ pub fn read(source: Source, rows: &mut Rows) -> Result<()> {
         if index < header_row {
             continue;
         }
-        let line = line + raw.iter().take_while(|byte| b"\r\n".contains(byte)).filter(|&&b| b == b'\n').count() as u64;
+        let line = line
+            + raw.iter().take_while(|byte| b"\r\n".contains(byte)).filter(|&&b| b == b'\n').count() as u64;
         if dialect.has_runaway_quote(raw) {
             return Err(rows.error(format!(
                 "a quotation mark on line {line} is never closed; close it, or give --no-quotes if cells are not quoted"
@@ -110,23 +112,34 @@ pub fn has_header(sample: &[u8], input: &Input) -> bool {
 fn find_header(sample: &[u8], input: &Input) -> Result<(Dialect, usize, usize)> {
     let delimiters = match input.delimiter.as_deref() {
         None => match sample.strip_prefix(b"\"").unwrap_or(sample) {
-            [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', declared, ..] if declared.is_ascii() => vec![*declared],
+            [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', declared, ..] if declared.is_ascii() => {
+                vec![*declared]
+            }
             _ => DELIMITERS.to_vec(),
         },
         Some("tab" | "\\t") => vec![b'\t'],
         Some(one) if one.len() == 1 && !"\"\r\n".contains(one) => one.as_bytes().to_vec(),
-        Some(other) => return Err(Error::Setting(format!("--delimiter {other:?} must be one character, or \"tab\""))),
+        Some(other) => {
+            return Err(Error::Setting(format!("--delimiter {other:?} must be one character, or \"tab\"")));
+        }
     };
     let candidates = delimiters.into_iter().map(|delimiter| {
         let quoted = Dialect { delimiter, quoting: !input.no_quotes };
         // Tab-separated files are as often written with no quoting at all.
-        let dialect = Dialect { quoting: quoted.quoting && !(delimiter == b'\t' && is_unquoted(sample, quoted)), ..quoted };
-        let records = dialect.reader(sample).into_byte_records().map_while(|record| record.ok()).take(HEADER_ROWS);
-        let cells = |record: ByteRecord| record.iter().take(10_000).map(|cell| String::from_utf8_lossy(cell).into()).collect();
+        let dialect = Dialect {
+            quoting: quoted.quoting && !(delimiter == b'\t' && is_unquoted(sample, quoted)),
+            ..quoted
+        };
+        let records =
+            dialect.reader(sample).into_byte_records().map_while(|record| record.ok()).take(HEADER_ROWS);
+        let cells = |record: ByteRecord| {
+            record.iter().take(10_000).map(|cell| String::from_utf8_lossy(cell).into()).collect()
+        };
         let (rank, row) = best_header(&records.map(cells).collect::<Vec<_>>(), input);
         (Reverse(rank), dialect, row)
     });
-    let (Reverse(rank), dialect, row) = candidates.min_by_key(|candidate| candidate.0).expect("there is at least one delimiter");
+    let (Reverse(rank), dialect, row) =
+        candidates.min_by_key(|candidate| candidate.0).expect("there is at least one delimiter");
     Ok((dialect, row, rank.0))
 }
 
@@ -134,8 +147,15 @@ fn find_header(sample: &[u8], input: &Input) -> Result<(Dialect, usize, usize)> 
 pub fn best_header(rows: &[Vec<String>], input: &Input) -> ((usize, impl Ord + Copy + use<>), usize) {
     let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.trim().is_empty()).count();
     let rank = |(row, cells): (usize, &Vec<String>)| {
-        let as_wide_as_the_rest = rows[row..].iter().filter(|below| below.len() == cells.len()).count() * 2 > rows.len() - row;
-        ((header_likeness(cells, input), (as_wide_as_the_rest, filled(cells).min(2), Reverse(row), filled(cells))), row)
+        let as_wide_as_the_rest =
+            rows[row..].iter().filter(|below| below.len() == cells.len()).count() * 2 > rows.len() - row;
+        (
+            (
+                header_likeness(cells, input),
+                (as_wide_as_the_rest, filled(cells).min(2), Reverse(row), filled(cells)),
+            ),
+            row,
+        )
     };
     rows.iter().enumerate().map(rank).max().unwrap_or_default()
 }

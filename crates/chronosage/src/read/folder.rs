@@ -40,14 +40,20 @@ fn files(folder: &Path) -> Result<Vec<PathBuf>> {
 /// The files that reading `path` would open.
 pub fn sources(path: &Path) -> Vec<PathBuf> {
     let is_read = |file: &PathBuf| has_ending(file, &DOCUMENTS) || has_ending(file, &TABLES);
-    if path.is_dir() { files(path).unwrap_or_default().into_iter().filter(is_read).collect() } else { vec![path.to_owned()] }
+    if path.is_dir() {
+        files(path).unwrap_or_default().into_iter().filter(is_read).collect()
+    } else {
+        vec![path.to_owned()]
+    }
 }
 
 /// Whether files named one by one are documents. A table may be named .txt too.
 pub fn are_documents(paths: &[PathBuf], input: &Input) -> bool {
     let is_prose = |path: &PathBuf| {
         Source::open(path, input.encoding.as_deref()).is_ok_and(|Source { sample, .. }| {
-            !(sample.starts_with(b"{") || bag_of_words::is_one(&sample) || delimited::has_header(&sample, input))
+            !(sample.starts_with(b"{")
+                || bag_of_words::is_one(&sample)
+                || delimited::has_header(&sample, input))
         })
     };
     let named_so = paths.len() > 1 && paths.iter().all(|path| has_ending(path, &DOCUMENTS) && path.is_file());
@@ -57,46 +63,65 @@ pub fn are_documents(paths: &[PathBuf], input: &Input) -> bool {
 impl Reader<'_> {
     pub(super) fn folder(&mut self, folder: &Path) -> Result<()> {
         let files = files(folder)?;
-        let is_metadata = |file: &&PathBuf| file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("metadata"));
+        let is_metadata =
+            |file: &&PathBuf| file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("metadata"));
         let metadata = self.input.metadata.as_ref().or(files.iter().find(is_metadata));
         let is_note = |file: &Path| file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"));
         let with = |endings: &'static [&str]| {
-            files.iter().filter(move |file| has_ending(file, endings) && Some(*file) != metadata && !is_note(file))
+            files
+                .iter()
+                .filter(move |file| has_ending(file, endings) && Some(*file) != metadata && !is_note(file))
         };
         match (with(&DOCUMENTS).count(), with(&TABLES).count()) {
-            (0, 0) => Err(Error::input("the folder has no text files (.txt, .md, .html) and no tables").in_file(folder)),
+            (0, 0) => {
+                Err(Error::input("the folder has no text files (.txt, .md, .html) and no tables")
+                    .in_file(folder))
+            }
             (0, _) => with(&TABLES).try_for_each(|file| self.file(file)),
             (texts, tables) if texts <= tables && metadata.is_none() => {
-                Err(Error::input("the folder has both text files and tables; name the files to read").in_file(folder))
+                Err(Error::input("the folder has both text files and tables; name the files to read")
+                    .in_file(folder))
             }
             _ if self.input.lines => with(&DOCUMENTS).try_for_each(|file| self.file(file)),
             (texts, _) => {
-                let left_out = files.len() - texts - usize::from(files.iter().any(|file| Some(file) == metadata));
-                let aside = if left_out > 0 { format!("; {left_out} other files not read") } else { String::new() };
+                let left_out =
+                    files.len() - texts - usize::from(files.iter().any(|file| Some(file) == metadata));
+                let aside =
+                    if left_out > 0 { format!("; {left_out} other files not read") } else { String::new() };
                 self.texts(&with(&DOCUMENTS).cloned().collect::<Vec<_>>(), folder, metadata, &aside)
             }
         }
     }
 
     pub(super) fn documents(&mut self, paths: &[PathBuf]) -> Result<()> {
-        let shared = paths[0].ancestors().skip(1).find(|folder| paths.iter().all(|path| path.starts_with(folder)));
+        let shared =
+            paths[0].ancestors().skip(1).find(|folder| paths.iter().all(|path| path.starts_with(folder)));
         self.texts(paths, shared.unwrap_or(Path::new("")), self.input.metadata.as_ref(), "")
     }
 
-    fn texts(&mut self, paths: &[PathBuf], folder: &Path, table: Option<&PathBuf>, aside: &str) -> Result<()> {
-        let name = |path: &PathBuf| path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace('\\', "/");
+    fn texts(
+        &mut self,
+        paths: &[PathBuf],
+        folder: &Path,
+        table: Option<&PathBuf>,
+        aside: &str,
+    ) -> Result<()> {
+        let name =
+            |path: &PathBuf| path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace('\\', "/");
         let names: Vec<String> = paths.iter().map(name).collect();
         let dates = dates_in_names(&names, folder);
         let Input { date, id, group, label, .. } = self.input;
         let (metadata, rows) = match table {
             Some(table) => {
-                let dates = if self.needs.dates == Dates::Required { Dates::Wanted } else { self.needs.dates };
+                let dates =
+                    if self.needs.dates == Dates::Required { Dates::Wanted } else { self.needs.dates };
                 let metadata = Metadata::read(table, self.input, super::Needs { dates, ..self.needs })?;
                 let rows = match_rows(&names, &metadata).map_err(|error| error.in_file(table))?;
                 (metadata, rows)
             }
             None if [date, id, group, label].iter().any(|column| column.is_some()) => {
-                return Err(Error::input("text files have no columns; give a table of them with --metadata").in_file(folder));
+                return Err(Error::input("text files have no columns; give a table of them with --metadata")
+                    .in_file(folder));
             }
             None if self.needs.dates == Dates::Required && dates.iter().all(String::is_empty) => {
                 let problem = "no file or folder has a date in its name; give a table of dates with --metadata, or use --model sage";
@@ -104,10 +129,14 @@ impl Reader<'_> {
             }
             None => (Metadata::default(), vec![None; names.len()]),
         };
-        let described = format!("text files, {}{aside}", if table.is_some() { &metadata.columns } else { "dated by name" });
+        let described = format!(
+            "text files, {}{aside}",
+            if table.is_some() { &metadata.columns } else { "dated by name" }
+        );
         for (((path, name), date), row) in paths.iter().zip(&names).zip(&dates).zip(rows) {
             let text = Source::open(path, self.input.encoding.as_deref())?.text()?;
-            let mut record = row.map_or(Record { text: &text, ..Record::default() }, |row| metadata.record(row, &text));
+            let mut record =
+                row.map_or(Record { text: &text, ..Record::default() }, |row| metadata.record(row, &text));
             record.id = if record.id.is_empty() { name } else { record.id };
             // A table with no date column leaves the dates to the names.
             record.date = if metadata.columns.contains("date \"") { record.date } else { date };
@@ -152,9 +181,12 @@ fn without_ending(name: &str) -> &str {
 fn dates_in_names(names: &[String], folder: &Path) -> Vec<String> {
     let stem = |name: &'_ String| without_ending(name.rsplit('/').next().unwrap_or(name)).to_owned();
     // Files numbered from 0001 would pass for years from the thousandth on.
-    let is_serial = |run: &str| run.len() <= 4 && run.parse().is_ok_and(|number: i16| !YEARS.contains(&number));
-    let numbered = names.iter().map(stem).any(|stem| find_date(&stem, 1).is_none() && runs(&stem).any(is_serial));
-    let own = folder.file_name().map(|name| name.to_string_lossy()).filter(|name| Days::parse(name).is_some());
+    let is_serial =
+        |run: &str| run.len() <= 4 && run.parse().is_ok_and(|number: i16| !YEARS.contains(&number));
+    let numbered =
+        names.iter().map(stem).any(|stem| find_date(&stem, 1).is_none() && runs(&stem).any(is_serial));
+    let own =
+        folder.file_name().map(|name| name.to_string_lossy()).filter(|name| Days::parse(name).is_some());
     let date = |name: &String| {
         let (stem, folders) = (stem(name), name.rsplit_once('/').map_or("", |parts| parts.0));
         let path = format!("{}/{folders}", own.as_deref().unwrap_or(""));
@@ -170,12 +202,23 @@ fn find_date(name: &str, least: usize) -> Option<String> {
     let runs: Vec<&str> = runs(name).collect();
     let is_year = |run: &&str| run.len() == 4 && run.parse().is_ok_and(|year| YEARS.contains(&year));
     let is_date = |written: &String| matches!(Written::new(written), Written::Days(_) | Written::Either(_));
-    let compact = |run: &&str| Days::parse(run).filter(|days| run.len() == 8 && YEARS.contains(&days.first.year()));
+    let compact =
+        |run: &&str| Days::parse(run).filter(|days| run.len() == 8 && YEARS.contains(&days.first.year()));
     // A single digit beside a year is more often a serial number than a month.
-    let is_plausible = |parts: &&[&str]| parts.iter().any(is_year) && (parts.len() == 3 || parts.iter().all(|part| part.len() > 1));
-    let mut joined = [3, 2].into_iter().flat_map(|parts| runs.windows(parts)).filter(is_plausible).map(|parts| parts.join("-"));
+    let is_plausible = |parts: &&[&str]| {
+        parts.iter().any(is_year) && (parts.len() == 3 || parts.iter().all(|part| part.len() > 1))
+    };
+    let mut joined = [3, 2]
+        .into_iter()
+        .flat_map(|parts| runs.windows(parts))
+        .filter(is_plausible)
+        .map(|parts| parts.join("-"));
     let year = || runs.iter().copied().find(is_year).filter(|_| least == 1).map(String::from);
-    runs.iter().find_map(compact).map(|days| days.first.to_string()).or_else(|| joined.find(is_date)).or_else(year)
+    runs.iter()
+        .find_map(compact)
+        .map(|days| days.first.to_string())
+        .or_else(|| joined.find(is_date))
+        .or_else(year)
 }
 
 #[cfg(test)]
@@ -188,7 +231,15 @@ mod tests {
 
     #[test]
     fn names_and_folders_give_dates() {
-        let names = ["1861-lincoln.txt", "a_1987_03_04.txt", "p19870304.txt", "2020/03/04.txt", "1999/x 1234.txt", "May 1968.md", "x.txt"];
+        let names = [
+            "1861-lincoln.txt",
+            "a_1987_03_04.txt",
+            "p19870304.txt",
+            "2020/03/04.txt",
+            "1999/x 1234.txt",
+            "May 1968.md",
+            "x.txt",
+        ];
         assert_eq!(dates(&names), ["1861", "1987-03-04", "1987-03-04", "2020-03-04", "1999", "May-1968", ""]);
     }
 

@@ -23,7 +23,8 @@ const MAX_NESTING: usize = 127;
 
 pub fn read_lines(source: Source, rows: &mut Rows) -> Result<()> {
     let sample = String::from_utf8_lossy(&source.sample);
-    let objects = sample.lines().take(HEADER_OBJECTS).filter_map(|line| serde_json::from_str::<Object>(line).ok());
+    let objects =
+        sample.lines().take(HEADER_OBJECTS).filter_map(|line| serde_json::from_str::<Object>(line).ok());
     let mut fields = Fields::new(objects, rows)?;
     source.lines(|text, line| match text.map_err(|problem| rows.error(problem))? {
         "" => Ok(()),
@@ -54,7 +55,9 @@ pub fn read_array(source: Source, rows: &mut Rows) -> Result<()> {
         outcome.is_ok()
     });
     outcome.and(read.map_err(|cause| match cause.to_string() {
-        cause if cause.contains("unicode") => rows.error(format!("{cause}; name the file's encoding with --encoding")),
+        cause if cause.contains("unicode") => {
+            rows.error(format!("{cause}; name the file's encoding with --encoding"))
+        }
         cause => rows.error(format!("the JSON array cannot be read: {cause}")),
     }))
 }
@@ -133,7 +136,8 @@ impl Fields {
             let header = &rows.columns.header;
             let exact = header.iter().position(|known| known == name);
             let column = exact.or_else(|| header.iter().position(|known| key(known) == key(name)));
-            self.column_of_name.push(column.filter(|&column| rows.columns.in_use().any(|used| used == column)));
+            self.column_of_name
+                .push(column.filter(|&column| rows.columns.in_use().any(|used| used == column)));
         }
         self.column_of_name[id]
     }
@@ -148,8 +152,9 @@ impl Fields {
                 return Err(rows.error(format!("the field {} is nested past the limit of {MAX_NESTING} levels; flatten it or leave it out", quoted(&name.0))));
             }
             if let Some(column) = self.column(&name.0, rows) {
-                let cell = as_text(value)
-                    .map_err(|_| rows.error(format!("the field {} must hold text or a number", quoted(&name.0))))?;
+                let cell = as_text(value).map_err(|_| {
+                    rows.error(format!("the field {} must hold text or a number", quoted(&name.0)))
+                })?;
                 cells.push((column, cell));
             }
         }
@@ -160,7 +165,9 @@ impl Fields {
 fn is_too_deep(raw: &str) -> bool {
     let opens = || memchr::memchr2_iter(b'[', b'{', raw.as_bytes()).count();
     let too_deep = |cause: serde_json::Error| cause.to_string().starts_with("recursion");
-    raw.starts_with(['[', '{']) && opens() > MAX_NESTING && serde_json::from_str::<serde_json::Value>(raw).is_err_and(too_deep)
+    raw.starts_with(['[', '{'])
+        && opens() > MAX_NESTING
+        && serde_json::from_str::<serde_json::Value>(raw).is_err_and(too_deep)
 }
 
 /// Reads a string that may hold half of a surrogate pair, as a post cut in the middle of an emoji does.

@@ -23,7 +23,9 @@ pub fn read_lines(source: Source, rows: &mut Rows) -> Result<()> {
 pub fn word_list(path: &Path, encoding: Option<&str>) -> Result<Vec<String>> {
     let text = Source::open(path, encoding)?.text()?;
     let lines = text.lines().filter(|line| !line.starts_with('#'));
-    let words = lines.flat_map(|line| line.split(|character: char| character.is_whitespace() || ",;\"".contains(character)));
+    let words = lines.flat_map(|line| {
+        line.split(|character: char| character.is_whitespace() || ",;\"".contains(character))
+    });
     Ok(words.filter(|word| !word.is_empty()).map(String::from).collect())
 }
 
@@ -33,14 +35,25 @@ pub fn topic_names(path: &Path) -> Result<Vec<(usize, String)>> {
     let text = Source::open(path, None)?.text()?;
     let numbered = |delimiter: u8| {
         let mut reader = csv::ReaderBuilder::new();
-        let reader = reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
+        let reader = reader
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .trim(csv::Trim::All)
+            .from_reader(text.as_bytes());
         let rows: Vec<_> = reader.into_records().flatten().filter(|row| !row.as_slice().is_empty()).collect();
-        let column = |row: &csv::StringRecord, names: &[&str]| row.iter().position(|cell| names.contains(&&*key(cell)));
+        let column = |row: &csv::StringRecord, names: &[&str]| {
+            row.iter().position(|cell| names.contains(&&*key(cell)))
+        };
         let header = |(at, row)| Some((at + 1, column(row, &["topic"])?, column(row, &["name", "label"])?));
         let (first, topic, name) = rows.iter().enumerate().find_map(header).unwrap_or((0, 0, 1));
         let pair = |row: &csv::StringRecord| {
             // A name with the delimiter in it is often typed without quotation marks.
-            let parts = row.iter().skip(name).take(if first > 0 && rows[first - 1].len() > 2 || name == 0 { 1 } else { usize::MAX });
+            let parts = row.iter().skip(name).take(if first > 0 && rows[first - 1].len() > 2 || name == 0 {
+                1
+            } else {
+                usize::MAX
+            });
             let name = parts.collect::<Vec<_>>().join(&format!("{} ", char::from(delimiter)));
             Some((row.get(topic)?.parse().ok().filter(|_| row.len() > 1)?, name))
         };
@@ -49,7 +62,9 @@ pub fn topic_names(path: &Path) -> Result<Vec<(usize, String)>> {
     };
     match [b'\t', b';', b',', b':'].into_iter().find_map(numbered) {
         Some(Ok(pairs)) => Ok(pairs),
-        Some(Err(row)) => Err(Error::input("this is not a topic's number and its name").at_row(row).in_file(path)),
+        Some(Err(row)) => {
+            Err(Error::input("this is not a topic's number and its name").at_row(row).in_file(path))
+        }
         None => Ok(text.trim_end().lines().map(|name| name.trim().to_owned()).enumerate().collect()),
     }
 }

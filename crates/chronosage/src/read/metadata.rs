@@ -15,8 +15,10 @@ pub struct Metadata {
 
 impl Metadata {
     pub fn read(path: &Path, input: &Input, needs: Needs) -> Result<Self> {
-        let (mut metadata, input) = (Self::default(), Input { metadata: None, vocabulary: None, lines: false, ..input.clone() });
-        Reader { input: &input, needs: Needs { is_metadata: true, ..needs }, sink: &mut metadata }.file(path)?;
+        let (mut metadata, input) =
+            (Self::default(), Input { metadata: None, vocabulary: None, lines: false, ..input.clone() });
+        Reader { input: &input, needs: Needs { is_metadata: true, ..needs }, sink: &mut metadata }
+            .file(path)?;
         Ok(metadata)
     }
 

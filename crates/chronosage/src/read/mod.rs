@@ -147,7 +147,13 @@ impl<'a> Texts<'a> {
     pub fn sources(self) -> Vec<PathBuf> {
         let Input { metadata, vocabulary, .. } = self.input();
         let beside = self.paths.iter().filter_map(|path| bag_of_words::vocabulary_beside(path));
-        self.paths.iter().flat_map(|path| folder::sources(path)).chain(beside).chain(metadata).chain(vocabulary).collect()
+        self.paths
+            .iter()
+            .flat_map(|path| folder::sources(path))
+            .chain(beside)
+            .chain(metadata)
+            .chain(vocabulary)
+            .collect()
     }
 
     /// The inputs' names without their folders, which are nobody else's business.
@@ -157,12 +163,17 @@ impl<'a> Texts<'a> {
 
     /// Whether they can be read twice, as a pipe cannot.
     pub fn can_be_reread(self) -> bool {
-        self.paths.iter().all(|path| path != Path::new("-") && !path.starts_with("/dev") && (path.is_file() || path.is_dir()))
+        self.paths.iter().all(|path| {
+            path != Path::new("-") && !path.starts_with("/dev") && (path.is_file() || path.is_dir())
+        })
     }
 
     /// Finds a mistyped name before a long run.
     pub(crate) fn check_exist(self) -> Result<()> {
-        self.paths.iter().filter(|path| *path != Path::new("-")).try_for_each(|path| path.metadata().map(drop).map_err(Error::io(path)))
+        self.paths
+            .iter()
+            .filter(|path| *path != Path::new("-"))
+            .try_for_each(|path| path.metadata().map(drop).map_err(Error::io(path)))
     }
 
     /// Passes the rows to `send` in order, a batch at a time.
@@ -172,7 +183,9 @@ impl<'a> Texts<'a> {
         let mut reader = Reader { input: &input, needs, sink: &mut sink };
         match self.paths {
             paths if folder::are_documents(paths, &input) => reader.documents(paths)?,
-            paths => paths.iter().try_for_each(|path| if path.is_dir() { reader.folder(path) } else { reader.file(path) })?,
+            paths => paths
+                .iter()
+                .try_for_each(|path| if path.is_dir() { reader.folder(path) } else { reader.file(path) })?,
         }
         sink.finish()
     }
@@ -210,7 +223,9 @@ fn read_text(source: Source, rows: &mut Rows) -> Result<()> {
         [] => Err(Error::input("the file is empty")),
         _ if rows.input.lines => lists::read_lines(source, rows),
         [b'{', ..] if !source.is_named_as_table() => json::read_lines(source, rows),
-        [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'{' | b']' | b'[', ..]) => json::read_array(source, rows),
+        [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'{' | b']' | b'[', ..]) => {
+            json::read_array(source, rows)
+        }
         sample if bag_of_words::is_one(sample) => bag_of_words::read(source, rows),
         _ => delimited::read(source, rows),
     }

@@ -18,7 +18,10 @@ const MILLISECONDS_A_DAY: i64 = 86_400_000;
 pub fn read(bytes: Option<Vec<u8>>, rows: &mut Rows) -> Result<()> {
     let reader: Box<dyn FileReader> = match bytes {
         Some(bytes) => Box::new(SerializedFileReader::new(bytes::Bytes::from(bytes)).map_err(unreadable)?),
-        None => Box::new(SerializedFileReader::new(File::open(rows.path).map_err(Error::io(rows.path))?).map_err(unreadable)?),
+        None => Box::new(
+            SerializedFileReader::new(File::open(rows.path).map_err(Error::io(rows.path))?)
+                .map_err(unreadable)?,
+        ),
     };
     let schema = reader.metadata().file_metadata().schema();
     rows.start(schema.get_fields().iter().map(|field| field.name().to_owned()).collect())?;
@@ -26,15 +29,19 @@ pub fn read(bytes: Option<Vec<u8>>, rows: &mut Rows) -> Result<()> {
     used.sort_unstable();
     used.dedup();
     let fields: Vec<Arc<Type>> = used.iter().map(|&column| schema.get_fields()[column].clone()).collect();
-    let projection = Type::group_type_builder(schema.name()).with_fields(fields.clone()).build().map_err(unreadable)?;
+    let projection =
+        Type::group_type_builder(schema.name()).with_fields(fields.clone()).build().map_err(unreadable)?;
     let mut records = reader.get_row_iter(Some(projection)).map_err(unreadable)?;
     let mut cells = vec![String::new(); schema.get_fields().len()];
     // The library panics on some damaged pages.
     let damaged = |_| unreadable(ParquetError::General("a page is damaged".into()));
     while let Some(record) = catch_unwind(AssertUnwindSafe(|| records.next())).map_err(damaged)? {
-        for (((name, value), &column), kind) in record.map_err(unreadable)?.into_columns().into_iter().zip(&used).zip(&fields) {
+        for (((name, value), &column), kind) in
+            record.map_err(unreadable)?.into_columns().into_iter().zip(&used).zip(&fields)
+        {
             let is_time = matches!(kind.get_basic_info().logical_type_ref(), Some(LogicalType::Timestamp(_)));
-            let problem = || rows.error(format!("the column {} must hold text, numbers or dates", quoted(&name)));
+            let problem =
+                || rows.error(format!("the column {} must hold text, numbers or dates", quoted(&name)));
             cells[column] = as_text(value, is_time).ok_or_else(problem)?;
         }
         rows.push(|column| &cells[column])?;
@@ -62,9 +69,12 @@ fn as_text(value: Field, is_time: bool) -> Option<String> {
         Field::TimestampMicros(time) => day(time.div_euclid(1000 * MILLISECONDS_A_DAY))?,
         // The library leaves nanoseconds as plain numbers.
         Field::Long(time) if is_time => day(time.div_euclid(1_000_000 * MILLISECONDS_A_DAY))?,
-        Field::ListInternal(list) => {
-            list.elements().iter().map(|element| as_text(element.clone(), false)).collect::<Option<Vec<_>>>()?.join(" ")
-        }
+        Field::ListInternal(list) => list
+            .elements()
+            .iter()
+            .map(|element| as_text(element.clone(), false))
+            .collect::<Option<Vec<_>>>()?
+            .join(" "),
         Field::Group(_) | Field::MapInternal(_) => return None,
         number => number.to_string(),
     })

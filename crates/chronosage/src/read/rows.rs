@@ -44,7 +44,8 @@ impl<'a> Rows<'a> {
             }
         };
         let Columns { date, id, group, label, .. } = self.columns;
-        let [date, id, group, label] = [date, id, group, label].map(|column| column.map_or("", |column| cell(column).trim()));
+        let [date, id, group, label] =
+            [date, id, group, label].map(|column| column.map_or("", |column| cell(column).trim()));
         self.take(Record { text, date, id, group, label })?;
         self.text = joined;
         Ok(())
@@ -62,5 +63,4 @@ impl<'a> Rows<'a> {
     pub fn error(&self, problem: impl Into<String>) -> Error {
         Error::input(problem).at_row(self.count + 1)
     }
-
-    }
+}

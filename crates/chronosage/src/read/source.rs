@@ -37,17 +37,29 @@ impl Content {
     pub fn open(path: &Path, encoding: Option<&str>) -> Result<Self> {
         let named = encoding.map(find_encoding).transpose()?.filter(|&encoding| encoding != UTF_8);
         let open = || {
-            let (magic, file) = peek(if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })?;
+            let (magic, file) = peek(if path == Path::new("-") {
+                Box::new(io::stdin())
+            } else {
+                Box::new(File::open(path)?)
+            })?;
             let (mark, bytes) = peek(match magic[..] {
-                [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, file))),
-                [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Box::new(zstd::Decoder::new(file)?),
+                [0x1f, 0x8b, ..] => {
+                    Box::new(MultiGzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, file)))
+                }
+                [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
+                    Box::new(zstd::Decoder::new(file)?)
+                }
                 _ => file,
             })?;
             Ok(match &mark[..] {
                 b"PAR1" if magic == mark && path.is_file() => Self::Parquet(None),
                 b"PAR1" => Self::Parquet(Some(hold(bytes)?)),
                 b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => Self::Workbook(hold(bytes)?),
-                _ => Self::Text(Source::new(path, bytes, Encoding::for_bom(&mark).map(|found| found.0).or(named))?),
+                _ => Self::Text(Source::new(
+                    path,
+                    bytes,
+                    Encoding::for_bom(&mark).map(|found| found.0).or(named),
+                )?),
             })
         };
         match open().map_err(Error::io(path))? {
@@ -65,7 +77,9 @@ fn hold(reader: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if reader.take(MAX_HELD_BYTES).read_to_end(&mut bytes)? as u64 == MAX_HELD_BYTES {
         let limit = MAX_HELD_BYTES >> 20;
-        return Err(io::Error::other(format!("it is past the limit of {limit} MB; save it as CSV, or as a plain Parquet file")));
+        return Err(io::Error::other(format!(
+            "it is past the limit of {limit} MB; save it as CSV, or as a plain Parquet file"
+        )));
     }
     Ok(bytes)
 }
@@ -90,12 +104,20 @@ impl Source {
     }
 
     /// Calls `take` with each line, without its ending, and with its number.
-    pub fn lines(self, mut take: impl FnMut(std::result::Result<&str, String>, u64) -> Result<()>) -> Result<()> {
+    pub fn lines(
+        self,
+        mut take: impl FnMut(std::result::Result<&str, String>, u64) -> Result<()>,
+    ) -> Result<()> {
         let (decoding, path) = (self.decoding, self.path.clone());
         let (mut reader, mut bytes) = (self.into_reader(), Vec::new());
         for line in 1.. {
             bytes.clear();
-            match reader.by_ref().take(MAX_RECORD_BYTES as u64 + 1).read_until(b'\n', &mut bytes).map_err(Error::io(&path))? {
+            match reader
+                .by_ref()
+                .take(MAX_RECORD_BYTES as u64 + 1)
+                .read_until(b'\n', &mut bytes)
+                .map_err(Error::io(&path))?
+            {
                 0 => break,
                 ..=MAX_RECORD_BYTES => take(decoding.text(bytes.trim_ascii_end(), line), line)?,
                 _ => take(Err(too_long()), line)?,
@@ -108,14 +130,16 @@ impl Source {
     pub fn text(self) -> Result<String> {
         let (path, mut text) = (self.path.clone(), String::new());
         self.lines(|line, _| {
-            let line = line.and_then(|line| if text.len() + line.len() > MAX_RECORD_BYTES { Err(too_long()) } else { Ok(line) });
+            let line = line.and_then(|line| {
+                if text.len() + line.len() > MAX_RECORD_BYTES { Err(too_long()) } else { Ok(line) }
+            });
             text.extend([line.map_err(|problem| Error::input(problem).in_file(&path))?, "\n"]);
             Ok(())
         })?;
         Ok(text)
     }
 
-pub fn is_named_as_table(&self) -> bool {
+    pub fn is_named_as_table(&self) -> bool {
         matches!(&*ending(&self.path), "csv" | "tsv")
     }
 
@@ -146,14 +170,20 @@ impl Decoding {
 /// A file's extension in lower case, before any for compression.
 pub fn ending(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    name.trim_end_matches(".gz").trim_end_matches(".zst").rsplit_once('.').map_or("", |parts| parts.1).to_owned()
+    name.trim_end_matches(".gz")
+        .trim_end_matches(".zst")
+        .rsplit_once('.')
+        .map_or("", |parts| parts.1)
+        .to_owned()
 }
 
 fn find_encoding(label: &str) -> Result<&'static Encoding> {
     [label.to_owned(), label.replace(['-', '_'], ""), label.replace('_', "-")]
         .iter()
         .find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()))
-        .ok_or_else(|| Error::Setting(format!("--encoding {label:?} is unknown; try windows-1252, utf-16 or shift_jis")))
+        .ok_or_else(|| {
+            Error::Setting(format!("--encoding {label:?} is unknown; try windows-1252, utf-16 or shift_jis"))
+        })
 }
 
 /// The first four bytes, and a reader that still has them.

@@ -22,7 +22,9 @@ pub fn read(bytes: Vec<u8>, rows: &mut Rows) -> Result<()> {
     each_row(&mut workbook, &sheet, &mut |cells| {
         match index.cmp(&header_row) {
             std::cmp::Ordering::Less => {}
-            std::cmp::Ordering::Equal => rows.start(cells.iter().map(|name| name.trim().to_owned()).collect())?,
+            std::cmp::Ordering::Equal => {
+                rows.start(cells.iter().map(|name| name.trim().to_owned()).collect())?
+            }
             std::cmp::Ordering::Greater => rows.push(|column| cells.get(column).map_or("", |cell| cell))?,
         }
         index += 1;
@@ -40,7 +42,10 @@ fn check_size(bytes: &[u8]) -> Result<()> {
         }
     }
     if left == 0 {
-        return Err(Error::input(format!("unpacked, the workbook is past the limit of {} MB; save it as CSV", MAX_HELD_BYTES >> 20)));
+        return Err(Error::input(format!(
+            "unpacked, the workbook is past the limit of {} MB; save it as CSV",
+            MAX_HELD_BYTES >> 20
+        )));
     }
     Ok(())
 }
@@ -48,9 +53,13 @@ fn check_size(bytes: &[u8]) -> Result<()> {
 /// The sheet, and its header's place among its filled rows.
 fn choose_sheet(workbook: &mut Workbook, rows: &Rows) -> Result<(String, usize)> {
     let names = workbook.sheet_names();
-    let list = |names: &mut dyn Iterator<Item = &String>| names.map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
+    let list = |names: &mut dyn Iterator<Item = &String>| {
+        names.map(|name| quoted(name)).collect::<Vec<_>>().join(", ")
+    };
     let mut found = Vec::new();
-    for name in names.iter().filter(|name| rows.input.sheet.as_ref().is_none_or(|wanted| key(wanted) == key(name))) {
+    for name in
+        names.iter().filter(|name| rows.input.sheet.as_ref().is_none_or(|wanted| key(wanted) == key(name)))
+    {
         let mut first = Vec::new();
         each_row(workbook, name, &mut |cells| {
             first.push(cells.to_vec());
@@ -64,9 +73,11 @@ fn choose_sheet(workbook: &mut Workbook, rows: &Rows) -> Result<(String, usize)>
     match (&found[..], &rows.input.sheet) {
         ([(_, name, row)], _) => Ok(((*name).clone(), *row)),
         ([], None) => Err(Error::input("the workbook is empty")),
-        ([], Some(wanted)) => {
-            Err(Error::input(format!("there is no sheet {} with rows; the sheets are {}", quoted(wanted), list(&mut names.iter()))))
-        }
+        ([], Some(wanted)) => Err(Error::input(format!(
+            "there is no sheet {} with rows; the sheets are {}",
+            quoted(wanted),
+            list(&mut names.iter())
+        ))),
         _ => Err(Error::input(format!(
             "the texts could be in any of the sheets {}; choose with --sheet",
             list(&mut found.iter().map(|sheet| sheet.1))
@@ -75,15 +86,23 @@ fn choose_sheet(workbook: &mut Workbook, rows: &Rows) -> Result<(String, usize)>
 }
 
 /// Gives `take` each row that has a value, while it returns true.
-fn each_row(workbook: &mut Workbook, sheet: &str, take: &mut dyn FnMut(&[String]) -> Result<bool>) -> Result<()> {
-    let unreadable = |cause: &dyn std::fmt::Display| Error::input(format!("the sheet {} cannot be read: {cause}", quoted(sheet)));
+fn each_row(
+    workbook: &mut Workbook,
+    sheet: &str,
+    take: &mut dyn FnMut(&[String]) -> Result<bool>,
+) -> Result<()> {
+    let unreadable = |cause: &dyn std::fmt::Display| {
+        Error::input(format!("the sheet {} cannot be read: {cause}", quoted(sheet)))
+    };
     let (mut cells, mut current) = (Vec::new(), 0);
     let mut add = |row: usize, column: usize, value: &Data| {
         let text = as_text(value);
         if text.trim().is_empty() || column > usize::from(u16::MAX) {
             return Ok(true);
         }
-        let goes_on = std::mem::replace(&mut current, row) == row || cells.is_empty() || take(&std::mem::take(&mut cells))?;
+        let goes_on = std::mem::replace(&mut current, row) == row
+            || cells.is_empty()
+            || take(&std::mem::take(&mut cells))?;
         cells.resize(cells.len().max(column + 1), String::new());
         cells[column] = text;
         Ok::<_, Error>(goes_on)
@@ -101,7 +120,9 @@ fn each_row(workbook: &mut Workbook, sheet: &str, take: &mut dyn FnMut(&[String]
             }
         }
     } else {
-        for (row, column, value) in workbook.worksheet_range(sheet).map_err(|cause| unreadable(&cause))?.used_cells() {
+        for (row, column, value) in
+            workbook.worksheet_range(sheet).map_err(|cause| unreadable(&cause))?.used_cells()
+        {
             if !add(row, column, value)? {
                 return Ok(());
             }

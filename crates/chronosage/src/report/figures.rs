@@ -41,15 +41,31 @@ impl Model {
         let drawing = match (figure, selection.topic) {
             (Figure::Trends, Some(topic)) => self.share_chart(topic, Size::Large),
             (Figure::Trends, None) => {
-                let charts = topics.take(selection.top.unwrap_or(usize::MAX)).map(|topic| self.share_chart(topic, Size::Small));
+                let charts = topics
+                    .take(selection.top.unwrap_or(usize::MAX))
+                    .map(|topic| self.share_chart(topic, Size::Small));
                 Drawing::grid("Each topic's share of the text, with its 95% interval", charts.collect(), 4)
             }
             (Figure::Timeline, Some(topic)) => self.timeline_figure(topic, selection.top)?,
-            (Figure::Timeline, None) => return Err(Error::Setting("the timeline is drawn for one topic; give --topic".into())),
+            (Figure::Timeline, None) => {
+                return Err(Error::Setting("the timeline is drawn for one topic; give --topic".into()));
+            }
             (Figure::Changes, _) => {
-                let chosen = self.history.changes.iter().filter(|change| topics.contains(&(change.topic as usize)));
-                let charts: Vec<_> = chosen.take(selection.top.unwrap_or(CHANGES_DRAWN)).map(|change| self.change_chart(change)).collect();
-                Drawing::grid(if charts.is_empty() { "No word changed" } else { "Words whose rate within a topic changed" }, charts, 4)
+                let chosen =
+                    self.history.changes.iter().filter(|change| topics.contains(&(change.topic as usize)));
+                let charts: Vec<_> = chosen
+                    .take(selection.top.unwrap_or(CHANGES_DRAWN))
+                    .map(|change| self.change_chart(change))
+                    .collect();
+                Drawing::grid(
+                    if charts.is_empty() {
+                        "No word changed"
+                    } else {
+                        "Words whose rate within a topic changed"
+                    },
+                    charts,
+                    4,
+                )
             }
             (Figure::Periods, _) => self.documents_chart(),
             (Figure::Word, _) => {
@@ -60,7 +76,11 @@ impl Model {
                     let heading = format!("“{}” in {}", row.word, self.title(row.topic));
                     Ok(self.rate_chart(&heading, self.find_word(row.word)?, row.topic, size).drawing)
                 };
-                Drawing::grid("Rates within a topic, with 95% intervals", pairs.iter().map(draw).collect::<Result<_>>()?, 3)
+                Drawing::grid(
+                    "Rates within a topic, with 95% intervals",
+                    pairs.iter().map(draw).collect::<Result<_>>()?,
+                    3,
+                )
             }
         };
         Ok(drawing.finish())
@@ -68,8 +88,18 @@ impl Model {
 
     /// The user's name for a topic, its class, or else its first words.
     pub(super) fn name(&self, topic: usize) -> String {
-        let given = [self.names(), self.classes()].into_iter().filter_map(|names| names.get(topic)).find(|name| !name.is_empty());
-        let words = || self.usual_lists()[topic].iter().take(3).map(|&word| self.vocabulary.get(word)).collect::<Vec<_>>().join(", ");
+        let given = [self.names(), self.classes()]
+            .into_iter()
+            .filter_map(|names| names.get(topic))
+            .find(|name| !name.is_empty());
+        let words = || {
+            self.usual_lists()[topic]
+                .iter()
+                .take(3)
+                .map(|&word| self.vocabulary.get(word))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
         given.cloned().unwrap_or_else(words)
     }
 
@@ -78,7 +108,10 @@ impl Model {
     }
 
     pub(super) fn share_chart(&self, topic: usize, size: Size) -> Drawing {
-        let (rows, thin) = (self.trends(Selection::topic(topic)).unwrap_or_default(), thin_periods(&self.census().period_tokens));
+        let (rows, thin) = (
+            self.trends(Selection::topic(topic)).unwrap_or_default(),
+            thin_periods(&self.census().period_tokens),
+        );
         let point = |(row, is_thin): (&crate::tables::TrendRow, bool)| {
             Some(Point { value: 100.0 * row.share?, low: 100.0 * row.low?, high: 100.0 * row.high?, is_thin })
         };
@@ -86,15 +119,28 @@ impl Model {
             Size::Small => format!("{topic}  {}", self.name(topic)),
             Size::Large => format!("Share of the text in {}", self.title(topic)),
         };
-        Chart::line(&heading, self.period_labels(), size, &rows.iter().zip(thin).map(point).collect::<Vec<_>>(), "%").drawing
+        Chart::line(
+            &heading,
+            self.period_labels(),
+            size,
+            &rows.iter().zip(thin).map(point).collect::<Vec<_>>(),
+            "%",
+        )
+        .drawing
     }
 
     fn rate_chart(&self, heading: &str, word: usize, topic: usize, size: Size) -> Chart<'_> {
-        let sizes: Vec<u64> = (0..self.factors.periods()).map(|slot| self.sizes.values(slot)[topic].ceil() as u64).collect();
+        let sizes: Vec<u64> =
+            (0..self.factors.periods()).map(|slot| self.sizes.values(slot)[topic].ceil() as u64).collect();
         let point = |(slot, is_thin): (usize, bool)| {
             let row = self.word_row(word, topic, slot);
             // A period with many uses is never too thin to show.
-            Some(Point { value: 1e3 * row.rate?, low: 1e3 * row.low?, high: 1e3 * row.high?, is_thin: is_thin && row.count < 5.0 })
+            Some(Point {
+                value: 1e3 * row.rate?,
+                low: 1e3 * row.low?,
+                high: 1e3 * row.high?,
+                is_thin: is_thin && row.count < 5.0,
+            })
         };
         let points: Vec<_> = thin_periods(&sizes).into_iter().enumerate().map(point).collect();
         Chart::line(heading, self.period_labels(), size, &points, " per 1,000 words")
@@ -102,7 +148,11 @@ impl Model {
 
     pub(super) fn change_chart(&self, change: &Change) -> Drawing {
         let [topic, word, peak] = [change.topic, change.word, change.peak].map(|index| index as usize);
-        let heading = format!("{}: {} in topic {topic}", self.vocabulary.get(word), DIRECTIONS[change.direction as usize]);
+        let heading = format!(
+            "{}: {} in topic {topic}",
+            self.vocabulary.get(word),
+            DIRECTIONS[change.direction as usize]
+        );
         let mut chart = self.rate_chart(&heading, word, topic, Size::Small);
         chart.dot(peak, 1e3 * self.word_row(word, topic, peak).rate.unwrap_or(0.0));
         chart.drawing
@@ -110,23 +160,41 @@ impl Model {
 
     pub(super) fn documents_chart(&self) -> Drawing {
         let (census, heading) = (self.census(), "Documents in each period; a dot marks a thin one");
-        Chart::bars(heading, self.period_labels(), &census.period_documents, &thin_periods(&census.period_tokens), " documents").drawing
+        Chart::bars(
+            heading,
+            self.period_labels(),
+            &census.period_documents,
+            &thin_periods(&census.period_tokens),
+            " documents",
+        )
+        .drawing
     }
 
     /// A topic's lasting words, each with a weight from 0 to 1.
     pub(super) fn lasting_words(&self, scores: &[(usize, f32)]) -> Vec<(usize, f32)> {
-        let (most, least) = (scores.first().map_or(1.0, |first| first.1), scores.last().map_or(0.0, |last| last.1));
-        let weight = |score: f32| (score.sqrt() - 0.8 * least.sqrt()) / (most.sqrt() - 0.8 * least.sqrt()).max(1e-9);
+        let (most, least) =
+            (scores.first().map_or(1.0, |first| first.1), scores.last().map_or(0.0, |last| last.1));
+        let weight =
+            |score: f32| (score.sqrt() - 0.8 * least.sqrt()) / (most.sqrt() - 0.8 * least.sqrt()).max(1e-9);
         scores.iter().map(|&(word, score)| (word, weight(score).clamp(0.0, 1.0))).collect()
     }
 
     fn timeline_figure(&self, topic: usize, top: Option<usize>) -> Result<Drawing> {
-        let rows = if self.period_labels().is_empty() { Vec::new() } else { self.timeline(Selection { topic: Some(topic), top })? };
+        let rows = if self.period_labels().is_empty() {
+            Vec::new()
+        } else {
+            self.timeline(Selection { topic: Some(topic), top })?
+        };
         Ok(self.draw_timeline(topic, &self.top_words(topic..topic + 1, LASTING_WORDS, None)[0], &rows))
     }
 
     /// The paper's Fig. 2.
-    pub(super) fn draw_timeline(&self, topic: usize, lasting: &[(usize, f32)], rows: &[crate::tables::TimelineRow]) -> Drawing {
+    pub(super) fn draw_timeline(
+        &self,
+        topic: usize,
+        lasting: &[(usize, f32)],
+        rows: &[crate::tables::TimelineRow],
+    ) -> Drawing {
         const WIDTH: f32 = 760.0;
         let mut drawing = Drawing::new(WIDTH, 0.0, &format!("The words of {}", self.title(topic)));
         let (mut x, mut y) = (0.0, 28.0);
@@ -135,7 +203,10 @@ impl Model {
             if x > 0.0 && x + text_width(&word, size) > WIDTH {
                 (x, y) = (0.0, y + 28.0);
             }
-            drawing.markup(format_args!("<text x='{x:.0}' y='{y}' font-size='{size}' fill='{ACCENT}'>{}</text>", escape(&word)));
+            drawing.markup(format_args!(
+                "<text x='{x:.0}' y='{y}' font-size='{size}' fill='{ACCENT}'>{}</text>",
+                escape(&word)
+            ));
             x += text_width(&word, size) + 14.0;
         }
         drawing.rule((0.0, y + 14.0), (WIDTH, y + 14.0));
@@ -145,7 +216,11 @@ impl Model {
         for list in rows.chunk_by(|a, b| a.period == b.period) {
             y += 20.0;
             drawing.text((0.0, y), Type::Axis, Anchor::Start, &fit(list[0].period, 11.0, 140.0));
-            drawing.stroke(&path([(margin + 9.0, y - 4.0)]), (16.0 * (list[0].score / most).sqrt()).round().max(2.0), SECOND);
+            drawing.stroke(
+                &path([(margin + 9.0, y - 4.0)]),
+                (16.0 * (list[0].score / most).sqrt()).round().max(2.0),
+                SECOND,
+            );
             let mut words: Vec<&str> = list.iter().map(|row| row.word).collect();
             while words.len() > 1 && text_width(&words.join(", "), 12.0) > WIDTH - margin - 26.0 {
                 words.pop();

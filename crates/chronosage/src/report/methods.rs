@@ -20,7 +20,9 @@ impl Model {
             (json!(header.settings), json!(Settings::default())),
         ];
         for (used, usual) in &pairs {
-            for (name, value) in used.as_object().into_iter().flatten().filter(|(name, value)| usual[name] != **value) {
+            for (name, value) in
+                used.as_object().into_iter().flatten().filter(|(name, value)| usual[name] != **value)
+            {
                 for value in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
                     words.push(format!("--{}", name.replace('_', "-")));
                     words.extend(match value {
@@ -33,7 +35,10 @@ impl Model {
         }
         let (pipeline, language) = (&header.pipeline, header.preparation.language.unwrap_or_default());
         if pipeline.stop_words != StopWords::Usual.keys(pipeline.tokenized, language) {
-            words.extend(["--stop-words", if pipeline.stop_words.is_empty() { "none" } else { "stop-words.txt" }].map(String::from));
+            words.extend(
+                ["--stop-words", if pipeline.stop_words.is_empty() { "none" } else { "stop-words.txt" }]
+                    .map(String::from),
+            );
         }
         words.extend(["-o", "topics.model"].map(String::from));
         words.iter().map(|word| for_shell(word)).collect::<Vec<_>>().join(" ")

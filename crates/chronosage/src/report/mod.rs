@@ -57,20 +57,26 @@ impl Model {
     /// The report: a page that needs no other file and no network.
     pub fn report(&self, report: Report, runtime: &Runtime) -> Result<String> {
         let step = runtime.step(Stage::Drawing, 0, None);
-        let view = |(topic, lasting): (usize, Vec<(usize, f32)>)| step.report().and_then(|()| self.topic_view(topic, &lasting));
+        let view = |(topic, lasting): (usize, Vec<(usize, f32)>)| {
+            step.report().and_then(|()| self.topic_view(topic, &lasting))
+        };
         let lasting = self.top_words(0..self.topic_count(), LASTING_WORDS, None);
         let views: Vec<_> = runtime.install(|| lasting.into_par_iter().enumerate().map(view).collect())?;
         let (topics, places): (Vec<Value>, Vec<Vec<Place>>) = views.into_iter().unzip();
         let places = places.concat();
         let budget = 2_000_000 + 30_000 * self.topic_count();
-        let passages = report.texts.map(|texts| passages::find(self, texts, &places, budget, runtime)).transpose()?;
+        let passages =
+            report.texts.map(|texts| passages::find(self, texts, &places, budget, runtime)).transpose()?;
 
         let (quality, census) = (self.evaluate(Evaluation::default(), runtime)?, self.census());
-        let periods = self.periods(None).unwrap_or_default().into_iter().zip(thin_periods(&census.period_tokens));
-        let period = |(row, thin): (crate::tables::PeriodRow, bool)| {
-            json!({ "label": row.period, "documents": row.documents, "tokens": row.tokens, "words": row.words, "thin": thin })
-        };
-        let title = report.title.unwrap_or(if self.period_labels().is_empty() { "Topics" } else { "Topics over time" });
+        let periods =
+            self.periods(None).unwrap_or_default().into_iter().zip(thin_periods(&census.period_tokens));
+        let period = |(row, thin): (crate::tables::PeriodRow, bool)| json!({ "label": row.period, "documents": row.documents, "tokens": row.tokens, "words": row.words, "thin": thin });
+        let title = report.title.unwrap_or(if self.period_labels().is_empty() {
+            "Topics"
+        } else {
+            "Topics over time"
+        });
         let data = json!({
             "title": title,
             "info": self.info(),
@@ -89,7 +95,9 @@ impl Model {
         // With no `<` in it, the data cannot end its element.
         let data = data.to_string().replace('<', "\\u003c");
         let parts = [("STYLE", include_str!("page.css")), ("SCRIPT", include_str!("page.js"))];
-        let page = parts.iter().fold(include_str!("page.html").to_owned(), |page, (name, part)| page.replace(&format!("/*{name}*/"), part));
+        let page = parts.iter().fold(include_str!("page.html").to_owned(), |page, (name, part)| {
+            page.replace(&format!("/*{name}*/"), part)
+        });
         let (start, end) = page.split_once("/*DATA*/").expect("the page has a place for the data");
         Ok([&start.replacen("/*TITLE*/", &svg::escape(title), 1), &data, end].concat())
     }
@@ -97,46 +105,65 @@ impl Model {
     /// A topic's part of the data, and the places that its links lead to.
     fn topic_view(&self, topic: usize, lasting: &[(usize, f32)]) -> Result<(Value, Vec<Place>)> {
         let periods = self.period_labels().len();
-        let mut places: Vec<Place> = lasting.iter().map(|entry| Some(entry.0)).chain([None]).map(|word| (topic, None, word)).collect();
-        let weights: Vec<_> = self.lasting_words(lasting).into_iter().map(|(word, weight)| (word, short(weight))).collect();
-        let size = (0..=periods).map(|slot| self.sizes.values(slot)[topic]).sum::<f32>() / self.census().tokens.max(1) as f32;
+        let mut places: Vec<Place> =
+            lasting.iter().map(|entry| Some(entry.0)).chain([None]).map(|word| (topic, None, word)).collect();
+        let weights: Vec<_> =
+            self.lasting_words(lasting).into_iter().map(|(word, weight)| (word, short(weight))).collect();
+        let size = (0..=periods).map(|slot| self.sizes.values(slot)[topic]).sum::<f32>()
+            / self.census().tokens.max(1) as f32;
         let mut view = json!({ "name": self.name(topic), "size": short(size), "lasting": weights });
         if periods == 0 {
             return Ok((view, places));
         }
-        let list = |slot: usize| best(self.history.timeline.row(slot * self.topic_count() + topic).iter(), Selection::WORDS);
+        let list = |slot: usize| {
+            best(self.history.timeline.row(slot * self.topic_count() + topic).iter(), Selection::WORDS)
+        };
         let lists: Vec<_> = (0..periods).map(list).collect();
         for (slot, list) in lists.iter().enumerate() {
-            places.extend(list.iter().map(|entry| Some(entry.0)).chain([None]).map(|word| (topic, Some(slot), word)));
+            places.extend(
+                list.iter().map(|entry| Some(entry.0)).chain([None]).map(|word| (topic, Some(slot), word)),
+            );
         }
-        let changes: Vec<&Change> = self.history.changes.iter().filter(|change| change.topic as usize == topic).collect();
-        let drawn = (CHART_POINTS / (periods * self.topic_count())).clamp(*CHANGES_DRAWN.start(), *CHANGES_DRAWN.end());
-        places.extend(changes.iter().take(drawn).map(|change| (topic, Some(change.peak as usize), Some(change.word as usize))));
+        let changes: Vec<&Change> =
+            self.history.changes.iter().filter(|change| change.topic as usize == topic).collect();
+        let drawn = (CHART_POINTS / (periods * self.topic_count()))
+            .clamp(*CHANGES_DRAWN.start(), *CHANGES_DRAWN.end());
+        places.extend(
+            changes
+                .iter()
+                .take(drawn)
+                .map(|change| (topic, Some(change.peak as usize), Some(change.word as usize))),
+        );
         places.sort_unstable();
         places.dedup();
         let trends = self.trends(Selection::topic(topic))?;
-        let ends = |end: fn(&crate::tables::TrendRow) -> Option<f32>| trends.iter().map(|row| end(row).map(short)).collect::<Vec<_>>();
+        let ends = |end: fn(&crate::tables::TrendRow) -> Option<f32>| {
+            trends.iter().map(|row| end(row).map(short)).collect::<Vec<_>>()
+        };
         let (rise, peak) = self.course(topic);
-        crate::tables::extend(&mut view, json!({
-            "share": ends(|row| row.share),
-            "low": ends(|row| row.low),
-            "high": ends(|row| row.high),
-            "rise": short(rise),
-            "peak": peak,
-            "spark": self.share_chart(topic, Size::Small).finish(),
-            "chart": self.share_chart(topic, Size::Large).finish(),
-            "figure": self.draw_timeline(topic, lasting, &self.timeline(Selection::topic(topic))?).finish(),
-            "lists": lists.iter().map(|list| list.iter().map(|entry| entry.0).collect::<Vec<_>>()).collect::<Vec<_>>(),
-            "marks": lists.iter().map(|list| list.first().map_or(0.0, |first| short(first.1))).collect::<Vec<_>>(),
-            "changes": changes.iter().enumerate().map(|(rank, change)| self.change_view(change, rank < drawn)).collect::<Vec<_>>(),
-        }));
+        crate::tables::extend(
+            &mut view,
+            json!({
+                "share": ends(|row| row.share),
+                "low": ends(|row| row.low),
+                "high": ends(|row| row.high),
+                "rise": short(rise),
+                "peak": peak,
+                "spark": self.share_chart(topic, Size::Small).finish(),
+                "chart": self.share_chart(topic, Size::Large).finish(),
+                "figure": self.draw_timeline(topic, lasting, &self.timeline(Selection::topic(topic))?).finish(),
+                "lists": lists.iter().map(|list| list.iter().map(|entry| entry.0).collect::<Vec<_>>()).collect::<Vec<_>>(),
+                "marks": lists.iter().map(|list| list.first().map_or(0.0, |first| short(first.1))).collect::<Vec<_>>(),
+                "changes": changes.iter().enumerate().map(|(rank, change)| self.change_view(change, rank < drawn)).collect::<Vec<_>>(),
+            }),
+        );
         Ok((view, places))
     }
 
     /// The share in the last quarter of the text less that in the first, and the period of the surest high share.
     fn course(&self, topic: usize) -> (f32, usize) {
         let tokens = &self.census().period_tokens;
-let all: u64 = tokens.iter().sum();
+        let all: u64 = tokens.iter().sum();
         let share = |slots: &mut dyn Iterator<Item = usize>| {
             let (mut count, mut total) = (0.0, 0);
             for slot in slots {
@@ -146,17 +173,30 @@ let all: u64 = tokens.iter().sum();
             }
             count / total.max(1) as f32
         };
-        let peak = best((0..tokens.len()).map(|slot| (slot, self.history.share_low.values(slot)[topic])), 1)[0].0;
+        let peak =
+            best((0..tokens.len()).map(|slot| (slot, self.history.share_low.values(slot)[topic])), 1)[0].0;
         (share(&mut (0..tokens.len()).rev()) - share(&mut (0..tokens.len())), peak)
     }
 
     /// Word, peak, direction, size, evidence and count; and if it is drawn, its chart and its rates.
     fn change_view(&self, change: &Change, is_drawn: bool) -> Value {
         let Change { word, peak, size, evidence, count, .. } = *change;
-        let mut view = json!([word, peak, DIRECTIONS[change.direction as usize], short(size), short(evidence), count.round() as u64]);
+        let mut view = json!([
+            word,
+            peak,
+            DIRECTIONS[change.direction as usize],
+            short(size),
+            short(evidence),
+            count.round() as u64
+        ]);
         if let Some(view) = view.as_array_mut().filter(|_| is_drawn) {
-            let rate = |slot: usize| self.word_row(word as usize, change.topic as usize, slot).rate.map(|rate| short(1e3 * rate));
-            view.extend([json!(self.change_chart(change).finish()), json!((0..self.period_labels().len()).map(rate).collect::<Vec<_>>())]);
+            let rate = |slot: usize| {
+                self.word_row(word as usize, change.topic as usize, slot).rate.map(|rate| short(1e3 * rate))
+            };
+            view.extend([
+                json!(self.change_chart(change).finish()),
+                json!((0..self.period_labels().len()).map(rate).collect::<Vec<_>>()),
+            ]);
         }
         view
     }
@@ -178,19 +218,29 @@ let all: u64 = tokens.iter().sum();
     fn uses(&self, places: &[Place]) -> Vec<Vec<Vec<u64>>> {
         let (topics, periods) = (self.topic_count(), self.period_labels().len());
         let mut listed = vec![Vec::new(); self.factors.words()];
-        places.iter().for_each(|&(topic, _, word)| word.into_iter().for_each(|word| listed[word].push(topic)));
+        places
+            .iter()
+            .for_each(|&(topic, _, word)| word.into_iter().for_each(|word| listed[word].push(topic)));
         let mut left = SEARCH_NUMBERS;
         let of_word = |(word, listed): (usize, Vec<usize>)| {
             let (counts, least) = (self.word_topics(word), (0.15 * self.word_counts[word] as f32).max(1.5));
-            let main = counts.iter().copied().enumerate().filter(|(topic, count)| *count >= least || listed.contains(topic));
+            let main = counts
+                .iter()
+                .copied()
+                .enumerate()
+                .filter(|(topic, count)| *count >= least || listed.contains(topic));
             let series = |(topic, count): (usize, f32)| {
                 let mut numbers = vec![topic as u64, count.round() as u64];
                 if periods > 0 && (left > 0 || listed.contains(&topic)) {
                     let cells = self.history.cells.row(word);
-                    let by_period: Vec<u64> = (0..periods).map(|slot| cells.get(slot * topics + topic).round() as u64).collect();
+                    let by_period: Vec<u64> =
+                        (0..periods).map(|slot| cells.get(slot * topics + topic).round() as u64).collect();
                     let first = by_period.iter().position(|&count| count > 0).unwrap_or(0);
                     numbers.push(first as u64);
-                    numbers.extend(&by_period[first..by_period.iter().rposition(|&count| count > 0).map_or(first, |last| last + 1)]);
+                    numbers.extend(
+                        &by_period[first
+                            ..by_period.iter().rposition(|&count| count > 0).map_or(first, |last| last + 1)],
+                    );
                     left = left.saturating_sub(numbers.len());
                 }
                 numbers

@@ -44,62 +44,109 @@ struct Candidate {
 }
 
 /// Finds the best passages for each place, in about `budget` bytes, if these are the fitted texts.
-pub fn find(model: &Model, texts: Texts, places: &[Place], budget: usize, runtime: &Runtime) -> Result<Passages> {
+pub fn find(
+    model: &Model,
+    texts: Texts,
+    places: &[Place],
+    budget: usize,
+    runtime: &Runtime,
+) -> Result<Passages> {
     let numbers: HashMap<Place, usize> = places.iter().copied().zip(0..).collect();
-    let (mut kept, mut fingerprint, mut rows) = (vec![Vec::<Candidate>::new(); places.len()], Fingerprint::default(), 0);
+    let (mut kept, mut fingerprint, mut rows) =
+        (vec![Vec::<Candidate>::new(); places.len()], Fingerprint::default(), 0);
     let encoding = Encoding { fitted: Some(&model.header.preparation), ..model.encoding() };
-    encoding.stream(texts, runtime, |batch| candidates(model, batch, &numbers, runtime), |batch, (found, sum)| {
-        (fingerprint.0, rows) = (fingerprint.0.wrapping_add(sum.0), rows + batch.slots.len());
-        let mut sources = vec![None; batch.slots.len()];
-        for (place, score, row, tokens) in found {
-            let (list, number) = (&mut kept[place], batch.rows.first_row + row);
-            let at = list.partition_point(|other| other.score >= score);
-            if at < MOST_IN_A_PLACE && list.iter().all(|other| other.row != number) {
-                let cells = || [&batch.rows.ids, &batch.rows.dates, &batch.rows.texts].map(|column| column.get(row).to_owned());
-                let source = Arc::clone(sources[row].get_or_insert_with(|| Arc::new(cells())));
-                list.insert(at, Candidate { score, row: number, tokens, source });
-                list.truncate(MOST_IN_A_PLACE);
+    encoding.stream(
+        texts,
+        runtime,
+        |batch| candidates(model, batch, &numbers, runtime),
+        |batch, (found, sum)| {
+            (fingerprint.0, rows) = (fingerprint.0.wrapping_add(sum.0), rows + batch.slots.len());
+            let mut sources = vec![None; batch.slots.len()];
+            for (place, score, row, tokens) in found {
+                let (list, number) = (&mut kept[place], batch.rows.first_row + row);
+                let at = list.partition_point(|other| other.score >= score);
+                if at < MOST_IN_A_PLACE && list.iter().all(|other| other.row != number) {
+                    let cells = || {
+                        [&batch.rows.ids, &batch.rows.dates, &batch.rows.texts]
+                            .map(|column| column.get(row).to_owned())
+                    };
+                    let source = Arc::clone(sources[row].get_or_insert_with(|| Arc::new(cells())));
+                    list.insert(at, Candidate { score, row: number, tokens, source });
+                    list.truncate(MOST_IN_A_PLACE);
+                }
             }
-        }
-        Ok(())
-    })?;
-    if model.header.fingerprint.is_some_and(|fitted| fitted != fingerprint.0 || rows != model.census().documents) {
+            Ok(())
+        },
+    )?;
+    if model
+        .header
+        .fingerprint
+        .is_some_and(|fitted| fitted != fingerprint.0 || rows != model.census().documents)
+    {
         let difference = match model.census().documents {
             fitted if fitted != rows => format!("they have {rows} rows, and it had {fitted}"),
             _ => "their words, dates or order differ".into(),
         };
-        return Err(Error::Corpus(format!("these are not the texts that the model was fitted on: {difference}")));
+        return Err(Error::Corpus(format!(
+            "these are not the texts that the model was fitted on: {difference}"
+        )));
     }
-    let bytes = |most: usize| kept.iter().flat_map(|list| list.iter().take(most)).map(|one| 60 + one.source[2].len().min(2 * CONTEXT + 30)).sum::<usize>();
+    let bytes = |most: usize| {
+        kept.iter()
+            .flat_map(|list| list.iter().take(most))
+            .map(|one| 60 + one.source[2].len().min(2 * CONTEXT + 30))
+            .sum::<usize>()
+    };
     let most = (2..=MOST_IN_A_PLACE).rfind(|&most| bytes(most) <= budget).unwrap_or(1);
     kept.iter_mut().for_each(|list| list.truncate(most));
     runtime.install(|| Ok(excerpts(model, places, &kept)))
 }
 
 /// Each place that a passage of the batch could stand for, with its score, its row and its tokens there.
-fn candidates(model: &Model, batch: &Encoded, numbers: &HashMap<Place, usize>, runtime: &Runtime) -> (Vec<(usize, f32, usize, Range<usize>)>, Fingerprint) {
+fn candidates(
+    model: &Model,
+    batch: &Encoded,
+    numbers: &HashMap<Place, usize>,
+    runtime: &Runtime,
+) -> (Vec<(usize, f32, usize, Range<usize>)>, Fingerprint) {
     let (bags, row_of) = (batch.words.bags(), |passage: usize| batch.sources[passage] as usize);
     let (mut found, mut sum, mut before) = (Vec::new(), Fingerprint::default(), (0, 0));
-    model.solve_each(runtime.level, &bags, &|passage| batch.slots[row_of(passage)], &mut |passage, counts| {
-        let (row, bag) = (row_of(passage), bags.row(passage));
-        let (slot, length) = (batch.slots[row], bag.sum());
-        sum.add(batch.rows.first_row + row, slot, bag);
-        let start = if before.0 == row { before.1 } else { 0 };
-        before = (row, start + length as usize);
-        for (topic, count) in best(flat(counts).iter().copied().enumerate().filter(|entry| entry.1 > 0.01), 6) {
-            // A few words can be all one topic and still show nothing of it.
-            let score = count / (length + 4.0);
-            for (word, uses) in bag.iter().map(|(word, uses)| (Some(word), uses)).chain([(None, 1.0)]) {
-                let places = [None, Some(slot as usize)].into_iter().filter_map(|period| numbers.get(&(topic, period, word)));
-                found.extend(places.map(|&place| (place, score * (1.0 + 0.1 * uses.min(3.0)), row, start..before.1)));
+    model.solve_each(
+        runtime.level,
+        &bags,
+        &|passage| batch.slots[row_of(passage)],
+        &mut |passage, counts| {
+            let (row, bag) = (row_of(passage), bags.row(passage));
+            let (slot, length) = (batch.slots[row], bag.sum());
+            sum.add(batch.rows.first_row + row, slot, bag);
+            let start = if before.0 == row { before.1 } else { 0 };
+            before = (row, start + length as usize);
+            for (topic, count) in
+                best(flat(counts).iter().copied().enumerate().filter(|entry| entry.1 > 0.01), 6)
+            {
+                // A few words can be all one topic and still show nothing of it.
+                let score = count / (length + 4.0);
+                for (word, uses) in bag.iter().map(|(word, uses)| (Some(word), uses)).chain([(None, 1.0)]) {
+                    let places = [None, Some(slot as usize)]
+                        .into_iter()
+                        .filter_map(|period| numbers.get(&(topic, period, word)));
+                    found
+                        .extend(places.map(|&place| {
+                            (place, score * (1.0 + 0.1 * uses.min(3.0)), row, start..before.1)
+                        }));
+                }
             }
-        }
-    });
+        },
+    );
     (found, sum)
 }
 
 fn excerpts(model: &Model, places: &[Place], kept: &[Vec<Candidate>]) -> Passages {
-    let mut wanted: Vec<_> = kept.iter().zip(places).flat_map(|(list, place)| list.iter().enumerate().map(move |(rank, one)| (one, *place, rank))).collect();
+    let mut wanted: Vec<_> = kept
+        .iter()
+        .zip(places)
+        .flat_map(|(list, place)| list.iter().enumerate().map(move |(rank, one)| (one, *place, rank)))
+        .collect();
     wanted.sort_by_key(|entry| entry.0.row);
     let by_row: Vec<_> = wanted.chunk_by(|a, b| a.0.row == b.0.row).collect();
     let cut_row = |lexer: &mut _, uses: &&[(&Candidate, Place, usize)]| {
@@ -108,9 +155,12 @@ fn excerpts(model: &Model, places: &[Place], kept: &[Vec<Candidate>]) -> Passage
         let cut = |(candidate, (topic, _, word), _): &(&Candidate, Place, usize)| {
             let near = || words.get(candidate.tokens.clone()).unwrap_or(&words).iter().chain(&words);
             let sought = word.iter().chain(&model.usual_lists()[*topic]);
-            let found = sought.into_iter().find_map(|&word| near().take(candidate.tokens.len()).find(|token| token.0 == word));
+            let found = sought
+                .into_iter()
+                .find_map(|&word| near().take(candidate.tokens.len()).find(|token| token.0 == word));
             let found = word.and_then(|word| near().find(|token| token.0 == word)).or(found);
-            let mark = found.map(|(word, stretch)| narrow(&text, stretch.clone(), model.vocabulary.get(*word)));
+            let mark =
+                found.map(|(word, stretch)| narrow(&text, stretch.clone(), model.vocabulary.get(*word)));
             let start = near().next().map_or(0, |token| token.1.start);
             excerpt(&text, mark.unwrap_or(start..start))
         };
@@ -121,12 +171,20 @@ fn excerpts(model: &Model, places: &[Place], kept: &[Vec<Candidate>]) -> Passage
     for (uses, cuts) in by_row.into_iter().zip(cuts) {
         let first = passages.texts.len();
         for (&(candidate, (topic, period, word), rank), (text, [start, end])) in uses.iter().zip(cuts) {
-            let number = passages.texts[first..].iter().position(|known| known[2] == text).map_or(passages.texts.len(), |at| first + at);
+            let number = passages.texts[first..]
+                .iter()
+                .position(|known| known[2] == text)
+                .map_or(passages.texts.len(), |at| first + at);
             if number == passages.texts.len() {
                 let [id, date, _] = &*candidate.source;
-                passages.texts.push([if id.is_empty() { (candidate.row + 1).to_string() } else { id.clone() }, date.clone(), text]);
+                passages.texts.push([
+                    if id.is_empty() { (candidate.row + 1).to_string() } else { id.clone() },
+                    date.clone(),
+                    text,
+                ]);
             }
-            let [period, word] = [period, word].map(|index| index.map_or(String::new(), |index| index.to_string()));
+            let [period, word] =
+                [period, word].map(|index| index.map_or(String::new(), |index| index.to_string()));
             let list = passages.places.entry(format!("{topic} {period} {word}")).or_default();
             list.resize(list.len().max(rank + 1), [0; 3]);
             list[rank] = [number, start, end];
@@ -151,8 +209,12 @@ fn excerpt(text: &str, mark: Range<usize>) -> (String, [usize; 2]) {
     if text.len() > WHOLE_BYTES {
         if let Some((start, _)) = before.char_indices().rev().nth(CONTEXT) {
             let rest = &before[start..];
-            let sentence = rest.find(". ").map(|at| &rest[at + 2..]).filter(|sentence| sentence.len() > CONTEXT / 3);
-            (before, ends[0]) = sentence.map_or((rest.split_once(' ').map_or(rest, |parts| parts.1), "… "), |sentence| (sentence, ""));
+            let sentence =
+                rest.find(". ").map(|at| &rest[at + 2..]).filter(|sentence| sentence.len() > CONTEXT / 3);
+            (before, ends[0]) = sentence
+                .map_or((rest.split_once(' ').map_or(rest, |parts| parts.1), "… "), |sentence| {
+                    (sentence, "")
+                });
         }
         if let Some((end, _)) = after.char_indices().nth(2 * CONTEXT - before.chars().count().min(CONTEXT)) {
             (after, ends[1]) = (after[..end].rsplit_once(' ').map_or(&after[..end], |parts| parts.0), " …");

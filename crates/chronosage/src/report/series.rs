@@ -32,7 +32,12 @@ impl<'a> Chart<'a> {
         let mut levels = ticks(0.0, most.max(1e-9), if size == Size::Large { 4 } else { 8 });
         let step = levels.get(1).copied().unwrap_or(most.max(1e-9));
         levels.push(step * levels.len() as f32);
-        let mut chart = Self { drawing: Drawing::new(width, height, heading), labels, size, top: levels[levels.len() - 1] };
+        let mut chart = Self {
+            drawing: Drawing::new(width, height, heading),
+            labels,
+            size,
+            top: levels[levels.len() - 1],
+        };
         if size == Size::Small {
             levels.drain(1..levels.len() - 1);
         }
@@ -40,7 +45,12 @@ impl<'a> Chart<'a> {
             let (y, unit) = (chart.y(level), if at + 1 == levels.len() || unit == "%" { unit } else { "" });
             chart.drawing.rule((0.0, y), (width, y));
             if at > 0 {
-                chart.drawing.text((0.0, y - 4.0), Type::Axis, Anchor::Start, &format!("{}{unit}", brief(level)));
+                chart.drawing.text(
+                    (0.0, y - 4.0),
+                    Type::Axis,
+                    Anchor::Start,
+                    &format!("{}{unit}", brief(level)),
+                );
             }
         }
         chart.label_periods();
@@ -52,15 +62,26 @@ impl<'a> Chart<'a> {
         // On a phone a large chart's labels are drawn twice as wide.
         let room = labels.iter().map(|label| text_width(label, 22.0)).fold(70.0, f32::max).min(330.0) + 24.0;
         let fits = |step: &usize| *step as f32 * width / labels.len() as f32 >= room;
-        let step = [1, 2, 5, 10, 12, 20, 25, 50].into_iter().chain((1..).map(|hundreds| 100 * hundreds)).find(fits).unwrap_or(1);
-        let is_round = |at: &usize| labels[*at].trim_end_matches('s').parse().is_ok_and(|year: usize| year.is_multiple_of(step * if labels[*at].ends_with('s') { 10 } else { 1 }));
+        let step = [1, 2, 5, 10, 12, 20, 25, 50]
+            .into_iter()
+            .chain((1..).map(|hundreds| 100 * hundreds))
+            .find(fits)
+            .unwrap_or(1);
+        let is_round = |at: &usize| {
+            labels[*at].trim_end_matches('s').parse().is_ok_and(|year: usize| {
+                year.is_multiple_of(step * if labels[*at].ends_with('s') { 10 } else { 1 })
+            })
+        };
         let shown: Vec<usize> = match self.size {
             Size::Small if labels.len() > 1 => vec![0, labels.len() - 1],
-            _ => ((0..step.min(labels.len())).find(is_round).unwrap_or(0)..labels.len()).step_by(step).collect(),
+            _ => ((0..step.min(labels.len())).find(is_round).unwrap_or(0)..labels.len())
+                .step_by(step)
+                .collect(),
         };
         for at in shown {
             let label = super::svg::fit(&labels[at], 11.0, width / 2.0 - 10.0);
-            let (x, half) = (self.x(at as f32), text_width(&label, if self.size == Size::Large { 10.0 } else { 8.0 }));
+            let (x, half) =
+                (self.x(at as f32), text_width(&label, if self.size == Size::Large { 10.0 } else { 8.0 }));
             let (place, anchor) = match () {
                 () if x < half => (0.0, Anchor::Start),
                 () if x > width - half => (width, Anchor::End),
@@ -85,17 +106,33 @@ impl<'a> Chart<'a> {
     }
 
     /// A line in its band. An empty period breaks both.
-    pub fn line(heading: &str, labels: &'a [String], size: Size, points: &[Option<Point>], unit: &str) -> Self {
-        let needed = |point: &Point| if point.is_thin { point.low.min(point.value) } else { point.high.min(1.15 * point.value) };
+    pub fn line(
+        heading: &str,
+        labels: &'a [String],
+        size: Size,
+        points: &[Option<Point>],
+        unit: &str,
+    ) -> Self {
+        let needed = |point: &Point| {
+            if point.is_thin { point.low.min(point.value) } else { point.high.min(1.15 * point.value) }
+        };
         let most = points.iter().flatten().map(needed).fold(0.0, f32::max);
-        let most = if most > 0.0 { most } else { points.iter().flatten().map(|point| point.high).fold(0.0, f32::max) };
+        let most = if most > 0.0 {
+            most
+        } else {
+            points.iter().flatten().map(|point| point.high).fold(0.0, f32::max)
+        };
         let mut chart = Self::new(heading, labels, size, most, unit);
-        let filled: Vec<(f32, Point)> = points.iter().enumerate().filter_map(|(at, point)| Some((at as f32, (*point)?))).collect();
+        let filled: Vec<(f32, Point)> =
+            points.iter().enumerate().filter_map(|(at, point)| Some((at as f32, (*point)?))).collect();
         let (mut band, mut line) = (String::new(), [String::new(), String::new()]);
         for run in filled.chunk_by(|a, b| a.0 + 1.0 == b.0) {
             let widened = [(run[0].0 - 0.2, run[0].1), (run[0].0 + 0.2, run[0].1)];
             let edge = if run.len() == 1 { &widened } else { run };
-            let outline = edge.iter().map(|(at, point)| (*at, point.high)).chain(edge.iter().rev().map(|(at, point)| (*at, point.low)));
+            let outline = edge
+                .iter()
+                .map(|(at, point)| (*at, point.high))
+                .chain(edge.iter().rev().map(|(at, point)| (*at, point.low)));
             band += &(path(outline.map(|(at, value)| (chart.x(at), chart.y(value)))) + "z");
             // Thin periods are drawn faintly, joined to their neighbours.
             let mut start = 0;
@@ -107,7 +144,17 @@ impl<'a> Chart<'a> {
             }
         }
         chart.drawing.fill(&band, 0.14);
-        chart.drawing.stroke(&line[0], if labels.len() == 1 { 8.0 } else if labels.len() > 120 { 1.2 } else { 2.0 }, ACCENT);
+        chart.drawing.stroke(
+            &line[0],
+            if labels.len() == 1 {
+                8.0
+            } else if labels.len() > 120 {
+                1.2
+            } else {
+                2.0
+            },
+            ACCENT,
+        );
         if !line[1].is_empty() {
             chart.drawing.stroke(&line[1], 0.6, ACCENT);
         }
@@ -121,10 +168,16 @@ impl<'a> Chart<'a> {
 
     /// A bar for each period. Thin ones also get a mark, since their bars hardly show.
     pub fn bars(heading: &str, labels: &'a [String], values: &[u64], thin: &[bool], unit: &str) -> Self {
-        let mut chart = Self::new(heading, labels, Size::Large, values.iter().copied().max().unwrap_or(1) as f32, unit);
-        let (mut bars, mut marks, half) = (String::new(), String::new(), (0.04 * labels.len() as f32).min(0.42));
+        let mut chart =
+            Self::new(heading, labels, Size::Large, values.iter().copied().max().unwrap_or(1) as f32, unit);
+        let (mut bars, mut marks, half) =
+            (String::new(), String::new(), (0.04 * labels.len() as f32).min(0.42));
         for (at, &value) in values.iter().enumerate().filter(|entry| *entry.1 > 0) {
-            let (left, right, top) = (chart.x(at as f32 - half), chart.x(at as f32 + half), chart.y(value as f32).min(chart.y(0.0) - 1.0));
+            let (left, right, top) = (
+                chart.x(at as f32 - half),
+                chart.x(at as f32 + half),
+                chart.y(value as f32).min(chart.y(0.0) - 1.0),
+            );
             bars += &(path([(left, chart.y(0.0)), (left, top), (right, top), (right, chart.y(0.0))]) + "z");
             marks.extend(thin[at].then(|| path([(chart.x(at as f32), top - 6.0)])));
         }

@@ -40,7 +40,8 @@ pub fn escape(text: &str) -> String {
         true => format!("\u{2068}{word}\u{2069}"),
         false => word.to_owned(),
     };
-    html_escape::encode_quoted_attribute(&text.split(' ').map(isolate).collect::<Vec<_>>().join(" ")).into_owned()
+    html_escape::encode_quoted_attribute(&text.split(' ').map(isolate).collect::<Vec<_>>().join(" "))
+        .into_owned()
 }
 
 /// About how wide a text is drawn.
@@ -67,17 +68,23 @@ pub fn brief(number: f32) -> String {
 pub fn ticks(low: f32, high: f32, most: usize) -> Vec<f32> {
     let rough = ((high - low) / most as f32).max(1e-12);
     let unit = libm::powf(10.0, libm::log10f(rough).floor());
-    let step = [1.0, 2.0, 5.0].into_iter().map(|digit| digit * unit).find(|&step| step >= rough).unwrap_or(10.0 * unit);
+    let step = [1.0, 2.0, 5.0]
+        .into_iter()
+        .map(|digit| digit * unit)
+        .find(|&step| step >= rough)
+        .unwrap_or(10.0 * unit);
     (0..=most).map(|index| ((low / step).ceil() + index as f32) * step).filter(|&tick| tick <= high).collect()
 }
 
 /// Path data through the points, in half pixels at most. A lone point becomes a dot.
 pub fn path(points: impl IntoIterator<Item = (f32, f32)>) -> String {
-    let mut points: Vec<(f32, f32)> = points.into_iter().map(|(x, y)| ((2.0 * x).round() / 2.0, (2.0 * y).round() / 2.0)).collect();
+    let mut points: Vec<(f32, f32)> =
+        points.into_iter().map(|(x, y)| ((2.0 * x).round() / 2.0, (2.0 * y).round() / 2.0)).collect();
     points.dedup();
     let mut data = String::new();
     for (at, (x, y)) in points.iter().enumerate() {
-        let is_level = at > 0 && points[at - 1].1 == *y && points.get(at + 1).is_some_and(|next| next.1 == *y);
+        let is_level =
+            at > 0 && points[at - 1].1 == *y && points.get(at + 1).is_some_and(|next| next.1 == *y);
         if !is_level {
             let _ = write!(data, "{}{x} {y}", if at == 0 { 'M' } else { ' ' });
         }
@@ -95,9 +102,17 @@ impl Drawing {
     }
 
     pub fn text(&mut self, (x, y): (f32, f32), kind: Type, anchor: Anchor, text: &str) {
-        let style = ["class='axis' fill='#666'", "class='ink' font-size='13'", "class='heading' font-size='13' font-weight='600'"];
+        let style = [
+            "class='axis' fill='#666'",
+            "class='ink' font-size='13'",
+            "class='heading' font-size='13' font-weight='600'",
+        ];
         let anchor = ["", " text-anchor='middle'", " text-anchor='end'"][anchor as usize];
-        self.markup(format_args!("<text x='{x:.0}' y='{y:.0}' {}{anchor}>{}</text>", style[kind as usize], escape(text)));
+        self.markup(format_args!(
+            "<text x='{x:.0}' y='{y:.0}' {}{anchor}>{}</text>",
+            style[kind as usize],
+            escape(text)
+        ));
     }
 
     pub fn rule(&mut self, from: (f32, f32), to: (f32, f32)) {
@@ -107,7 +122,9 @@ impl Drawing {
     /// A line, or dots of this width.
     pub fn stroke(&mut self, data: &str, width: f32, colour: &str) {
         let class = if colour == ACCENT { "line" } else { "second" };
-        self.markup(format_args!("<path class='{class}' fill='none' stroke='{colour}' stroke-width='{width}' d='{data}'/>"));
+        self.markup(format_args!(
+            "<path class='{class}' fill='none' stroke='{colour}' stroke-width='{width}' d='{data}'/>"
+        ));
     }
 
     pub fn fill(&mut self, data: &str, opacity: f32) {
@@ -116,11 +133,14 @@ impl Drawing {
 
     /// Drawings of one size, in rows under a heading.
     pub fn grid(heading: &str, parts: Vec<Self>, columns: usize) -> Self {
-        let (width, height) = parts.first().map_or((300.0, 0.0), |part| (part.width + 24.0, part.height + HEADING_HEIGHT + 14.0));
+        let (width, height) = parts
+            .first()
+            .map_or((300.0, 0.0), |part| (part.width + 24.0, part.height + HEADING_HEIGHT + 14.0));
         let across = (width * columns.min(parts.len()) as f32 - 24.0).max(text_width(heading, 13.5));
         let mut grid = Self::new(across, height * parts.len().div_ceil(columns) as f32, heading);
         for (at, part) in parts.into_iter().enumerate() {
-            let (x, y) = (width * (at % columns) as f32, height * (at / columns) as f32 + HEADING_HEIGHT + 6.0);
+            let (x, y) =
+                (width * (at % columns) as f32, height * (at / columns) as f32 + HEADING_HEIGHT + 6.0);
             grid.markup(format_args!("<g transform='translate({x} {y})'>{}</g>", part.with_heading()));
         }
         grid

@@ -11,7 +11,6 @@ use crate::runtime::Runtime;
 /// A row's largest topic is always listed, and others from this share, unless `top` asks for more.
 const MAIN_SHARE: f32 = 0.05;
 
-
 row! {
     /// A topic of an input row.
     DocumentRow<'a> {
@@ -34,7 +33,9 @@ impl Model {
     pub fn documents(&self, selection: Selection) -> Result<impl Iterator<Item = DocumentRow<'_>>> {
         selection.topics(self)?;
         let rows = self.rows.as_ref().ok_or_else(|| {
-            Error::Unavailable("this model keeps no results by row; use infer (in Python, transform) on the texts".into())
+            Error::Unavailable(
+                "this model keeps no results by row; use infer (in Python, transform) on the texts".into(),
+            )
         })?;
         Ok(rows.shares.iter().enumerate().flat_map(move |(row, shares)| {
             let id = if rows.ids.len() == 0 { "" } else { rows.ids.get(row) };
@@ -45,19 +46,31 @@ impl Model {
     /// Passes the lines for new text to `take`, as [`Model::documents`] gives them for the fitted text. Memory
     /// does not grow with the input.
     pub fn infer<'a>(
- &'a self,
+        &'a self,
         texts: Texts,
         selection: Selection,
         runtime: &Runtime,
         mut take: impl FnMut(DocumentRow<'a>) -> Result<()> + Send,
     ) -> Result<()> {
         selection.topics(self)?;
-        self.encoding().stream(texts, runtime, |batch| self.shares(runtime.level, batch), |batch, shares| {
-            (0..shares.rows()).try_for_each(|row| {
-                let shares = shares.values(row).iter().copied().enumerate().filter(|entry| entry.1 > 0.0);
-                self.lines(batch.rows.first_row + row, batch.rows.ids.get(row).to_owned().into(), batch.slots[row], shares, selection).try_for_each(&mut take)
-            })
-        })
+        self.encoding().stream(
+            texts,
+            runtime,
+            |batch| self.shares(runtime.level, batch),
+            |batch, shares| {
+                (0..shares.rows()).try_for_each(|row| {
+                    let shares = shares.values(row).iter().copied().enumerate().filter(|entry| entry.1 > 0.0);
+                    self.lines(
+                        batch.rows.first_row + row,
+                        batch.rows.ids.get(row).to_owned().into(),
+                        batch.slots[row],
+                        shares,
+                        selection,
+                    )
+                    .try_for_each(&mut take)
+                })
+            },
+        )
     }
 
     fn lines<'a>(

@@ -7,10 +7,12 @@ use crate::model::{Header, Model};
 impl Model {
     /// The counts, settings and versions, and how the fit went, as one JSON object.
     pub fn info(&self) -> Value {
-        let Header { version, settings, input, preparation, pipeline, periods, census, record, classes, .. } = &self.header;
+        let Header {
+            version, settings, input, preparation, pipeline, periods, census, record, classes, ..
+        } = &self.header;
         let mut all_settings = json!(settings);
         extend(&mut all_settings, json!(input));
-extend(&mut all_settings, json!(preparation));
+        extend(&mut all_settings, json!(preparation));
         extend(&mut all_settings, json!({ "stop_words": pipeline.stop_words.len() }));
         let mut info = json!({
             "model": settings.model,
@@ -33,7 +35,10 @@ extend(&mut all_settings, json!(preparation));
             "iterations": record.bound_by_iteration.len(),
         });
         extend(&mut info, json!(record));
-        extend(&mut info, json!({ "settings": all_settings, "versions": { "chronosage": version, "format": Self::FORMAT } }));
+        extend(
+            &mut info,
+            json!({ "settings": all_settings, "versions": { "chronosage": version, "format": Self::FORMAT } }),
+        );
         info
     }
 }

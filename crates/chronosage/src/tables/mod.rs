@@ -124,7 +124,9 @@ impl Selection {
             _ if self.top == Some(0) => Err(Error::Setting("--top must be at least 1".into())),
             (None, count) => Ok(0..count),
             (Some(topic), count) if topic < count => Ok(topic..topic + 1),
-            (Some(topic), count) => Err(Error::Setting(format!("there is no topic {topic}; they run from 0 to {}", count - 1))),
+            (Some(topic), count) => {
+                Err(Error::Setting(format!("there is no topic {topic}; they run from 0 to {}", count - 1)))
+            }
         }
     }
 }

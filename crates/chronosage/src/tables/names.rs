@@ -19,7 +19,9 @@ impl Naming<'_> {
     pub fn line<'c>(&'c self, mut cells: Vec<Cell<'c>>) -> Vec<Cell<'c>> {
         for names in &self.added {
             cells.push(match cells[self.topic] {
-                Cell::Count(topic) if !names[topic as usize].is_empty() => Cell::Text(names[topic as usize].as_str().into()),
+                Cell::Count(topic) if !names[topic as usize].is_empty() => {
+                    Cell::Text(names[topic as usize].as_str().into())
+                }
                 _ => Cell::Empty,
             });
         }
@@ -49,7 +51,10 @@ impl Model {
                     continue;
                 }
                 Some(_) => format!("topic {topic} is named twice"),
-                None => format!("there is no topic {topic} to name; they run from 0 to {}", self.topic_count() - 1),
+                None => format!(
+                    "there is no topic {topic} to name; they run from 0 to {}",
+                    self.topic_count() - 1
+                ),
             };
             return Err(Error::input(problem));
         }
@@ -66,7 +71,8 @@ impl Model {
     pub fn naming<'a>(&'a self, columns: &[&'a str]) -> Naming<'a> {
         let topic = columns.iter().position(|&column| column == "topic");
         let all = [("label", self.classes()), ("name", self.names())];
-        let (more, added): (Vec<_>, _) = all.into_iter().filter(|names| topic.is_some() && !names.1.is_empty()).unzip();
+        let (more, added): (Vec<_>, _) =
+            all.into_iter().filter(|names| topic.is_some() && !names.1.is_empty()).unzip();
         Naming { columns: [columns, &more].concat(), topic: topic.unwrap_or(0), added }
     }
 }

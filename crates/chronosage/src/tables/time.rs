@@ -81,7 +81,8 @@ impl Model {
         let mut rows = Vec::new();
         for (topic, slot, period) in self.cells(selection)? {
             let column = slot * self.topic_count() + topic;
-            let words = best(self.history.timeline.row(column).iter(), selection.top.unwrap_or(Selection::WORDS));
+            let words =
+                best(self.history.timeline.row(column).iter(), selection.top.unwrap_or(Selection::WORDS));
             rows.extend(words.into_iter().zip(1..).map(|((word, score), rank)| {
                 let count = self.history.cells.row(word).get(column);
                 TimelineRow { topic, period, rank, word: self.vocabulary.get(word), score, count }
@@ -110,7 +111,8 @@ impl Model {
         let row = |(topic, slot, period): (usize, usize, _)| {
             let tokens = self.census().period_tokens[slot];
             let share = (f64::from(self.sizes.values(slot)[topic]) / tokens as f64).min(1.0) as f32;
-            let [low, high] = [&self.history.share_low, &self.history.share_high].map(|ends| ends.values(slot)[topic]);
+            let [low, high] =
+                [&self.history.share_low, &self.history.share_high].map(|ends| ends.values(slot)[topic]);
             let [share, low, high] = [share, low, high].map(|value| (tokens > 0).then_some(value));
             TrendRow { topic, period, share, low, high }
         };
@@ -138,13 +140,17 @@ impl Model {
     /// Each chosen topic with each period's number and label.
     pub(super) fn cells(&self, selection: Selection) -> Result<impl Iterator<Item = (usize, usize, &str)>> {
         self.require_dates()?;
-        let periods = |topic: usize| self.period_labels().iter().enumerate().map(move |(slot, label)| (topic, slot, &label[..]));
+        let periods = |topic: usize| {
+            self.period_labels().iter().enumerate().map(move |(slot, label)| (topic, slot, &label[..]))
+        };
         Ok(selection.topics(self)?.flat_map(periods))
     }
 
     pub(crate) fn require_dates(&self) -> Result<()> {
         if self.factors.periods() == 0 {
-            return Err(Error::Unavailable("this model was fitted without dates; fit it again with --date".into()));
+            return Err(Error::Unavailable(
+                "this model was fitted without dates; fit it again with --date".into(),
+            ));
         }
         Ok(())
     }

@@ -47,8 +47,12 @@ impl Model {
         let topics = selection.topics(self)?;
         let lists = self.top_words(topics.clone(), selection.top.unwrap_or(Selection::WORDS), ranking);
         let rows = topics.zip(lists).flat_map(|(topic, words)| {
-            words.into_iter().zip(1..).map(move |((word, score), rank)| {
-                TopicRow { topic, rank, word: self.vocabulary.get(word), score, probability: self.timeless(topic, word) }
+            words.into_iter().zip(1..).map(move |((word, score), rank)| TopicRow {
+                topic,
+                rank,
+                word: self.vocabulary.get(word),
+                score,
+                probability: self.timeless(topic, word),
             })
         });
         Ok(rows.collect())
@@ -71,22 +75,30 @@ impl Model {
     }
 
     /// For each of these topics, its best words and their scores.
-    pub(crate) fn top_words(&self, topics: std::ops::Range<usize>, top: usize, ranking: Option<Ranking>) -> Vec<Vec<(usize, f32)>> {
+    pub(crate) fn top_words(
+        &self,
+        topics: std::ops::Range<usize>,
+        top: usize,
+        ranking: Option<Ranking>,
+    ) -> Vec<Vec<(usize, f32)>> {
         let settings = self.settings();
-        let ranking = match ranking.unwrap_or(if settings.paper { Ranking::Paper } else { Ranking::Relevance }) {
-            Ranking::Paper if !settings.model.is_sage() => Ranking::Probability,
-            ranking => ranking,
-        };
+        let ranking =
+            match ranking.unwrap_or(if settings.paper { Ranking::Paper } else { Ranking::Relevance }) {
+                Ranking::Paper if !settings.model.is_sage() => Ranking::Probability,
+                ranking => ranking,
+            };
         let (words, tokens) = (0..self.factors.words(), self.census().tokens.max(1) as f32);
         let weight = |word: usize| match ranking {
             Ranking::Relevance => libm::powf(tokens / self.word_counts[word] as f32, LIFT_WEIGHT),
             Ranking::Lift => tokens / self.word_counts[word] as f32,
-            Ranking::Frex => 1.0 / (0..self.topic_count()).map(|topic| self.timeless(topic, word)).sum::<f32>(),
+            Ranking::Frex => {
+                1.0 / (0..self.topic_count()).map(|topic| self.timeless(topic, word)).sum::<f32>()
+            }
             Ranking::Probability | Ranking::Paper => 1.0,
         };
         let weights: Vec<f32> = words.clone().map(weight).collect();
         let overall = self.overall();
-let list = |topic: usize| {
+        let list = |topic: usize| {
             let weighted = words.clone().map(|word| overall.values(word)[topic] * weights[word]);
             match ranking {
                 Ranking::Probability | Ranking::Lift => best(weighted.enumerate(), top),
@@ -95,13 +107,17 @@ let list = |topic: usize| {
                     best(weighted.enumerate(), top).into_iter().map(rescale).collect()
                 }
                 Ranking::Paper => {
-                    let factors = words.clone().map(|word| self.factors.base.values(word)[topic] / self.background[word]);
+                    let factors = words
+                        .clone()
+                        .map(|word| self.factors.base.values(word)[topic] / self.background[word]);
                     let positive = best(factors.enumerate().filter(|entry| entry.1 > 1.0), top);
                     positive.into_iter().map(|(word, factor)| (word, libm::logf(factor))).collect()
                 }
                 Ranking::Frex => {
                     let frequent = quantiles(words.clone().map(|word| self.timeless(topic, word)).collect());
-                    let frex = |(exclusive, frequent): (f32, f32)| 1.0 / (FREX_EXCLUSIVITY / exclusive + (1.0 - FREX_EXCLUSIVITY) / frequent);
+                    let frex = |(exclusive, frequent): (f32, f32)| {
+                        1.0 / (FREX_EXCLUSIVITY / exclusive + (1.0 - FREX_EXCLUSIVITY) / frequent)
+                    };
                     best(quantiles(weighted.collect()).into_iter().zip(frequent).map(frex).enumerate(), top)
                 }
             }

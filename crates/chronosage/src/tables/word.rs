@@ -36,8 +36,10 @@ impl Model {
         for typed in words {
             let word = self.find_word(typed.as_ref())?;
             let uses = self.word_topics(word);
-            let floor = if selection.top.is_some() { 0.0 } else { MAIN_SHARE * self.word_counts[word] as f32 };
-            let mut topics = best(chosen.clone().map(|topic| (topic, uses[topic])), selection.top.unwrap_or(usize::MAX));
+            let floor =
+                if selection.top.is_some() { 0.0 } else { MAIN_SHARE * self.word_counts[word] as f32 };
+            let mut topics =
+                best(chosen.clone().map(|topic| (topic, uses[topic])), selection.top.unwrap_or(usize::MAX));
             topics.truncate(topics.partition_point(|entry| entry.1 >= floor).max(1));
             for (topic, _) in topics {
                 rows.extend((0..self.factors.periods().max(1)).map(|slot| self.word_row(word, topic, slot)));
@@ -50,14 +52,23 @@ impl Model {
     pub(crate) fn word_topics(&self, word: usize) -> Vec<f32> {
         let mut counts = vec![0.0; self.topic_count()];
         match self.factors.periods() {
-            0 => counts.iter_mut().enumerate().for_each(|(topic, count)| *count = self.timeless(topic, word) * self.sizes.values(0)[topic]),
-            _ => self.history.cells.row(word).iter().for_each(|(column, count)| counts[column % self.topic_count()] += count),
+            0 => counts
+                .iter_mut()
+                .enumerate()
+                .for_each(|(topic, count)| *count = self.timeless(topic, word) * self.sizes.values(0)[topic]),
+            _ => self
+                .history
+                .cells
+                .row(word)
+                .iter()
+                .for_each(|(column, count)| counts[column % self.topic_count()] += count),
         }
         counts
     }
 
     pub(crate) fn word_row(&self, word: usize, topic: usize, slot: usize) -> WordRow<'_> {
-        let (size, period) = (self.sizes.values(slot)[topic], self.period_labels().get(slot).map(String::as_str));
+        let (size, period) =
+            (self.sizes.values(slot)[topic], self.period_labels().get(slot).map(String::as_str));
         let count = match period {
             Some(_) => self.history.cells.row(word).get(slot * self.topic_count() + topic),
             None => self.timeless(topic, word) * size,
@@ -65,15 +76,18 @@ impl Model {
         let seen = (count / size).min(1.0);
         let rate = if self.has_time_terms() { self.factors.probability(slot, topic, word) } else { seen };
         let (low, high) = match size > 0.0 {
-            true => wilson_interval(seen.into(), f64::from(size / self.history.dispersion[word].max(1.0)), Z_95),
+            true => {
+                wilson_interval(seen.into(), f64::from(size / self.history.dispersion[word].max(1.0)), Z_95)
+            }
             false => (0.0, 1.0),
         };
-        let [rate, low, high] = [rate, rate.min(low as f32), rate.max(high as f32)].map(|value| (size > 0.0).then_some(value));
+        let [rate, low, high] =
+            [rate, rate.min(low as f32), rate.max(high as f32)].map(|value| (size > 0.0).then_some(value));
         WordRow { word: self.vocabulary.get(word), topic, period, rate, count, low, high }
     }
 
     pub(crate) fn find_word(&self, typed: &str) -> Result<usize> {
- let joined = typed.replace(' ', crate::text::JOINER);
+        let joined = typed.replace(' ', crate::text::JOINER);
         if let Some(word) = self.vocabulary().position(|word| word == typed || word == joined) {
             return Ok(word);
         }

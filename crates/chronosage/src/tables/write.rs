@@ -69,15 +69,21 @@ impl<W: Write> TableWriter<W> {
 }
 
 fn write_csv_text(out: &mut impl Write, text: &str) -> io::Result<()> {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && !text.parse().is_ok_and(f64::is_finite);
+    let is_formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) && !text.parse().is_ok_and(f64::is_finite);
     let (guard, text) = (if is_formula { "'" } else { "" }, printable(text));
     // Some spreadsheets split at semicolons.
-    if text.contains([',', '"', ';']) { write!(out, "\"{guard}{}\"", text.replace('"', "\"\"")) } else { write!(out, "{guard}{text}") }
+    if text.contains([',', '"', ';']) {
+        write!(out, "\"{guard}{}\"", text.replace('"', "\"\""))
+    } else {
+        write!(out, "{guard}{text}")
+    }
 }
 
 /// A JSON string with no raw control code; JSON itself lets some through.
 fn json_text(text: &str) -> String {
-    escape(&serde_json::Value::from(text).to_string(), |code| format!("\\u{:04x}", u32::from(code))).into_owned()
+    escape(&serde_json::Value::from(text).to_string(), |code| format!("\\u{:04x}", u32::from(code)))
+        .into_owned()
 }
 
 /// The text with its control codes spelled out, as in `\n`.
@@ -86,9 +92,14 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 fn escape(text: &str, spell: fn(char) -> String) -> Cow<'_, str> {
-    let is_code = |character: char| character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_code = |character: char| {
+        character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
     if !text.contains(is_code) {
         return text.into();
     }
-    text.chars().map(|character| if is_code(character) { spell(character) } else { character.into() }).collect::<String>().into()
+    text.chars()
+        .map(|character| if is_code(character) { spell(character) } else { character.into() })
+        .collect::<String>()
+        .into()
 }

@@ -50,8 +50,12 @@ impl Language {
             let list: foldhash::HashSet<&str> = language.stop_words().collect();
             words.iter().filter(|word| list.contains(*word)).count()
         };
-        let least = ((LEAST_COVER * words.len() as f64) as usize).max(LEAST_STOP_WORDS).max(cover(Self::default()) + 1);
-        Self::all().find(|language| Some(LANGUAGES[language.0].0) == guess && cover(*language) >= least).unwrap_or_default()
+        let least = ((LEAST_COVER * words.len() as f64) as usize)
+            .max(LEAST_STOP_WORDS)
+            .max(cover(Self::default()) + 1);
+        Self::all()
+            .find(|language| Some(LANGUAGES[language.0].0) == guess && cover(*language) >= least)
+            .unwrap_or_default()
     }
 
     /// NLTK's list where there is one, and else that of Stopwords ISO.
@@ -92,11 +96,16 @@ impl FromStr for Language {
         let name = written.trim().split(['-', '_']).next().unwrap_or("");
         let is_meant = |language: &Self| {
             let (lang, code) = LANGUAGES[language.0];
-            [code, lang.code(), lang.name(), &language.to_string()].iter().any(|known| known.eq_ignore_ascii_case(name))
+            [code, lang.code(), lang.name(), &language.to_string()]
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(name))
         };
         Self::all().find(is_meant).ok_or_else(|| {
             let codes = Self::all().map(Self::code).collect::<Vec<_>>().join(" ");
-            Error::Setting(format!("the language {} has no stop list here; give --stop-words, or one of: {codes}", quoted(written)))
+            Error::Setting(format!(
+                "the language {} has no stop list here; give --stop-words, or one of: {codes}",
+                quoted(written)
+            ))
         })
     }
 }

@@ -39,14 +39,15 @@ impl<R: Resolve> Lexer<R> {
     /// Appends the numbers of the words of `text`.
     pub fn lex(&mut self, text: &str, tokens: &mut Vec<u32>) {
         let text = if self.tokenized { text.into() } else { markup::strip(text) };
- let bytes = text.as_bytes();
+        let bytes = text.as_bytes();
         let mut start = 0;
         while start < bytes.len() {
             let window = window(&bytes[start..]);
             let mut length = stretch_length(window);
             let stretch = window & u128::MAX.unbounded_shr(8 * (KEY_BYTES - length) as u32);
             if length == KEY_BYTES || !bytes.get(start + length).is_none_or(u8::is_ascii_whitespace) {
-                length = bytes[start..].iter().position(u8::is_ascii_whitespace).unwrap_or(bytes.len() - start);
+                length =
+                    bytes[start..].iter().position(u8::is_ascii_whitespace).unwrap_or(bytes.len() - start);
                 self.apply_rules(&text[start..start + length], tokens);
             } else if let Some(&[first, second]) = self.cache.get(&(stretch as u64, (stretch >> 64) as u64)) {
                 tokens.push(first);

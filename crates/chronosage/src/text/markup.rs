@@ -19,8 +19,16 @@ pub fn strip(text: &str) -> Cow<'_, str> {
         plain.push_str(&rest[..start]);
         rest = &rest[start + 1..];
         let (name, mut length) = if rest.starts_with("!--") { ("!--", Some(0)) } else { tag(rest) };
-        let ends = [("!--", "-->"), ("script", "</script>"), ("style", "</style>"), ("SCRIPT", "</SCRIPT>"), ("STYLE", "</STYLE>")];
-        if let Some((_, end)) = ends.into_iter().find(|(opener, end)| length.is_some() && rest.starts_with(opener) && *opener == name && !unclosed.contains(end)) {
+        let ends = [
+            ("!--", "-->"),
+            ("script", "</script>"),
+            ("style", "</style>"),
+            ("SCRIPT", "</SCRIPT>"),
+            ("STYLE", "</STYLE>"),
+        ];
+        if let Some((_, end)) = ends.into_iter().find(|(opener, end)| {
+            length.is_some() && rest.starts_with(opener) && *opener == name && !unclosed.contains(end)
+        }) {
             match rest.find(end) {
                 Some(at) => length = Some(at + end.len()),
                 None => unclosed.push(end),
@@ -43,7 +51,8 @@ fn tag(text: &str) -> (&str, Option<usize>) {
     let Some(end) = end.filter(|&end| text.as_bytes()[end] == b'>') else { return ("", None) };
     let inside = text[..end].trim_start_matches('/').trim_end_matches(['/', ' ']);
     let (name, attributes) = inside.split_once(char::is_whitespace).unwrap_or((inside, ""));
-    let is_element = name.starts_with(|c: char| c.is_ascii_alphabetic()) && (attributes.is_empty() || attributes.contains('='));
+    let is_element = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && (attributes.is_empty() || attributes.contains('='));
     (name, (is_element || name.starts_with(['!', '?'])).then_some(end + 1))
 }
 
@@ -54,9 +63,13 @@ pub fn around_address(stretch: &str) -> Option<(&str, &str)> {
         let (before, after) = (&stretch[..at], &stretch[at + 1..]);
         let host = || after.split(|c| !is_local(c)).next().unwrap_or("").trim_end_matches('.');
         match sign {
-            ":" if after.starts_with("//") => Some(before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len()),
+            ":" if after.starts_with("//") => {
+                Some(before.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len())
+            }
             "." if before.ends_with("www") && !after.is_empty() => Some(at - 3),
-            "@" if before.ends_with(is_local) && host().contains('.') => Some(before.trim_end_matches(is_local).len()),
+            "@" if before.ends_with(is_local) && host().contains('.') => {
+                Some(before.trim_end_matches(is_local).len())
+            }
             _ => None,
         }
     });

@@ -44,14 +44,17 @@ impl Pipeline {
     pub fn key(&self, word: &str) -> String {
         let word = if self.tokenized { word.to_owned() } else { words::fold(self.bare(word)) };
         match self.stemmer.and_then(Language::stemmer) {
-            Some(stemmer) => word.split(JOINER).map(|part| stemmer.stem(part)).collect::<Vec<_>>().join(JOINER),
+            Some(stemmer) => {
+                word.split(JOINER).map(|part| stemmer.stem(part)).collect::<Vec<_>>().join(JOINER)
+            }
             None => word,
         }
     }
 
     /// The key of a word that is not a stop word.
     pub fn usable_key(&self, word: &str) -> Option<String> {
-        let is_listed = !self.stop_words.is_empty() && self.stop_words.binary_search(&words::fold(self.bare(word))).is_ok();
+        let is_listed = !self.stop_words.is_empty()
+            && self.stop_words.binary_search(&words::fold(self.bare(word))).is_ok();
         (!is_listed).then(|| self.key(word))
     }
 

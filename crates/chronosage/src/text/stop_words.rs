@@ -51,7 +51,8 @@ impl StopWords {
             Self::Usual => language.stop_words().collect(),
             Self::List(list) => list.iter().map(|word| word.trim()).collect(),
         };
-        let key = |word: &&str| if tokenized { words::fold(word) } else { words::fold(&words::normalise(word)) };
+        let key =
+            |word: &&str| if tokenized { words::fold(word) } else { words::fold(&words::normalise(word)) };
         let mut keys: Vec<String> = listed.iter().map(key).collect();
         keys.sort_unstable();
         keys.dedup();

@@ -35,10 +35,12 @@ pub fn split(text: &str, tokenized: bool, emit: &mut dyn FnMut(&str)) {
 }
 
 fn split_plain(mut rest: &str, emit: &mut dyn FnMut(&str)) {
-    while let Some(start) = rest.find(|character| matches!(class(character), Class::Spaced | Class::Unspaced)) {
+    while let Some(start) = rest.find(|character| matches!(class(character), Class::Spaced | Class::Unspaced))
+    {
         rest = &rest[start..];
         let unspaced = rest.starts_with(|character| class(character) == Class::Unspaced);
-        let (run, after) = rest.split_at(if unspaced { run_length(rest, Class::Unspaced) } else { word_length(rest) });
+        let (run, after) =
+            rest.split_at(if unspaced { run_length(rest, Class::Unspaced) } else { word_length(rest) });
         if unspaced {
             let mut from = 0;
             for end in SEGMENTER.segment_str(run).skip(1) {
@@ -159,12 +161,18 @@ mod tests {
 
     #[test]
     fn technical_words_stay_whole() {
-        assert_eq!(words("MPEG-4, H.264; wi-fi (C++) 3G C# R&D 802.11n U.S."), "mpeg-4 h.264 wi-fi c++ 3g c# r&d 802.11n u.s");
+        assert_eq!(
+            words("MPEG-4, H.264; wi-fi (C++) 3G C# R&D 802.11n U.S."),
+            "mpeg-4 h.264 wi-fi c++ 3g c# r&d 802.11n u.s"
+        );
     }
 
     #[test]
     fn punctuation_separates() {
-        assert_eq!(words("war--peace end.Next 'quoted' and/or one—two"), "war peace end next quoted and or one two");
+        assert_eq!(
+            words("war--peace end.Next 'quoted' and/or one—two"),
+            "war peace end next quoted and or one two"
+        );
     }
 
     #[test]

@@ -15,9 +15,13 @@ fn topic_of(model: &Model, word: &str) -> usize {
 #[test]
 fn rows_in_any_order_keep_their_order() {
     let rows = rows(&[("war", "2003"), ("tax", "2001"), ("war", "2002"), ("tax", "2001")]);
-    assert_eq!(documents_by_period(&rows, "auto"), [("2001".into(), 2), ("2002".into(), 1), ("2003".into(), 1)]);
+    assert_eq!(
+        documents_by_period(&rows, "auto"),
+        [("2001".into(), 2), ("2002".into(), 1), ("2003".into(), 1)]
+    );
     let model = fit(&rows, "auto", 1);
-    let lines: Vec<_> = model.documents(Selection::default()).unwrap().map(|line| (line.row, line.period.unwrap())).collect();
+    let lines: Vec<_> =
+        model.documents(Selection::default()).unwrap().map(|line| (line.row, line.period.unwrap())).collect();
     assert_eq!(lines, [(1, "2003"), (2, "2001"), (3, "2002"), (4, "2001")]);
 }
 
@@ -30,7 +34,8 @@ fn periods_follow_the_calendar() {
         ("200y", &["1600-02-29", "1969"], &[("1600-1799", 1), ("1800-1999", 1)]),
         ("label", &["10", "1", "2"], &[("1", 1), ("2", 1), ("10", 1)]),
     ] {
-        let found = documents_by_period(&dates.iter().map(|&date| ("war".into(), date.into())).collect(), period);
+        let found =
+            documents_by_period(&dates.iter().map(|&date| ("war".into(), date.into())).collect(), period);
         assert_eq!(found.iter().map(|(label, count)| (&label[..], *count)).collect::<Vec<_>>(), expected);
     }
 }
@@ -43,13 +48,18 @@ fn too_many_periods_are_refused_with_a_coarser_one() {
 
 #[test]
 fn a_fit_past_the_memory_limit_is_refused() {
-    let error = Model::fit(&read(&story(90), "year").unwrap(), &Settings::default(), &Runtime::default().memory(1 << 20));
+    let error = Model::fit(
+        &read(&story(90), "year").unwrap(),
+        &Settings::default(),
+        &Runtime::default().memory(1 << 20),
+    );
     assert!(error.unwrap_err().to_string().contains("lower -k"));
 }
 
 #[test]
 fn many_periods_find_the_same_change() {
-    let days = story(1050).into_iter().enumerate().map(|(row, (text, _))| (text, (row / 3).to_string())).collect();
+    let days =
+        story(1050).into_iter().enumerate().map(|(row, (text, _))| (text, (row / 3).to_string())).collect();
     let model = fit(&days, "label", 2);
     assert_eq!((model.period_labels().len(), model.changes(Selection::default()).unwrap().len()), (350, 2));
 }
@@ -57,7 +67,11 @@ fn many_periods_find_the_same_change() {
 #[test]
 fn rows_without_words_keep_their_place() {
     let model = fit(&rows(&[("war", "2001"), ("", "2001"), ("the", "2002"), ("tax", "")]), "year", 1);
-    let lines: Vec<_> = model.documents(Selection::default()).unwrap().map(|line| (line.id.to_string(), line.topic)).collect();
+    let lines: Vec<_> = model
+        .documents(Selection::default())
+        .unwrap()
+        .map(|line| (line.id.to_string(), line.topic))
+        .collect();
     assert_eq!(lines, [("1".into(), Some(0)), ("2".into(), None), ("3".into(), None), ("4".into(), Some(0))]);
     assert_eq!((model.census().empty_rows, model.census().undated_rows), (2, 1));
 }
@@ -65,7 +79,12 @@ fn rows_without_words_keep_their_place() {
 #[test]
 fn a_corpus_without_words_is_an_error() {
     for text in ["", "the and of"] {
-        assert!(read(&rows(&[(text, "2001")]), "year").unwrap_err().to_string().contains("empty or holds only stop words"));
+        assert!(
+            read(&rows(&[(text, "2001")]), "year")
+                .unwrap_err()
+                .to_string()
+                .contains("empty or holds only stop words")
+        );
     }
 }
 
@@ -88,11 +107,17 @@ fn one_period_fits_and_says_so() {
 /// For each year, this many rows on farms and on news. Returns the farms' share with its interval.
 fn farm_shares(mix: [(usize, usize); 2]) -> Vec<[f32; 3]> {
     let year = |(year, (farm, news)): (usize, _)| {
-        let texts = std::iter::repeat_n(FARM.join(" "), farm).chain(std::iter::repeat_n(NEWS.join(" "), news));
+        let texts =
+            std::iter::repeat_n(FARM.join(" "), farm).chain(std::iter::repeat_n(NEWS.join(" "), news));
         texts.map(move |text| (text, (2001 + year).to_string()))
     };
     let model = fit(&mix.into_iter().enumerate().flat_map(year).collect(), "year", 2);
-    model.trends(Selection::topic(topic_of(&model, "wheat"))).unwrap().iter().map(|row| [row.share, row.low, row.high].map(Option::unwrap)).collect()
+    model
+        .trends(Selection::topic(topic_of(&model, "wheat")))
+        .unwrap()
+        .iter()
+        .map(|row| [row.share, row.low, row.high].map(Option::unwrap))
+        .collect()
 }
 
 #[test]
@@ -103,14 +128,21 @@ fn shares_follow_the_mix() {
 
 #[test]
 fn less_text_gives_the_same_share_with_a_wider_interval() {
-    let [[share, low, high], [same, lower, higher]] = farm_shares([(70, 30), (7, 3)])[..] else { panic!("two periods") };
+    let [[share, low, high], [same, lower, higher]] = farm_shares([(70, 30), (7, 3)])[..] else {
+        panic!("two periods")
+    };
     assert!((share - same).abs() < 0.005 && higher - lower > 2.0 * (high - low));
 }
 
 #[test]
 fn a_word_that_gives_way_to_another_is_a_change_and_nothing_else_is() {
     let model = fit(&story(900), "year", 2);
-    let mut found: Vec<_> = model.changes(Selection::default()).unwrap().iter().map(|row| (row.word, row.direction, row.topic)).collect();
+    let mut found: Vec<_> = model
+        .changes(Selection::default())
+        .unwrap()
+        .iter()
+        .map(|row| (row.word, row.direction, row.topic))
+        .collect();
     found.sort_unstable();
     assert_eq!(found, [("internet", "rise", 1), ("telegraph", "fall", 1)]);
     let timeline = model.timeline(Selection::default()).unwrap();
@@ -125,9 +157,16 @@ fn a_word_that_one_group_repeats_is_no_change() {
     rows[480..540].iter_mut().step_by(3).for_each(|row| row.0 += " cyclone");
     let has_cyclone = |is_grouped: bool| {
         let mut records = records(&rows);
-        records[450..540].iter_mut().for_each(|record| record.group = if is_grouped { "one speech" } else { "" });
-        let corpus = Corpus::from_records(records, &Preparation { period: "year".parse().unwrap(), ..Preparation::default() }, &Runtime::default());
-        let model = Model::fit(&corpus.unwrap(), &settings(ModelKind::Chronosage, 2), &Runtime::default()).unwrap();
+        records[450..540]
+            .iter_mut()
+            .for_each(|record| record.group = if is_grouped { "one speech" } else { "" });
+        let corpus = Corpus::from_records(
+            records,
+            &Preparation { period: "year".parse().unwrap(), ..Preparation::default() },
+            &Runtime::default(),
+        );
+        let model =
+            Model::fit(&corpus.unwrap(), &settings(ModelKind::Chronosage, 2), &Runtime::default()).unwrap();
         model.changes(Selection::default()).unwrap().iter().any(|row| row.word == "cyclone")
     };
     assert!(has_cyclone(false) && !has_cyclone(true));
@@ -138,7 +177,10 @@ fn one_topic_alone_has_the_lines_of_the_full_table() {
     let (model, all, one) = (fit(&story(600), "year", 3), Selection::default(), Selection::topic(2));
     macro_rules! check {
         ($table:expr) => {
-            assert_eq!($table(all).unwrap().into_iter().filter(|row| row.topic == 2).collect::<Vec<_>>(), $table(one).unwrap());
+            assert_eq!(
+                $table(all).unwrap().into_iter().filter(|row| row.topic == 2).collect::<Vec<_>>(),
+                $table(one).unwrap()
+            );
         };
     }
     check!(|selection| model.topics(selection, None));
@@ -151,7 +193,14 @@ fn one_topic_alone_has_the_lines_of_the_full_table() {
 fn new_text_is_read_in_the_nearest_period_whatever_its_batch() {
     let (model, text) = (fit(&story(600), "year", 2), "wheat corn telegraph internet");
     let shares = |rows: &Rows| model.transform(Texts::records(&records(rows)), &Runtime::default()).unwrap();
-    let together = shares(&rows(&[(text, "1800"), (text, "1990"), (text, "2050"), (text, "1999"), (text, ""), ("unknown", "1995")]));
+    let together = shares(&rows(&[
+        (text, "1800"),
+        (text, "1990"),
+        (text, "2050"),
+        (text, "1999"),
+        (text, ""),
+        ("unknown", "1995"),
+    ]));
     assert_eq!((&together[..2], &together[4..6]), (&together[2..4], &together[6..8]));
     assert!((together[8] + together[9] - 1.0).abs() < 1e-5);
     assert_eq!(together[10..], [0.0; 2]);
@@ -165,14 +214,27 @@ fn a_very_long_document_has_finite_class_probabilities() {
     for sampler in [chronosage::Sampler::Collapsed, chronosage::Sampler::Uncollapsed] {
         let settings = Settings { sampler: Some(sampler), ..settings(ModelKind::NaiveBayes, 5) };
         let model = Model::fit(&read(&rows, "year").unwrap(), &settings, &Runtime::default()).unwrap();
-        let fitted: f32 = model.documents(Selection::top(5)).unwrap().filter(|line| line.row == 61).map(|line| line.share.unwrap()).sum();
-        let inferred: f32 = model.transform(Texts::records(&records(&rows)[60..]), &Runtime::default()).unwrap().iter().sum();
+        let fitted: f32 = model
+            .documents(Selection::top(5))
+            .unwrap()
+            .filter(|line| line.row == 61)
+            .map(|line| line.share.unwrap())
+            .sum();
+        let inferred: f32 =
+            model.transform(Texts::records(&records(&rows)[60..]), &Runtime::default()).unwrap().iter().sum();
         assert!((fitted - 1.0).abs() < 0.02 && (inferred - 1.0).abs() < 1e-4);
     }
 }
 
 #[test]
 fn words_of_every_script_and_trade_are_kept_whole() {
-    let model = fit(&rows(&[("经济 हिन्दी café cafe\u{301} MPEG-4 H.264 wi-fi C++ 3G o'clock o’clock", "2001")]), "year", 1);
-    assert_eq!(model.vocabulary().collect::<Vec<_>>(), ["café", "o'clock", "3g", "c++", "h.264", "mpeg-4", "wi-fi", "हिन्दी", "经济"]);
+    let model = fit(
+        &rows(&[("经济 हिन्दी café cafe\u{301} MPEG-4 H.264 wi-fi C++ 3G o'clock o’clock", "2001")]),
+        "year",
+        1,
+    );
+    assert_eq!(
+        model.vocabulary().collect::<Vec<_>>(),
+        ["café", "o'clock", "3g", "c++", "h.264", "mpeg-4", "wi-fi", "हिन्दी", "经济"]
+    );
 }

@@ -10,18 +10,31 @@ fn fit_in_parts(rows: &Rows, parts: usize) -> chronosage::Result<Model> {
     let preparation = Preparation { period: "year".parse()?, ..Preparation::default() };
     let dates = survey_dates(&records, &input, &preparation)?;
     let dates: Vec<_> = dates.iter().map(|(date, sums)| (&date[..], *sums)).collect();
-    let mut driver = Driver::new(&dates, &[records[0].text], &input, &preparation, &settings(ModelKind::Chronosage, 2), &runtime)?;
+    let mut driver = Driver::new(
+        &dates,
+        &[records[0].text],
+        &input,
+        &preparation,
+        &settings(ModelKind::Chronosage, 2),
+        &runtime,
+    )?;
     let mut words = Task::from_bytes(&driver.task())?.count_words(&records, &runtime)?;
     words.sort_by_key(|word| std::cmp::Reverse(word.2));
     driver.set_vocabulary(&words.iter().map(|word| (&word.1[..], word.2)).collect::<Vec<_>>())?;
     let encoded = Task::from_bytes(&driver.task())?.encode(&records, &runtime)?;
-    let passages: Vec<_> = encoded.iter().map(|one| Passage { slot: one.slot, group: None, bag: &one.bag }).collect();
+    let passages: Vec<_> =
+        encoded.iter().map(|one| Passage { slot: one.slot, group: None, bag: &one.bag }).collect();
     let census = |own: &[chronosage::distributed::Encoded]| {
         let (rows, tokens) = (own.len() as u64, own.iter().flat_map(|one| one.tokens).sum());
         SlotCensus { slot: own[0].slot, rows, empty_rows: 0, passages: rows, tokens }
     };
     let sample: Vec<_> = passages.iter().copied().step_by(5).collect();
-    driver.start(&encoded.chunk_by(|a, b| a.slot == b.slot).map(census).collect::<Vec<_>>(), 0, &sample, &runtime)?;
+    driver.start(
+        &encoded.chunk_by(|a, b| a.slot == b.slot).map(census).collect::<Vec<_>>(),
+        0,
+        &sample,
+        &runtime,
+    )?;
     loop {
         let task = Task::from_bytes(&driver.task())?;
         let results = passages.chunks(passages.len().div_ceil(parts)).map(|part| task.run(part, &runtime));
@@ -39,11 +52,20 @@ fn parts_add_up_to_the_local_fit() {
     for parts in [1, 7] {
         let model = fit_in_parts(&rows, parts).unwrap();
         assert_eq!(model.census(), local.census());
-        for (theirs, ours) in model.trends(Selection::default()).unwrap().iter().zip(local.trends(Selection::default()).unwrap()) {
+        for (theirs, ours) in model
+            .trends(Selection::default())
+            .unwrap()
+            .iter()
+            .zip(local.trends(Selection::default()).unwrap())
+        {
             assert!((theirs.high.unwrap() - ours.high.unwrap()).abs() < 1e-3);
         }
-        let (theirs, ours) = (model.changes(Selection::default()).unwrap(), local.changes(Selection::default()).unwrap());
+        let (theirs, ours) =
+            (model.changes(Selection::default()).unwrap(), local.changes(Selection::default()).unwrap());
         assert_eq!(theirs.len(), 2);
-        assert!(theirs.iter().zip(ours).all(|(theirs, ours)| theirs.word == ours.word && (theirs.evidence / ours.evidence - 1.0).abs() < 0.01));
+        assert!(
+            theirs.iter().zip(ours).all(|(theirs, ours)| theirs.word == ours.word
+                && (theirs.evidence / ours.evidence - 1.0).abs() < 0.01)
+        );
     }
 }

@@ -25,7 +25,11 @@ fn rows(rows: &[(&str, &str)]) -> Rows {
 }
 
 fn read(rows: &Rows, period: &str) -> chronosage::Result<Corpus> {
-    Corpus::from_records(records(rows), &Preparation { period: period.parse()?, ..Preparation::default() }, &Runtime::default())
+    Corpus::from_records(
+        records(rows),
+        &Preparation { period: period.parse()?, ..Preparation::default() },
+        &Runtime::default(),
+    )
 }
 
 fn settings(model: ModelKind, topics: usize) -> Settings {
@@ -33,7 +37,8 @@ fn settings(model: ModelKind, topics: usize) -> Settings {
 }
 
 fn fit(rows: &Rows, period: &str, topics: usize) -> Model {
-    Model::fit(&read(rows, period).unwrap(), &settings(ModelKind::Chronosage, topics), &Runtime::default()).unwrap()
+    Model::fit(&read(rows, period).unwrap(), &settings(ModelKind::Chronosage, topics), &Runtime::default())
+        .unwrap()
 }
 
 /// Two topics in ten years. In one of them "telegraph" gives way to "internet".
@@ -42,7 +47,11 @@ fn story(count: usize) -> Rows {
     let row = |row: usize| {
         let (year, words) = (10 * row / count, if row % 3 == 0 { NEWS } else { FARM });
         let mut text: Vec<&str> = (0..12).map(|_| words[random.random_range(0..8)]).collect();
-        text.extend((row % 3 == 0).then_some(if random.random_range(1..10) > year { "telegraph" } else { "internet" }));
+        text.extend((row % 3 == 0).then_some(if random.random_range(1..10) > year {
+            "telegraph"
+        } else {
+            "internet"
+        }));
         (text.join(" "), (1990 + year).to_string())
     };
     (0..count).map(row).collect()

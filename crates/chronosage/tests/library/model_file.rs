@@ -10,10 +10,25 @@ const FIXTURE: &[u8] = include_bytes!("../fixtures/format-1.model");
 
 /// Asks for everything. An error is an answer; a panic is not.
 fn query(model: &Model) {
-    let (all, runtime, text) = (Selection::default(), Runtime::default().threads(1), rows(&[("wheat telegraph wire", "1991")]));
-    let _ = (model.topics(all, None), model.timeline(all), model.periods(None), model.trends(all), model.changes(all), model.info());
-    let _ = (model.word(&["wheat"], all), model.documents(all).map(Iterator::count), model.word_probabilities(None));
-    let _ = (model.evaluate(Evaluation::default(), &runtime), model.transform(Texts::records(&records(&text)), &runtime));
+    let (all, runtime, text) =
+        (Selection::default(), Runtime::default().threads(1), rows(&[("wheat telegraph wire", "1991")]));
+    let _ = (
+        model.topics(all, None),
+        model.timeline(all),
+        model.periods(None),
+        model.trends(all),
+        model.changes(all),
+        model.info(),
+    );
+    let _ = (
+        model.word(&["wheat"], all),
+        model.documents(all).map(Iterator::count),
+        model.word_probabilities(None),
+    );
+    let _ = (
+        model.evaluate(Evaluation::default(), &runtime),
+        model.transform(Texts::records(&records(&text)), &runtime),
+    );
     let _ = (model.report(Report::default(), &runtime), model.plot(Figure::Changes, all, &[""; 0]));
 }
 
@@ -21,7 +36,8 @@ fn query(model: &Model) {
 fn the_fixture_opens_whole() {
     let model = Model::from_bytes(FIXTURE).unwrap();
     assert_eq!((model.census().documents, model.topic_count(), model.period_labels().len()), (300, 2, 10));
-    let mut changed: Vec<_> = model.changes(Selection::default()).unwrap().iter().map(|row| (row.word, row.direction)).collect();
+    let mut changed: Vec<_> =
+        model.changes(Selection::default()).unwrap().iter().map(|row| (row.word, row.direction)).collect();
     changed.sort_unstable();
     assert_eq!(changed, [("internet", "rise"), ("telegraph", "fall")]);
     assert_eq!(model.documents(Selection::top(1)).unwrap().count(), 300);
@@ -56,7 +72,7 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn a_cut_or_flipped_file_is_damaged(at in 0..FIXTURE.len(), bit in 0..8) {
+    fn a_cut_or_flipped_file_is_damaged(at in 0..FIXTURE.len(), bit in 0..8u8) {
         let mut flipped = FIXTURE.to_vec();
         flipped[at] ^= 1 << bit;
         for bytes in [&FIXTURE[..at], &flipped] {

@@ -13,12 +13,25 @@ fn corpus() -> Corpus {
         (1..40).for_each(|step| row.0 += &format!(" w{}x{}", at % 7, at * step % 97 % (3 * step)));
     }
     let mut records = records(&rows);
-    records.iter_mut().enumerate().step_by(41).for_each(|(at, record)| record.label = ["a", "b", "c"][at % 3]);
-    Corpus::from_records(records, &Preparation { period: "year".parse().unwrap(), ..Preparation::default() }, &Runtime::default()).unwrap()
+    records
+        .iter_mut()
+        .enumerate()
+        .step_by(41)
+        .for_each(|(at, record)| record.label = ["a", "b", "c"][at % 3]);
+    Corpus::from_records(
+        records,
+        &Preparation { period: "year".parse().unwrap(), ..Preparation::default() },
+        &Runtime::default(),
+    )
+    .unwrap()
 }
 
 fn every_kind() -> Vec<Settings> {
-    let short = |model, topics, sweeps, iterations| Settings { sweeps: Some(sweeps), iterations, ..settings(model, topics) };
+    let short = |model, topics, sweeps, iterations| Settings {
+        sweeps: Some(sweeps),
+        iterations,
+        ..settings(model, topics)
+    };
     vec![
         short(ModelKind::Chronosage, 18, 41, Some(4)),
         Settings { paper: true, ..short(ModelKind::Chronosage, 5, 3, Some(3)) },
@@ -32,20 +45,33 @@ fn every_kind() -> Vec<Settings> {
 fn threads_and_instructions_change_nothing() {
     let corpus = corpus();
     for settings in every_kind() {
-        let bytes = |threads, instructions| Model::fit(&corpus, &settings, &Runtime::default().threads(threads).instructions(instructions)).unwrap().to_bytes();
+        let bytes = |threads, instructions| {
+            Model::fit(&corpus, &settings, &Runtime::default().threads(threads).instructions(instructions))
+                .unwrap()
+                .to_bytes()
+        };
         let first = bytes(1, Instructions::Widest);
-        for (threads, instructions) in [(2, Instructions::Avx2), (7, Instructions::Sse4), (2, Instructions::Portable)] {
-            assert!(bytes(threads, instructions) == first, "{settings:?} on {threads} threads with {instructions:?}");
+        for (threads, instructions) in
+            [(2, Instructions::Avx2), (7, Instructions::Sse4), (2, Instructions::Portable)]
+        {
+            assert!(
+                bytes(threads, instructions) == first,
+                "{settings:?} on {threads} threads with {instructions:?}"
+            );
         }
     }
 }
 
 #[test]
 fn the_threads_that_read_change_nothing() {
-    let (rows, preparation) = (story(20_000), Preparation { phrases: true, stem: true, ..Preparation::default() });
+    let (rows, preparation) =
+        (story(20_000), Preparation { phrases: true, stem: true, ..Preparation::default() });
     let bytes = |threads| {
-        let corpus = Corpus::from_records(records(&rows), &preparation, &Runtime::default().threads(threads)).unwrap();
-        Model::fit(&corpus, &Settings { sweeps: Some(1), ..settings(ModelKind::Lda, 2) }, &Runtime::default()).unwrap().to_bytes()
+        let corpus =
+            Corpus::from_records(records(&rows), &preparation, &Runtime::default().threads(threads)).unwrap();
+        Model::fit(&corpus, &Settings { sweeps: Some(1), ..settings(ModelKind::Lda, 2) }, &Runtime::default())
+            .unwrap()
+            .to_bytes()
     };
     assert!(bytes(1) == bytes(7));
 }
@@ -53,7 +79,11 @@ fn the_threads_that_read_change_nothing() {
 #[test]
 fn another_seed_gives_another_model() {
     let corpus = read(&story(200), "year").unwrap();
-    let words = |seed| Model::fit(&corpus, &Settings { seed, ..settings(ModelKind::Lda, 5) }, &Runtime::default()).unwrap().word_probabilities(None);
+    let words = |seed| {
+        Model::fit(&corpus, &Settings { seed, ..settings(ModelKind::Lda, 5) }, &Runtime::default())
+            .unwrap()
+            .word_probabilities(None)
+    };
     assert_ne!(words(1), words(2));
 }
 
@@ -66,9 +96,14 @@ fn a_resumed_fit_ends_in_the_same_bytes() {
         let mut stops = 0;
         let resumed = loop {
             let first = std::sync::OnceLock::new();
-            let stop = move |Progress { stage, done, .. }| match (stage, *first.get_or_init(|| (stage, done))) {
+            let stop = move |Progress { stage, done, .. }| match (stage, *first.get_or_init(|| (stage, done)))
+            {
                 (Stage::Summarising, _) => ControlFlow::Continue(()),
-                (_, (Stage::Sampling, begun)) if stage == Stage::Refining && done == 0 || (stage, done) == (Stage::Sampling, begun) => ControlFlow::Continue(()),
+                (_, (Stage::Sampling, begun))
+                    if stage == Stage::Refining && done == 0 || (stage, done) == (Stage::Sampling, begun) =>
+                {
+                    ControlFlow::Continue(())
+                }
                 (_, begun) if begun == (stage, done) => ControlFlow::Continue(()),
                 _ => ControlFlow::Break(()),
             };
@@ -78,8 +113,12 @@ fn a_resumed_fit_ends_in_the_same_bytes() {
             }
         };
         assert!(stops >= 2);
-        assert!(resumed.to_bytes() == Model::fit(&corpus, &settings, &Runtime::default()).unwrap().to_bytes(), "{settings:?}");
-        let other = Model::fit(&corpus, &Settings { seed: 2, ..settings }, &Runtime::default().checkpoint(&path));
+        assert!(
+            resumed.to_bytes() == Model::fit(&corpus, &settings, &Runtime::default()).unwrap().to_bytes(),
+            "{settings:?}"
+        );
+        let other =
+            Model::fit(&corpus, &Settings { seed: 2, ..settings }, &Runtime::default().checkpoint(&path));
         assert!(other.unwrap_err().to_string().contains("other settings"));
     }
 }

@@ -31,7 +31,7 @@ const SPARSE_TOPICS: usize = 256;
 pub struct Chain {
     batches: Vec<Vec<Shard>>,
     pub counts: WordCounts,
- is_sparse: bool,
+    is_sparse: bool,
     /// n[k]
     pub totals: Vec<i64>,
     pub alpha: Vec<f64>,
@@ -49,7 +49,7 @@ pub struct Chain {
 #[derive(Clone, Default)]
 struct Worker {
     dense: Option<Matrix>,
- sparse: Option<sparse::Room>,
+    sparse: Option<sparse::Room>,
     log: Vec<Move>,
     moves_by_band: Vec<Vec<Move>>,
     gains: Vec<i64>,
@@ -58,18 +58,27 @@ struct Worker {
 impl Chain {
     pub fn new(corpus: &Corpus, alpha: Vec<f64>, beta: f64, seed: u64) -> Self {
         let tokens = corpus.census.tokens as usize;
-        let batches = if tokens <= EXACT_TOKENS { usize::MAX } else { BATCHES.max(tokens / MAX_BATCH_TOKENS) };
+        let batches =
+            if tokens <= EXACT_TOKENS { usize::MAX } else { BATCHES.max(tokens / MAX_BATCH_TOKENS) };
         let is_sparse = alpha.len() >= SPARSE_TOPICS;
-Self::with_schedule(corpus, alpha, beta, seed, batches, is_sparse)
+        Self::with_schedule(corpus, alpha, beta, seed, batches, is_sparse)
     }
 
-    pub fn with_schedule(corpus: &Corpus, alpha: Vec<f64>, beta: f64, seed: u64, batches: usize, is_sparse: bool) -> Self {
+    pub fn with_schedule(
+        corpus: &Corpus,
+        alpha: Vec<f64>,
+        beta: f64,
+        seed: u64,
+        batches: usize,
+        is_sparse: bool,
+    ) -> Self {
         let (topics, words) = (alpha.len(), corpus.word_counts.len());
         // Neighbouring rows share their rare words, so they are better apart.
         let mut rows: Vec<u32> = corpus.usable_rows().map(|row| row as u32).collect();
         Stream::new(seed, 0).shuffle(&mut rows);
         let batches = batches.min(rows.len());
-        let shards = (corpus.census.tokens as usize / batches / SHARD_TOKENS).min(rows.len() / batches / (2 * DRAWS));
+        let shards =
+            (corpus.census.tokens as usize / batches / SHARD_TOKENS).min(rows.len() / batches / (2 * DRAWS));
         // A power of two divides evenly among the usual numbers of cores.
         let shards = 1 << shards.max(1).ilog2();
         let shard = |index: usize| {
@@ -84,13 +93,15 @@ Self::with_schedule(corpus, alpha, beta, seed, batches, is_sparse)
         let mut chain = Self {
             batches: (0..batches).into_par_iter().map(batch).collect(),
             counts: WordCounts::Dense(Matrix::zeros(0, topics)),
- is_sparse,
+            is_sparse,
             totals: Vec::new(),
             alpha,
             beta,
- sweeps: 0,
- seed,
-            band_of_word: (0..words).map(|word| band_ends.partition_point(|&end| end <= word) as u16).collect(),
+            sweeps: 0,
+            seed,
+            band_of_word: (0..words)
+                .map(|word| band_ends.partition_point(|&end| end <= word) as u16)
+                .collect(),
             band_ends,
             workers: vec![worker; shards],
         };
@@ -100,15 +111,21 @@ Self::with_schedule(corpus, alpha, beta, seed, batches, is_sparse)
 
     /// Gives each topic the number in `numbers`, among as many topics as `alpha` has.
     pub fn renumber(&mut self, numbers: &[u16], alpha: Vec<f64>) {
-        let renumber = |shard: &mut Shard| shard.tokens_mut().for_each(|token| token.topic = numbers[usize::from(token.topic)]);
-        self.batches.par_iter_mut().flatten().for_each(renumber);
+        self.for_each_document(|tokens| {
+            tokens.iter_mut().for_each(|token| token.topic = numbers[usize::from(token.topic)])
+        });
         self.alpha = alpha;
         self.recount();
     }
 
+    /// The counts are out of date afterwards, until [`Self::renumber`].
+    pub fn for_each_document(&mut self, change: impl Fn(&mut [Token]) + Sync) {
+        self.batches.par_iter_mut().flatten().for_each(|shard| shard.documents_mut().for_each(&change));
+    }
+
     fn recount(&mut self) {
         self.counts = WordCounts::Dense(Matrix::zeros(0, 1));
-let mut table = Matrix::zeros(self.band_of_word.len(), self.alpha.len());
+        let mut table = Matrix::zeros(self.band_of_word.len(), self.alpha.len());
         self.totals = vec![0; self.alpha.len()];
         for (_, tokens) in self.batches.iter().flatten().flat_map(Shard::documents) {
             for token in tokens {
@@ -117,29 +134,29 @@ let mut table = Matrix::zeros(self.band_of_word.len(), self.alpha.len());
             }
         }
         self.counts = WordCounts::new(table, self.is_sparse);
-self.workers.iter_mut().for_each(|worker| (worker.dense, worker.sparse) = (None, None));
+        self.workers.iter_mut().for_each(|worker| (worker.dense, worker.sparse) = (None, None));
     }
 
     pub fn sweep(&mut self, step: Step) -> Result<()> {
         let alpha = padded(&self.alpha.iter().map(|&alpha| alpha as f32).collect::<Vec<_>>());
         for (number, batch) in self.batches.iter_mut().enumerate() {
- let first = number * batch.len();
+            let first = number * batch.len();
             let totals = padded(&self.totals.iter().map(|&total| total as f32).collect::<Vec<_>>());
             let (totals, alpha, beta, level) = (&totals[..], &alpha[..], self.beta as f32, step.level());
             batch.par_iter_mut().zip(&mut self.workers).enumerate().for_each(|(index, (shard, worker))| {
- let stream = Stream::of_sweep(self.seed, self.sweeps, first + index);
+                let stream = Stream::of_sweep(self.seed, self.sweeps, first + index);
                 let Worker { dense, sparse, log, moves_by_band, gains } = worker;
-log.resize(log.len().max(shard.tokens()), Move::default());
-let moves = match &self.counts {
-    WordCounts::Dense(counts) => {
-        let room = dense.get_or_insert_with(|| dense::room(counts.columns()));
-        shard.sample(level, &Frozen { counts, totals, alpha, beta }, stream, room, log)
-    }
-    WordCounts::Sparse(counts) => {
-        let room = sparse.get_or_insert_with(|| sparse::Room::new(counts.topics()));
-        room.sample(level, shard, &Frozen { counts, totals, alpha, beta }, stream, log)
-    }
-};
+                log.resize(log.len().max(shard.tokens()), Move::default());
+                let moves = match &self.counts {
+                    WordCounts::Dense(counts) => {
+                        let room = dense.get_or_insert_with(|| dense::room(counts.columns()));
+                        shard.sample(level, &Frozen { counts, totals, alpha, beta }, stream, room, log)
+                    }
+                    WordCounts::Sparse(counts) => {
+                        let room = sparse.get_or_insert_with(|| sparse::Room::new(counts.topics()));
+                        room.sample(level, shard, &Frozen { counts, totals, alpha, beta }, stream, log)
+                    }
+                };
                 moves_by_band.iter_mut().for_each(Vec::clear);
                 for &moved in &log[..moves] {
                     moves_by_band[usize::from(self.band_of_word[moved.word as usize])].push(moved);
@@ -147,14 +164,19 @@ let moves = match &self.counts {
                     gains[usize::from(moved.to)] += 1;
                 }
             });
-            self.counts.apply(level, &self.band_ends, |band| self.workers.iter().flat_map(move |worker| &worker.moves_by_band[band]));
-for worker in &mut self.workers {
-                self.totals.iter_mut().zip(&mut worker.gains).for_each(|(total, gain)| *total += std::mem::take(gain));
+            self.counts.apply(level, &self.band_ends, |band| {
+                self.workers.iter().flat_map(move |worker| &worker.moves_by_band[band])
+            });
+            for worker in &mut self.workers {
+                self.totals
+                    .iter_mut()
+                    .zip(&mut worker.gains)
+                    .for_each(|(total, gain)| *total += std::mem::take(gain));
             }
             step.report()?;
         }
         self.counts.tidy(&self.band_ends);
- self.sweeps += 1;
+        self.sweeps += 1;
         Ok(())
     }
 
@@ -173,10 +195,20 @@ for worker in &mut self.workers {
         (self.sweeps, self.alpha, self.beta) = reader.header()?;
         let topics: Vec<u16> = reader.array("topics")?;
         let known = 1..=self.totals.len();
-        reader.require("topics", known.contains(&self.alpha.len()) && topics.iter().all(|&topic| usize::from(topic) < self.alpha.len()))?;
-        self.batches.iter_mut().flatten().flat_map(Shard::tokens_mut).zip(topics).for_each(|(token, topic)| token.topic = topic);
+        reader.require(
+            "topics",
+            known.contains(&self.alpha.len())
+                && topics.iter().all(|&topic| usize::from(topic) < self.alpha.len()),
+        )?;
+        self.batches
+            .iter_mut()
+            .flatten()
+            .flat_map(Shard::documents_mut)
+            .flatten()
+            .zip(topics)
+            .for_each(|(token, topic)| token.topic = topic);
         self.recount();
-        
+
         Ok(Some(()))
     }
 

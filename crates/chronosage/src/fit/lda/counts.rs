@@ -5,8 +5,8 @@ use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
 use rayon::prelude::*;
 
 use super::shard::Move;
-use crate::math::blocks::flat_mut;
 use crate::math::Matrix;
+use crate::math::blocks::flat_mut;
 
 /// Marks the unused end of a list. Its scale is always zero.
 const NO_TOPIC: u32 = u16::MAX as u32;
@@ -36,7 +36,10 @@ impl WordLists {
         let mut lists = Self { topics: table.columns(), places: Vec::new(), eights: Vec::new() };
         for counts in (0..table.rows()).map(|word| table.values(word)) {
             let (start, mut length) = (lists.eights.len(), 0);
-            lists.eights.resize(start + (counts.iter().sum::<f32>() as usize).min(counts.len()).div_ceil(8), Eight::EMPTY);
+            lists.eights.resize(
+                start + (counts.iter().sum::<f32>() as usize).min(counts.len()).div_ceil(8),
+                Eight::EMPTY,
+            );
             for (topic, &count) in counts.iter().enumerate().filter(|entry| *entry.1 > 0.0) {
                 let eight = &mut lists.eights[start + length / 8];
                 (eight.topics[length % 8], eight.counts[length % 8]) = (topic as u32, count);
@@ -63,16 +66,28 @@ impl WordLists {
 
     /// For each band of words that `ends` makes, on a thread of its own: its number, its first word, its places,
     /// and its rooms with the place of their start.
-    fn for_each_band(&mut self, ends: &[usize], work: impl Fn(usize, usize, &mut [(u32, u16)], &mut [Eight], u32) + Sync) {
+    fn for_each_band(
+        &mut self,
+        ends: &[usize],
+        work: impl Fn(usize, usize, &mut [(u32, u16)], &mut [Eight], u32) + Sync,
+    ) {
         let (mut places, mut eights, mut first) = (&mut self.places[..], &mut self.eights[..], 0);
         let band = |&end: &usize| {
             let own = places.split_off_mut(..end - first).expect("the ends rise");
             let origin = own.first().or(places.first()).map_or(0, |place| place.0);
             let room = places.first().map_or(eights.len(), |next| (next.0 - origin) as usize);
-            (std::mem::replace(&mut first, end), own, eights.split_off_mut(..room).expect("the rooms follow each other"), origin)
+            (
+                std::mem::replace(&mut first, end),
+                own,
+                eights.split_off_mut(..room).expect("the rooms follow each other"),
+                origin,
+            )
         };
         let bands: Vec<_> = ends.iter().map(band).collect();
-        bands.into_par_iter().enumerate().for_each(|(index, (first, places, eights, origin))| work(index, first, places, eights, origin));
+        bands
+            .into_par_iter()
+            .enumerate()
+            .for_each(|(index, (first, places, eights, origin))| work(index, first, places, eights, origin));
     }
 }
 
@@ -82,11 +97,13 @@ pub fn shift<S: Simd>(simd: S, room: &mut [Eight], length: &mut u16, from: u16, 
     let (mut found, mut free) = (0, 8 * usize::from(*length));
     for (index, eight) in room[..usize::from(*length)].iter_mut().enumerate() {
         let (topics, counts) = (u32x8::load_array(simd, eight.topics), f32x8::load_array(simd, eight.counts));
-        let (is_to, counts) = (topics.simd_eq(u32::from(to)), topics.simd_eq(u32::from(from)).select(counts - 1.0, counts));
+        let (is_to, counts) =
+            (topics.simd_eq(u32::from(to)), topics.simd_eq(u32::from(from)).select(counts - 1.0, counts));
         eight.counts = is_to.select(counts + 1.0, counts).to_array();
         found |= is_to.to_bitmask();
         let unused = counts.simd_eq(0.0).to_bitmask();
-        free = std::hint::select_unpredictable(unused != 0, 8 * index + unused.trailing_zeros() as usize, free);
+        free =
+            std::hint::select_unpredictable(unused != 0, 8 * index + unused.trailing_zeros() as usize, free);
     }
     if found == 0 {
         if free == 8 * usize::from(*length) {
@@ -138,11 +155,17 @@ impl WordCounts {
 
     /// Calls `visit` with each topic that a word is in, and its count there.
     pub fn for_each(&self, word: usize, mut visit: impl FnMut(usize, usize)) {
-        let mut filled = |topic: usize, count: f32| (count > 0.0).then(|| visit(topic, count as usize)).unwrap_or(());
+        let mut filled =
+            |topic: usize, count: f32| (count > 0.0).then(|| visit(topic, count as usize)).unwrap_or(());
         match self {
-            Self::Dense(table) => table.values(word).iter().enumerate().for_each(|(topic, &count)| filled(topic, count)),
+            Self::Dense(table) => {
+                table.values(word).iter().enumerate().for_each(|(topic, &count)| filled(topic, count))
+            }
             Self::Sparse(lists) => {
-                let entries = lists.list(word as u32).iter().flat_map(|eight| eight.topics.into_iter().zip(eight.counts));
+                let entries = lists
+                    .list(word as u32)
+                    .iter()
+                    .flat_map(|eight| eight.topics.into_iter().zip(eight.counts));
                 entries.for_each(|(topic, count)| filled(topic as usize, count));
             }
         }
@@ -154,7 +177,9 @@ impl WordCounts {
         let topics = lists.topics;
         lists.for_each_band(ends, |_, _, places, eights, origin| {
             let (mut counts, mut marks) = (vec![0.0; topics + 1], vec![0; topics / 64 + 1]);
-            places.iter_mut().for_each(|(start, length)| tidy(&mut eights[(*start - origin) as usize..], length, &mut counts, &mut marks));
+            places.iter_mut().for_each(|(start, length)| {
+                tidy(&mut eights[(*start - origin) as usize..], length, &mut counts, &mut marks)
+            });
         });
     }
 
@@ -163,20 +188,29 @@ impl WordCounts {
             Self::Dense(table) => return table,
             Self::Sparse(ref lists) => Matrix::zeros(lists.words(), lists.topics),
         };
-        (0..table.rows()).for_each(|word| self.for_each(word, |topic, count| table.values_mut(word)[topic] = count as f32));
+        (0..table.rows()).for_each(|word| {
+            self.for_each(word, |topic, count| table.values_mut(word)[topic] = count as f32)
+        });
         table
     }
 
     /// Applies the moves of each band of words on a thread of its own. `ends` are word numbers.
-    pub fn apply<'a, Moves: Iterator<Item = &'a Move>>(&mut self, level: Level, ends: &[usize], moves: impl Fn(usize) -> Moves + Sync) {
+    pub fn apply<'a, Moves: Iterator<Item = &'a Move>>(
+        &mut self,
+        level: Level,
+        ends: &[usize],
+        moves: impl Fn(usize) -> Moves + Sync,
+    ) {
         match self {
-            Self::Dense(table) => table.bands_mut(ends).into_par_iter().enumerate().for_each(|(index, mut band)| {
-                moves(index).for_each(|moved| {
-                    let row = flat_mut(band.row_mut(moved.word as usize));
-                    row[usize::from(moved.from)] -= 1.0;
-                    row[usize::from(moved.to)] += 1.0;
-                });
-            }),
+            Self::Dense(table) => {
+                table.bands_mut(ends).into_par_iter().enumerate().for_each(|(index, mut band)| {
+                    moves(index).for_each(|moved| {
+                        let row = flat_mut(band.row_mut(moved.word as usize));
+                        row[usize::from(moved.from)] -= 1.0;
+                        row[usize::from(moved.to)] += 1.0;
+                    });
+                })
+            }
             Self::Sparse(lists) => lists.for_each_band(ends, |index, first, places, eights, origin| {
                 dispatch!(level, simd => for moved in moves(index) {
                     let (start, length) = &mut places[moved.word as usize - first];

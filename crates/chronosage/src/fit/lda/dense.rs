@@ -20,7 +20,14 @@ pub fn room(topics: usize) -> Matrix {
 
 impl Shard {
     /// Draws a new topic for every token. Returns the number of moves written into `log`.
-    pub fn sample(&mut self, level: Level, frozen: &Frozen<Matrix>, stream: Stream, room: &mut Matrix, log: &mut [Move]) -> usize {
+    pub fn sample(
+        &mut self,
+        level: Level,
+        frozen: &Frozen<Matrix>,
+        stream: Stream,
+        room: &mut Matrix,
+        log: &mut [Move],
+    ) -> usize {
         let room = room.blocks_mut();
         with_width!(frozen.counts.width(), width => {
             dispatch!(level, simd => self.sample_lanes(simd, Shared::new(frozen, width()), stream, room, log))
@@ -28,7 +35,14 @@ impl Shard {
     }
 
     #[inline(always)]
-    fn sample_lanes<S: Simd>(&mut self, simd: S, shared: Shared, mut stream: Stream, room: &mut [Block], log: &mut [Move]) -> usize {
+    fn sample_lanes<S: Simd>(
+        &mut self,
+        simd: S,
+        shared: Shared,
+        mut stream: Stream,
+        room: &mut [Block],
+        log: &mut [Move],
+    ) -> usize {
         let size = Rows::COUNT * shared.width;
         let room = &mut room[..DRAWS * size];
         let mut running = self.lanes.iter().filter(|lane| !lane.documents.is_empty()).count();
@@ -50,10 +64,15 @@ impl Shard {
             }
             let (pairs, depths) = choose_pairs(simd, masses, stream.uniforms());
             for index in 0..active {
-                drawn[index] = locate(Rows::new(&mut room[index * size..], shared.width).sums, pairs[index], depths[index]);
+                drawn[index] = locate(
+                    Rows::new(&mut room[index * size..], shared.width).sums,
+                    pairs[index],
+                    depths[index],
+                );
             }
             for index in 0..active {
-                let (lane, mut rows) = (&mut lanes[index], Rows::new(&mut room[index * size..], shared.width));
+                let (lane, mut rows) =
+                    (&mut lanes[index], Rows::new(&mut room[index * size..], shared.width));
                 let moved = lane.put_back(step, drawn[index].min(shared.last_topic), &mut rows, shared);
                 log[moves] = moved;
                 moves += usize::from(moved.from != moved.to);
@@ -65,7 +84,7 @@ impl Shard {
             }
             step += 1;
         }
-        
+
         moves
     }
 }
@@ -165,7 +184,13 @@ struct Lane<'a> {
 impl<'a> Lane<'a> {
     #[inline(always)]
     fn new(text: &'a mut LaneText) -> Self {
-        Self { tokens: &mut text.tokens, documents: text.documents.iter(), shared_row: None, keeps_word: false, scale_left: 0.0 }
+        Self {
+            tokens: &mut text.tokens,
+            documents: text.documents.iter(),
+            shared_row: None,
+            keeps_word: false,
+            scale_left: 0.0,
+        }
     }
 
     #[inline(always)]

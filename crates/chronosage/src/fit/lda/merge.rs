@@ -14,11 +14,17 @@ struct Rising {
 
 impl Rising {
     fn new(prior: f64) -> Self {
-        Self { prior, table: (0..2048).map(|count| ln_gamma(f64::from(count) + prior) - ln_gamma(prior)).collect() }
+        Self {
+            prior,
+            table: (0..2048).map(|count| ln_gamma(f64::from(count) + prior) - ln_gamma(prior)).collect(),
+        }
     }
 
     fn of(&self, count: usize) -> f64 {
-        self.table.get(count).copied().unwrap_or_else(|| ln_gamma(count as f64 + self.prior) - ln_gamma(self.prior))
+        self.table
+            .get(count)
+            .copied()
+            .unwrap_or_else(|| ln_gamma(count as f64 + self.prior) - ln_gamma(self.prior))
     }
 
     /// What putting two counts together adds to the log likelihood.
@@ -36,6 +42,8 @@ impl Rising {
     }
 }
 
+/// A catch-all's α is this many times what is typical for its size.
+const CATCH_ALL: f64 = 1.5;
 /// Gains are counted in these parts of a nat.
 const UNITS: f64 = 1024.0;
 
@@ -44,11 +52,47 @@ fn pair_index(earlier: usize, later: usize) -> usize {
 }
 
 impl Chain {
+    /// Hands the tokens of a topic that is spread thinly over most documents to their other topics, and says
+    /// whether there was one. It holds words that all topics share, and no merge is cheap enough to free its place.
+    fn dissolve_catch_all(&mut self) -> bool {
+        let topics = self.alpha.len();
+        let (mut rising, least): (Vec<usize>, _) =
+            ((0..topics).collect(), 1 + self.totals.iter().sum::<i64>() / (2 * topics) as i64);
+        let spread = |topic: usize| self.alpha[topic] / self.totals[topic].max(least) as f64;
+        rising.sort_by(|&a, &b| spread(a).total_cmp(&spread(b)));
+        let (typical, widest) = (rising[(topics - 1) / 2], rising[topics - 1]);
+        if spread(widest) <= CATCH_ALL * spread(typical) {
+            return false;
+        }
+        self.for_each_document(|tokens| {
+            let others: Vec<u16> = tokens
+                .iter()
+                .map(|token| token.topic)
+                .filter(|&topic| usize::from(topic) != widest)
+                .collect();
+            let own = tokens.iter_mut().filter(|token| usize::from(token.topic) == widest);
+            own.zip(others.iter().cycle()).for_each(|(token, &topic)| token.topic = topic);
+        });
+        let number = |topic: usize| (topic - usize::from(topic > widest)) as u16;
+        let numbers: Vec<u16> = (0..self.alpha.len())
+            .map(|topic| number(if topic == widest { typical } else { topic }))
+            .collect();
+        let mut alpha = self.alpha.clone();
+        alpha.remove(widest);
+        self.renumber(&numbers, alpha);
+        true
+    }
+
     /// Merges the pairs of topics that cost the collapsed likelihood least, until this many are left. At most
     /// half can go at once.
     pub fn merge_down_to(&mut self, wanted: usize, rows: usize) {
+        while self.alpha.len() > wanted && self.dissolve_catch_all() {}
+        if self.alpha.len() == wanted {
+            return;
+        }
         let (topics, gains) = (self.alpha.len(), self.merge_gains(rows));
-        let mut pairs: Vec<(usize, usize)> = (0..topics).flat_map(|later| (0..later).map(move |earlier| (earlier, later))).collect();
+        let mut pairs: Vec<(usize, usize)> =
+            (0..topics).flat_map(|later| (0..later).map(move |earlier| (earlier, later))).collect();
         pairs.sort_by_key(|&(earlier, later)| -gains[pair_index(earlier, later)]);
         let (mut partner, mut left) = (vec![None; topics], topics);
         for (earlier, later) in pairs {
@@ -59,7 +103,9 @@ impl Chain {
         }
         let (mut numbers, mut alpha) = (Vec::<u16>::new(), Vec::new());
         for topic in 0..topics {
-            let number = partner[topic].and_then(|partner| numbers.get(partner).copied()).unwrap_or(alpha.len() as u16);
+            let number = partner[topic]
+                .and_then(|partner| numbers.get(partner).copied())
+                .unwrap_or(alpha.len() as u16);
             alpha.resize(alpha.len().max(usize::from(number) + 1), 0.0);
             alpha[usize::from(number)] += self.alpha[topic];
             numbers.push(number);
@@ -89,8 +135,15 @@ impl Chain {
             gains
         };
         let mut losses = vec![0; pair_index(0, topics)];
-        in_topic.add_pairs(&self.totals.iter().map(|&total| total as usize).enumerate().collect::<Vec<_>>(), &mut losses);
+        in_topic.add_pairs(
+            &self.totals.iter().map(|&total| total as usize).enumerate().collect::<Vec<_>>(),
+            &mut losses,
+        );
         let parts: Vec<Vec<i64>> = (0..parts).into_par_iter().map(add_part).collect();
-        losses.iter().enumerate().map(|(pair, loss)| parts.iter().map(|gains| gains[pair]).sum::<i64>() - loss).collect()
+        losses
+            .iter()
+            .enumerate()
+            .map(|(pair, loss)| parts.iter().map(|gains| gains[pair]).sum::<i64>() - loss)
+            .collect()
     }
 }

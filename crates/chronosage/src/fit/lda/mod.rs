@@ -14,7 +14,7 @@ use self::chain::Chain;
 use super::checkpoint::Checkpoint;
 use crate::corpus::Corpus;
 use crate::error::Result;
-use crate::math::{Matrix, SparseRows};
+use crate::math::{LANES, Matrix, SparseRows};
 use crate::runtime::{Runtime, Stage};
 use crate::settings::Settings;
 
@@ -26,7 +26,7 @@ const LEARN_EVERY: usize = 10;
 /// Spare topics are merged away in this many rounds, from 40% of the way on.
 const MERGE_ROUNDS: usize = 4;
 /// With many topics, one that is missed matters little.
-const MAX_SPARE_TOPICS: usize = 27;
+const MAX_SPARE_TOPICS: usize = 12;
 
 /// The last state of the sampler.
 #[derive(Clone)]
@@ -40,18 +40,31 @@ pub struct Sample {
     pub log_joint_per_token: f64,
 }
 
+/// A quarter more, and as many beyond that as the last vector has room for.
+fn spare_topics(topics: usize) -> usize {
+    ((topics + (topics / 4).clamp(2, MAX_SPARE_TOPICS)).next_multiple_of(LANES) - topics).min(topics + 2)
+}
+
 /// Runs the sampler. The settings must have been resolved.
-pub fn sample(corpus: &Corpus, settings: &Settings, runtime: &Runtime, checkpoint: &mut Checkpoint) -> Result<Sample> {
+pub fn sample(
+    corpus: &Corpus,
+    settings: &Settings,
+    runtime: &Runtime,
+    checkpoint: &mut Checkpoint,
+) -> Result<Sample> {
     let (topics, sweeps) = (settings.topics.unwrap_or(1), settings.sweeps.unwrap_or(1));
     // With a fixed prior the chain is the textbook one from start to end.
     let plain = settings.alpha.is_some() || sweeps < 10 * MERGE_ROUNDS || topics == 1;
-    let spare = if plain { 0 } else { (topics / 4 + 2).min(MAX_SPARE_TOPICS) };
+    let spare = if plain { 0 } else { spare_topics(topics) };
     let alpha = vec![settings.alpha.unwrap_or(FIRST_ALPHA_SUM / topics.max(20) as f64); topics + spare];
     let mut chain = Chain::new(corpus, alpha, settings.beta.unwrap_or(FIRST_BETA), settings.seed);
     checkpoint.resume(|reader| chain.read(reader))?;
     for done in chain.sweeps..sweeps {
         if let Some(round) = (0..MERGE_ROUNDS).find(|round| spare > 0 && done == sweeps * (8 + round) / 20) {
-            chain.merge_down_to(topics + spare * (MERGE_ROUNDS - 1 - round) / MERGE_ROUNDS, corpus.bags.rows());
+            chain.merge_down_to(
+                topics + spare * (MERGE_ROUNDS - 1 - round) / MERGE_ROUNDS,
+                corpus.bags.rows(),
+            );
         }
         if done >= LEARN_FROM && done % LEARN_EVERY == 0 {
             if settings.alpha.is_none() {
@@ -62,7 +75,7 @@ pub fn sample(corpus: &Corpus, settings: &Settings, runtime: &Runtime, checkpoin
             }
         }
         chain.sweep(runtime.step(Stage::Sampling, done, Some(sweeps)))?;
- checkpoint.offer(|| chain.write())?;
+        checkpoint.offer(|| chain.write())?;
     }
     Ok(Sample {
         log_joint_per_token: chain.log_joint() / corpus.census.tokens as f64,

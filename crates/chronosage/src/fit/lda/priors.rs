@@ -47,7 +47,8 @@ impl Chain {
         for _ in 0..FIXED_POINT_STEPS {
             let whole = rise(lengths.counts(), self.alpha.iter().sum(), digamma);
             for (alpha, counts) in self.alpha.iter_mut().zip(&by_topic) {
-                *alpha = (*alpha * rise(counts.counts(), *alpha, digamma) / whole).clamp(MIN_PRIOR, MAX_PRIOR);
+                *alpha =
+                    (*alpha * rise(counts.counts(), *alpha, digamma) / whole).clamp(MIN_PRIOR, MAX_PRIOR);
             }
         }
     }
@@ -63,7 +64,11 @@ impl Chain {
     /// ln p(w, z), with the documents' and the topics' distributions integrated out.
     pub fn log_joint(&self) -> f64 {
         let (lengths, by_topic) = self.document_histograms();
-        let documents: f64 = by_topic.iter().zip(&self.alpha).map(|(counts, &alpha)| rise(counts.counts(), alpha, ln_gamma)).sum();
+        let documents: f64 = by_topic
+            .iter()
+            .zip(&self.alpha)
+            .map(|(counts, &alpha)| rise(counts.counts(), alpha, ln_gamma))
+            .sum();
         documents - rise(lengths.counts(), self.alpha.iter().sum(), ln_gamma)
             + rise(self.word_histogram().counts(), self.beta, ln_gamma)
             - rise(self.topic_sizes(), self.counts.words() as f64 * self.beta, ln_gamma)
@@ -98,7 +103,7 @@ impl Chain {
     fn word_histogram(&self) -> Histogram {
         let add_word = |mut histogram: Histogram, word: usize| {
             self.counts.for_each(word, |_, count| histogram.add(count, 1));
-histogram
+            histogram
         };
         let words = (0..self.counts.words()).into_par_iter();
         words.fold(Histogram::default, add_word).reduce(Histogram::default, Histogram::merge)

@@ -28,7 +28,7 @@ pub struct Move {
 
 /// The counts and priors as they stood when the batch began.
 pub struct Frozen<'a, Counts> {
- pub counts: &'a Counts,
+    pub counts: &'a Counts,
     pub totals: &'a [Block],
     pub alpha: &'a [Block],
     pub beta: f32,
@@ -51,7 +51,8 @@ pub struct LaneText {
 impl Shard {
     /// Gives every token of these rows a topic at random.
     pub fn new(bags: &SparseRows, rows: &[u32], topics: usize, mut stream: Stream) -> Self {
-        let mut documents: Vec<(u32, u32)> = rows.iter().map(|&row| (row, bags.row(row as usize).sum() as u32)).collect();
+        let mut documents: Vec<(u32, u32)> =
+            rows.iter().map(|&row| (row, bags.row(row as usize).sum() as u32)).collect();
         documents.sort_by_key(|document| Reverse(document.1));
         let mut lanes: [LaneText; DRAWS] = Default::default();
         for (row, _) in documents {
@@ -83,8 +84,8 @@ impl Shard {
         })
     }
 
-    pub fn tokens_mut(&mut self) -> impl Iterator<Item = &mut Token> {
-        self.lanes.iter_mut().flat_map(|lane| &mut lane.tokens)
+    pub fn documents_mut(&mut self) -> impl Iterator<Item = &mut [Token]> {
+        self.lanes.iter_mut().flat_map(|lane| lane.tokens.chunk_by_mut(|_, next| !next.starts_document))
     }
 
     pub fn tokens(&self) -> usize {

@@ -45,17 +45,37 @@ struct Lane {
 impl Room {
     pub fn new(topics: usize) -> Self {
         let (eights, row) = (topics.div_ceil(8), vec![1.0; topics]);
-        let lane = Lane { document: row.clone(), masses: row, running: vec![[0.0; 8]; eights], word: vec![Eight::EMPTY; eights], ..Lane::default() };
+        let lane = Lane {
+            document: row.clone(),
+            masses: row,
+            running: vec![[0.0; 8]; eights],
+            word: vec![Eight::EMPTY; eights],
+            ..Lane::default()
+        };
         Self { scales: vec![0.0; DRAWS * 8 * eights + (1 << 16)], lanes: std::array::repeat(lane) }
     }
 
     /// Draws a new topic for every token of a shard. Returns the number of moves written into `log`.
-    pub fn sample(&mut self, level: Level, shard: &mut Shard, frozen: &Frozen<WordLists>, stream: Stream, log: &mut [Move]) -> usize {
+    pub fn sample(
+        &mut self,
+        level: Level,
+        shard: &mut Shard,
+        frozen: &Frozen<WordLists>,
+        stream: Stream,
+        log: &mut [Move],
+    ) -> usize {
         dispatch!(level, simd => self.sample_lanes(simd, shard, frozen, stream, log))
     }
 
     #[inline(always)]
-    fn sample_lanes<S: Simd>(&mut self, simd: S, shard: &mut Shard, frozen: &Frozen<WordLists>, mut stream: Stream, log: &mut [Move]) -> usize {
+    fn sample_lanes<S: Simd>(
+        &mut self,
+        simd: S,
+        shard: &mut Shard,
+        frozen: &Frozen<WordLists>,
+        mut stream: Stream,
+        log: &mut [Move],
+    ) -> usize {
         let (lists, stride) = (frozen.counts, 8 * self.lanes[0].running.len());
         let texts = shard.lanes.each_mut().map(|lane| &mut lane.tokens[..]);
         let mut running = texts.iter().filter(|tokens| !tokens.is_empty()).count();
@@ -64,26 +84,36 @@ impl Room {
             lane.reset(frozen, scales);
             lane.take_out(texts[index], 0, frozen, scales);
         }
-        let (mut masses, mut drawn, mut step, mut moves) = ([f32x8::splat(simd, 0.0); DRAWS], [0; DRAWS], 0, 0);
+        let (mut masses, mut drawn, mut step, mut moves) =
+            ([f32x8::splat(simd, 0.0); DRAWS], [0; DRAWS], 0, 0);
         while running > 0 {
             let active = running.min(DRAWS);
             for (index, lane) in self.lanes[..active].iter_mut().enumerate() {
-                masses[index] = lane.accumulate(simd, texts[index][step], frozen, scales(&mut self.scales, index * stride));
+                masses[index] = lane.accumulate(
+                    simd,
+                    texts[index][step],
+                    frozen,
+                    scales(&mut self.scales, index * stride),
+                );
             }
             let (columns, depths) = choose_pairs(simd, masses, stream.uniforms());
             for (index, lane) in self.lanes[..active].iter_mut().enumerate() {
                 let (list, column) = (lane.list(lists, texts[index][step].word), columns[index] as usize % 8);
-                let row = lane.running[..list.len()].partition_point(|sums| sums[column].to_bits() <= depths[index].to_bits());
+                let row = lane.running[..list.len()]
+                    .partition_point(|sums| sums[column].to_bits() <= depths[index].to_bits());
                 drawn[index] = match list.get(row) {
                     Some(eight) => eight.topics[column] as usize,
-                    None => lane.draw_by_scale(simd, scales(&mut self.scales, index * stride), stream.uniforms()),
+                    None => {
+                        lane.draw_by_scale(simd, scales(&mut self.scales, index * stride), stream.uniforms())
+                    }
                 };
             }
             for (index, lane) in self.lanes[..active].iter_mut().enumerate() {
                 let (token, scales) = (texts[index][step], scales(&mut self.scales, index * stride));
                 // Rounding can give a topic that does not exist.
                 let to = if drawn[index] < lists.topics() { drawn[index] as u16 } else { token.topic };
-                (texts[index][step].topic, log[moves]) = (to, Move { word: token.word, from: token.topic, to });
+                (texts[index][step].topic, log[moves]) =
+                    (to, Move { word: token.word, from: token.topic, to });
                 moves += usize::from(token.topic != to);
                 lane.put_back(simd, token, to, lists, scales);
                 if step + 1 < texts[index].len() {
@@ -109,7 +139,10 @@ impl Lane {
         let (topics, mass) = (self.document.len(), frozen.beta * frozen.counts.words() as f32);
         self.document.copy_from_slice(&flat(frozen.alpha)[..topics]);
         self.masses.iter_mut().zip(flat(frozen.totals)).for_each(|(sum, total)| *sum = total + mass);
-        scales.iter_mut().zip(self.document.iter().zip(&self.masses)).for_each(|(scale, (count, mass))| *scale = count / mass);
+        scales
+            .iter_mut()
+            .zip(self.document.iter().zip(&self.masses))
+            .for_each(|(scale, (count, mass))| *scale = count / mass);
         (self.all, self.opened, self.own_length) = (scales[..topics].iter().sum(), 0, None);
     }
 
@@ -145,17 +178,29 @@ impl Lane {
 
     /// The mass of each column. That of the second term lies past the end of the first column.
     #[inline(always)]
-    fn accumulate<S: Simd>(&mut self, simd: S, token: Token, frozen: &Frozen<WordLists>, scales: &Scales) -> f32x8<S> {
-        let list = self.own_length.map_or_else(|| frozen.counts.list(token.word), |length| &self.word[..length.into()]);
+    fn accumulate<S: Simd>(
+        &mut self,
+        simd: S,
+        token: Token,
+        frozen: &Frozen<WordLists>,
+        scales: &Scales,
+    ) -> f32x8<S> {
+        let list = self
+            .own_length
+            .map_or_else(|| frozen.counts.list(token.word), |length| &self.word[..length.into()]);
         let mut sum = f32x8::splat(simd, 0.0);
         for (eight, running) in list.iter().zip(&mut self.running) {
-            let (counts, is_left) = (f32x8::load_array(simd, eight.counts), u32x8::load_array(simd, eight.topics).simd_eq(u32::from(token.topic)));
+            let (counts, is_left) = (
+                f32x8::load_array(simd, eight.counts),
+                u32x8::load_array(simd, eight.topics).simd_eq(u32::from(token.topic)),
+            );
             let scale = |lane: usize| scales[usize::from(eight.topics[lane] as u16)];
             let gathered = [scale(0), scale(1), scale(2), scale(3), scale(4), scale(5), scale(6), scale(7)];
             sum += is_left.select(counts - 1.0, counts) * f32x8::load_array(simd, gathered);
             *running = sum.to_array();
         }
-        sum + f32x8::load_array(simd, [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]) * (frozen.beta * self.all.max(0.0))
+        sum + f32x8::load_array(simd, [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0])
+            * (frozen.beta * self.all.max(0.0))
     }
 
     #[inline(always)]
@@ -182,7 +227,13 @@ impl Lane {
             if own_length.is_none() {
                 self.word[..shared.len()].copy_from_slice(shared);
             }
-            shift(simd, &mut self.word, self.own_length.insert(own_length.unwrap_or(shared.len() as u16)), token.topic, to);
+            shift(
+                simd,
+                &mut self.word,
+                self.own_length.insert(own_length.unwrap_or(shared.len() as u16)),
+                token.topic,
+                to,
+            );
         }
     }
 }

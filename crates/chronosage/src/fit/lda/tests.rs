@@ -11,7 +11,9 @@ const BETA: f64 = 0.3;
 
 /// Each token's document and word.
 fn tokens(corpus: &Corpus) -> Vec<(usize, usize)> {
-    let of_row = |row: usize| corpus.bags.row(row).iter().flat_map(move |(word, count)| vec![(row, word); count as usize]);
+    let of_row = |row: usize| {
+        corpus.bags.row(row).iter().flat_map(move |(word, count)| vec![(row, word); count as usize])
+    };
     (0..corpus.bags.rows()).flat_map(of_row).collect()
 }
 
@@ -19,8 +21,11 @@ fn tokens(corpus: &Corpus) -> Vec<(usize, usize)> {
 fn joint(corpus: &Corpus, alpha: &[f64], topics: &[usize]) -> f64 {
     let tokens = tokens(corpus);
     let each = || tokens.iter().zip(topics);
-    let of_document = |row| urn(alpha.to_vec(), each().filter(|token| token.0.0 == row).map(|token| *token.1));
-    let of_topic = |topic| urn(vec![BETA; corpus.census.words], each().filter(|token| *token.1 == topic).map(|token| token.0.1));
+    let of_document =
+        |row| urn(alpha.to_vec(), each().filter(|token| token.0.0 == row).map(|token| *token.1));
+    let of_topic = |topic| {
+        urn(vec![BETA; corpus.census.words], each().filter(|token| *token.1 == topic).map(|token| token.0.1))
+    };
     (0..corpus.bags.rows()).map(of_document).chain((0..alpha.len()).map(of_topic)).product()
 }
 
@@ -31,9 +36,15 @@ fn state(chain: &Chain) -> Vec<usize> {
 }
 
 /// How far the states that `next` visits are from the posterior, as seen through `view`.
-fn error(corpus: &Corpus, alpha: &[f64], view: fn(&[usize]) -> usize, mut next: impl FnMut() -> Vec<usize>) -> f64 {
+fn error(
+    corpus: &Corpus,
+    alpha: &[f64],
+    view: fn(&[usize]) -> usize,
+    mut next: impl FnMut() -> Vec<usize>,
+) -> f64 {
     let (mut exact, mut visits) = (vec![0.0; 256], vec![0.0; 256]);
-    assignments(tokens(corpus).len(), alpha.len()).for_each(|topics| exact[view(&topics)] += joint(corpus, alpha, &topics));
+    assignments(tokens(corpus).len(), alpha.len())
+        .for_each(|topics| exact[view(&topics)] += joint(corpus, alpha, &topics));
     (0..SWEEPS).for_each(|_| visits[view(&next())] += 1.0);
     distance(&exact, &visits)
 }
@@ -69,7 +80,9 @@ fn visits_match_the_enumerated_posterior() {
 #[test]
 fn visits_match_the_posterior_with_more_topics_than_lanes() {
     let alpha: Vec<f64> = (0..19).map(|topic| 0.02 + 0.01 * f64::from(topic)).collect();
-    let view = |topics: &[usize]| 4 * topics[0] + 2 * usize::from(topics[0] == topics[1]) + usize::from(topics[1] == topics[3]);
+    let view = |topics: &[usize]| {
+        4 * topics[0] + 2 * usize::from(topics[0] == topics[1]) + usize::from(topics[1] == topics[3])
+    };
     for is_sparse in [false, true] {
         let error = chain_error(&corpus(&[("a a b", "", ""), ("a", "", "")]), &alpha, is_sparse, view);
         assert!(error < CLOSE, "{error}, sparse: {is_sparse}");
@@ -85,11 +98,21 @@ fn a_sampler_that_counts_the_token_itself_fails_that_test() {
         error(&corpus, &alpha, whole_state, || {
             for (at, &(row, word)) in tokens.iter().enumerate() {
                 let weight = |topic: usize| {
-                    let others = |own: bool| (0..tokens.len()).filter(|&other| topics[other] == topic && (own || other != at)).map(|other| tokens[other]).collect::<Vec<_>>();
-                    let (of_row, of_word) = (others(false).iter().filter(|token| token.0 == row).count(), others(has_bug).iter().filter(|token| token.1 == word).count());
-                    (of_row as f64 + alpha[topic]) * (of_word as f64 + BETA) / (others(false).len() as f64 + 3.0 * BETA)
+                    let others = |own: bool| {
+                        (0..tokens.len())
+                            .filter(|&other| topics[other] == topic && (own || other != at))
+                            .map(|other| tokens[other])
+                            .collect::<Vec<_>>()
+                    };
+                    let (of_row, of_word) = (
+                        others(false).iter().filter(|token| token.0 == row).count(),
+                        others(has_bug).iter().filter(|token| token.1 == word).count(),
+                    );
+                    (of_row as f64 + alpha[topic]) * (of_word as f64 + BETA)
+                        / (others(false).len() as f64 + 3.0 * BETA)
                 };
-                topics[at] = usize::from(f64::from(stream.uniforms::<1>()[0]) * (weight(0) + weight(1)) > weight(0));
+                topics[at] =
+                    usize::from(f64::from(stream.uniforms::<1>()[0]) * (weight(0) + weight(1)) > weight(0));
             }
             topics.clone()
         })

@@ -40,8 +40,12 @@ pub struct Priors {
 impl Priors {
     /// The Dirichlet prior of each word.
     pub fn by_word(self, word_counts: &[u32]) -> Vec<f32> {
-        let average = word_counts.iter().map(|&count| f64::from(count)).sum::<f64>() / word_counts.len() as f64;
-        word_counts.iter().map(|&count| self.beta + self.background * (f64::from(count) / average) as f32).collect()
+        let average =
+            word_counts.iter().map(|&count| f64::from(count)).sum::<f64>() / word_counts.len() as f64;
+        word_counts
+            .iter()
+            .map(|&count| self.beta + self.background * (f64::from(count) / average) as f32)
+            .collect()
     }
 }
 
@@ -58,7 +62,11 @@ pub struct Counts {
 
 impl Counts {
     pub fn new(words: usize, classes: usize) -> Self {
-        Self { words: Matrix::zeros(words, classes), tokens: vec![0.0; classes], documents: vec![0.0; classes] }
+        Self {
+            words: Matrix::zeros(words, classes),
+            tokens: vec![0.0; classes],
+            documents: vec![0.0; classes],
+        }
     }
 
     #[inline(always)]
@@ -73,10 +81,15 @@ impl Counts {
 
     /// ln p(w, z), with the class shares and word probabilities integrated out.
     pub fn log_joint(&self, alpha: f64, betas: &[f32]) -> f64 {
-        let rise = |count: f64, prior: f64| if count > 0.0 { scalar::ln_gamma(count + prior) - scalar::ln_gamma(prior) } else { 0.0 };
-        let of_word = |(word, &beta): (usize, &f32)| self.words.values(word).iter().map(|&count| rise(count.into(), beta.into())).sum::<f64>();
+        let rise = |count: f64, prior: f64| {
+            if count > 0.0 { scalar::ln_gamma(count + prior) - scalar::ln_gamma(prior) } else { 0.0 }
+        };
+        let of_word = |(word, &beta): (usize, &f32)| {
+            self.words.values(word).iter().map(|&count| rise(count.into(), beta.into())).sum::<f64>()
+        };
         let mass = betas.iter().map(|&beta| f64::from(beta)).sum();
-        betas.iter().enumerate().map(of_word).sum::<f64>() - self.tokens.iter().map(|&count| rise(count, mass)).sum::<f64>()
+        betas.iter().enumerate().map(of_word).sum::<f64>()
+            - self.tokens.iter().map(|&count| rise(count, mass)).sum::<f64>()
             + self.documents.iter().map(|&count| rise(count, alpha)).sum::<f64>()
             - rise(self.documents.iter().sum(), alpha * self.documents.len() as f64)
     }
@@ -104,8 +117,16 @@ struct Room {
 
 impl<'a> Chain<'a> {
     /// The first sweep places each free row given those placed before it.
-    pub fn new(corpus: &'a Corpus, labels: &[Option<u32>], classes: usize, priors: Priors, sampler: Sampler, seed: u64) -> Self {
-        let (bags, mut counts, mut free) = (&corpus.bags, Counts::new(corpus.census.words, classes), Vec::new());
+    pub fn new(
+        corpus: &'a Corpus,
+        labels: &[Option<u32>],
+        classes: usize,
+        priors: Priors,
+        sampler: Sampler,
+        seed: u64,
+    ) -> Self {
+        let (bags, mut counts, mut free) =
+            (&corpus.bags, Counts::new(corpus.census.words, classes), Vec::new());
         for (row, bag) in bags.iter().enumerate().filter(|entry| !entry.1.is_empty()) {
             match labels.get(row).copied().flatten() {
                 Some(class) => counts.add(bag, class as usize, 1.0),
@@ -113,7 +134,17 @@ impl<'a> Chain<'a> {
             }
         }
         Stream::new(seed, 0).shuffle(&mut free);
-        Self { bags, classes: vec![UNPLACED; free.len()], free, counts, priors, betas: priors.by_word(&corpus.word_counts), sweeps: 0, sampler, seed }
+        Self {
+            bags,
+            classes: vec![UNPLACED; free.len()],
+            free,
+            counts,
+            priors,
+            betas: priors.by_word(&corpus.word_counts),
+            sweeps: 0,
+            sampler,
+            seed,
+        }
     }
 
     pub fn rows(&self) -> usize {
@@ -131,7 +162,8 @@ impl<'a> Chain<'a> {
     /// Returns the probabilities that each free row's class was drawn from.
     pub fn sweep(&mut self, step: Step) -> Result<SparseRows> {
         let classes = self.counts.words.columns();
-        let drawn = (self.sampler == Sampler::Uncollapsed && self.sweeps > 0).then(|| self.draw_word_probabilities());
+        let drawn =
+            (self.sampler == Sampler::Uncollapsed && self.sweeps > 0).then(|| self.draw_word_probabilities());
         let ones = || vec![Block([1.0; _]); self.counts.words.width()];
         let mut room = Room { masses: ones(), shares: ones(), weights: zeros(classes) };
         (0..classes).for_each(|class| self.refresh(class, &mut room));
@@ -173,7 +205,8 @@ impl<'a> Chain<'a> {
     #[inline(always)]
     fn refresh(&self, class: usize, room: &mut Room) {
         let Counts { words, tokens, documents } = &self.counts;
-        flat_mut(&mut room.masses)[class] = tokens[class] as f32 + (self.priors.beta + self.priors.background) * words.rows() as f32;
+        flat_mut(&mut room.masses)[class] =
+            tokens[class] as f32 + (self.priors.beta + self.priors.background) * words.rows() as f32;
         flat_mut(&mut room.shares)[class] = documents[class] as f32 + self.priors.alpha;
     }
 
@@ -192,7 +225,10 @@ impl<'a> Chain<'a> {
                 }
             }
         } else {
-            let mut tokens = bag.iter().flat_map(|(word, count)| (0..count as usize).map(move |seen| (words.row(word), self.betas[word] + weight * seen as f32)));
+            let mut tokens = bag.iter().flat_map(|(word, count)| {
+                (0..count as usize)
+                    .map(move |seen| (words.row(word), self.betas[word] + weight * seen as f32))
+            });
             let mut seen = 0;
             // Two tokens cannot overflow, and share one division and one logarithm.
             while let Some((first, first_extra)) = tokens.next() {
@@ -201,7 +237,8 @@ impl<'a> Chain<'a> {
                     let mass = room.masses[block].load(simd) + before;
                     let (mut above, mut below) = (first[block].load(simd) + first_extra, mass);
                     if let Some((second, second_extra)) = second {
-                        (above, below) = (above * (second[block].load(simd) + second_extra), below * (mass + weight));
+                        (above, below) =
+                            (above * (second[block].load(simd) + second_extra), below * (mass + weight));
                     }
                     log.store(log.load(simd) + ln(above / below));
                 }
@@ -219,7 +256,9 @@ impl<'a> Chain<'a> {
         let words = &self.counts.words;
         let draw = |class: usize| {
             let mut stream = Stream::of_sweep(self.seed, self.sweeps, 1 + class);
-            let variate = |word: usize| stream.ln_gamma_variate(f64::from(words.values(word)[class] + self.betas[word]));
+            let variate = |word: usize| {
+                stream.ln_gamma_variate(f64::from(words.values(word)[class] + self.betas[word]))
+            };
             let logs: Vec<f64> = (0..words.rows()).map(variate).collect();
             let largest = logs.iter().copied().fold(f64::MIN, f64::max);
             let total = largest + scalar::ln(logs.iter().map(|log| scalar::exp(log - largest)).sum());

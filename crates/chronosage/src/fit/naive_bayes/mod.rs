@@ -6,8 +6,8 @@ mod tests;
 mod validate;
 
 use self::chain::{Chain, Counts, Priors};
-use super::checkpoint::Checkpoint;
 use super::Estimate;
+use super::checkpoint::Checkpoint;
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::math::random::Stream;
@@ -23,24 +23,40 @@ use crate::settings::Settings;
 const CLUSTER_PRIORS: Priors = Priors { alpha: 0.1, beta: 0.1, background: 0.0, weight: 1.0 };
 
 /// The settings must have been resolved.
-pub fn estimate(corpus: &Corpus, settings: &Settings, runtime: &Runtime, checkpoint: &mut Checkpoint) -> Result<Estimate> {
+pub fn estimate(
+    corpus: &Corpus,
+    settings: &Settings,
+    runtime: &Runtime,
+    checkpoint: &mut Checkpoint,
+) -> Result<Estimate> {
     let (classes, sweeps) = (settings.topics.unwrap_or(1), settings.sweeps.unwrap_or(1));
-    let new_chain = |priors: Priors| Chain::new(corpus, &corpus.labels, classes, priors, settings.sampler.unwrap_or_default(), settings.seed);
-let (mut chain, mut average, accuracy) = match checkpoint.resume(|reader| read(reader, new_chain).map(Some))? {
-        Some(resumed) => resumed,
-        None => {
-            let (priors, accuracy) = choose_priors(corpus, settings, runtime)?;
-            let mut chain = new_chain(priors);
-            // Clusters merge easily and hardly ever split, so with no labels to grow from they all start filled.
-            if corpus.classes.is_empty() {
-                let mut stream = Stream::new(settings.seed, 2);
-                chain.place(chain.free.iter().map(|_| stream.below(classes) as u16).collect());
-            }
-            (chain, Average::default(), accuracy)
-        }
+    let new_chain = |priors: Priors| {
+        Chain::new(
+            corpus,
+            &corpus.labels,
+            classes,
+            priors,
+            settings.sampler.unwrap_or_default(),
+            settings.seed,
+        )
     };
+    let (mut chain, mut average, accuracy) =
+        match checkpoint.resume(|reader| read(reader, new_chain).map(Some))? {
+            Some(resumed) => resumed,
+            None => {
+                let (priors, accuracy) = choose_priors(corpus, settings, runtime)?;
+                let mut chain = new_chain(priors);
+                // Clusters merge easily and hardly ever split, so with no labels to grow from they all start filled.
+                if corpus.classes.is_empty() {
+                    let mut stream = Stream::new(settings.seed, 2);
+                    chain.place(chain.free.iter().map(|_| stream.below(classes) as u16).collect());
+                }
+                (chain, Average::default(), accuracy)
+            }
+        };
     // With no weight on the free rows, each collapsed sweep gives the same probabilities.
-    let sweeps = if chain.priors.weight == 0.0 && settings.sampler == Some(Default::default()) { 1 } else { sweeps };
+    let sweeps =
+        if chain.priors.weight == 0.0 && settings.sampler == Some(Default::default()) { 1 } else { sweeps };
     while chain.sweeps < sweeps {
         let step = runtime.step(Stage::Sampling, chain.sweeps, Some(sweeps));
         average.sweep(&mut chain, sweeps, step)?;
@@ -51,10 +67,12 @@ let (mut chain, mut average, accuracy) = match checkpoint.resume(|reader| read(r
             writer
         })?;
     }
-    let (posteriors, kept) = drop_empty(average.by_row(&chain, &corpus.labels), classes, corpus.classes.len());
+    let (posteriors, kept) =
+        drop_empty(average.by_row(&chain, &corpus.labels), classes, corpus.classes.len());
     let Priors { alpha, beta, weight, background } = chain.priors;
     let record = FitRecord {
-        log_joint_per_token: chain.counts.log_joint(alpha.into(), &chain.betas) / chain.counts.words.column_sums().iter().sum::<f64>().max(1.0),
+        log_joint_per_token: chain.counts.log_joint(alpha.into(), &chain.betas)
+            / chain.counts.words.column_sums().iter().sum::<f64>().max(1.0),
         alpha_sum: f64::from(alpha) * kept as f64,
         beta: (beta + background).into(),
         unlabelled_weight: (!corpus.classes.is_empty()).then_some(weight.into()),
@@ -64,12 +82,20 @@ let (mut chain, mut average, accuracy) = match checkpoint.resume(|reader| read(r
     let mut classes = corpus.classes.clone();
     classes.resize(if classes.is_empty() { 0 } else { kept }, String::new());
     let factors = expected_factors(corpus, &posteriors, kept, chain.priors);
-    Ok(Estimate { factors, background: corpus.frequencies(), record, sizes: None, posteriors: Some(posteriors), classes })
+    Ok(Estimate {
+        factors,
+        background: corpus.frequencies(),
+        record,
+        sizes: None,
+        posteriors: Some(posteriors),
+        classes,
+    })
 }
 
 fn choose_priors(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Result<(Priors, Option<f64>)> {
     let given = |prior: Option<f64>, default: f32| prior.map_or(default, |prior| prior as f32);
-    let (alpha, beta) = (given(settings.alpha, CLUSTER_PRIORS.alpha), given(settings.beta, CLUSTER_PRIORS.beta));
+    let (alpha, beta) =
+        (given(settings.alpha, CLUSTER_PRIORS.alpha), given(settings.beta, CLUSTER_PRIORS.beta));
     // A class with no labelled row can be learned only from unlabelled ones.
     if settings.paper || settings.topics != Some(corpus.classes.len()) {
         return Ok((Priors { alpha, beta, ..CLUSTER_PRIORS }, None));
@@ -77,11 +103,19 @@ fn choose_priors(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Res
     validate::choose(corpus, settings, alpha, runtime).map(|(priors, accuracy)| (priors, Some(accuracy)))
 }
 
-fn read<'a>(reader: &Reader, new_chain: impl Fn(Priors) -> Chain<'a>) -> Result<(Chain<'a>, Average, Option<f64>)> {
+fn read<'a>(
+    reader: &Reader,
+    new_chain: impl Fn(Priors) -> Chain<'a>,
+) -> Result<(Chain<'a>, Average, Option<f64>)> {
     let (sweeps, priors, accuracy, rows) = reader.header()?;
     let (mut chain, classes): (_, Vec<u16>) = (new_chain(priors), reader.array("classes")?);
     let (known, free) = (chain.counts.words.columns(), chain.free.len());
-    reader.require("classes", classes.len() == free && [0, free].contains(&rows) && classes.iter().all(|&class| usize::from(class) < known))?;
+    reader.require(
+        "classes",
+        classes.len() == free
+            && [0, free].contains(&rows)
+            && classes.iter().all(|&class| usize::from(class) < known),
+    )?;
     chain.place(classes);
     chain.sweeps = sweeps;
     Ok((chain, Average(reader.sparse("sums", rows, known)?), accuracy))
@@ -107,7 +141,9 @@ impl Average {
         chain.free.iter().zip(self.0.iter()).for_each(|(&row, chances)| sums[row as usize] = chances);
         let mut table = SparseRows::default();
         for (row, sums) in sums.into_iter().enumerate() {
-            table.push_row(sums.iter().chain(labels.get(row).copied().flatten().map(|class| (class as usize, 1.0))));
+            table.push_row(
+                sums.iter().chain(labels.get(row).copied().flatten().map(|class| (class as usize, 1.0))),
+            );
         }
         table
     }
@@ -126,7 +162,9 @@ fn drop_empty(sums: SparseRows, classes: usize, named: usize) -> (SparseRows, us
     let (mut posteriors, mut kept) = (SparseRows::default(), Accumulator::new(classes));
     for row in sums.iter() {
         let mut total = 0.0;
-        for (place, chance) in row.iter().filter_map(|(class, chance)| Some((used.binary_search(&class).ok()?, chance))) {
+        for (place, chance) in
+            row.iter().filter_map(|(class, chance)| Some((used.binary_search(&class).ok()?, chance)))
+        {
             kept.add(place, chance);
             total += chance;
         }
@@ -138,7 +176,9 @@ fn drop_empty(sums: SparseRows, classes: usize, named: usize) -> (SparseRows, us
 /// The posterior mean of the word probabilities and of the classes' shares.
 fn expected_factors(corpus: &Corpus, posteriors: &SparseRows, classes: usize, priors: Priors) -> Factors {
     let mut counts = Counts::new(corpus.census.words, classes);
-    for (row, (bag, chances)) in corpus.bags.iter().zip(posteriors.iter()).enumerate().filter(|entry| !entry.1.0.is_empty()) {
+    for (row, (bag, chances)) in
+        corpus.bags.iter().zip(posteriors.iter()).enumerate().filter(|entry| !entry.1.0.is_empty())
+    {
         let weight = if corpus.labels.get(row).is_some_and(Option::is_some) { 1.0 } else { priors.weight };
         chances.iter().for_each(|(class, chance)| counts.add(bag, class, weight * chance));
     }

@@ -26,7 +26,8 @@ const CLEAR: f64 = 2.0;
 pub fn choose(corpus: &Corpus, settings: &Settings, alpha: f32, runtime: &Runtime) -> Result<(Priors, f64)> {
     let plain = (settings.beta.map_or(1.0, |beta| beta as f32), 0.0);
     let smoothings = if settings.beta.is_some() { &[plain][..] } else { &SMOOTHINGS };
-    let others = WEIGHTS.iter().flat_map(|&weight| smoothings.iter().map(move |&smoothing| (smoothing, weight)));
+    let others =
+        WEIGHTS.iter().flat_map(|&weight| smoothings.iter().map(move |&smoothing| (smoothing, weight)));
     let priors = |((beta, background), weight)| Priors { alpha, beta, background, weight };
     let candidates: Vec<Priors> = [(plain, 0.0)].into_iter().chain(others).map(priors).collect();
     let folds = deal(corpus, settings.seed);
@@ -35,13 +36,25 @@ pub fn choose(corpus: &Corpus, settings: &Settings, alpha: f32, runtime: &Runtim
         let hits = |fold: usize| {
             let mut labels = corpus.labels.clone();
             folds[fold].iter().for_each(|&row| labels[row] = None);
-            let mut chain = Chain::new(corpus, &labels, settings.topics.unwrap_or(1), *priors, Sampler::Collapsed, settings.seed);
-let (mut average, sweeps) = (Average::default(), if priors.weight > 0.0 { SWEEPS } else { 1 });
+            let mut chain = Chain::new(
+                corpus,
+                &labels,
+                settings.topics.unwrap_or(1),
+                *priors,
+                Sampler::Collapsed,
+                settings.seed,
+            );
+            let (mut average, sweeps) = (Average::default(), if priors.weight > 0.0 { SWEEPS } else { 1 });
             while chain.sweeps < sweeps {
                 average.sweep(&mut chain, sweeps, step)?;
             }
             let posteriors = average.by_row(&chain, &labels);
-            Ok(folds[fold].iter().map(|&row| most_likely(posteriors.row(row)) == corpus.labels[row].map(|class| class as usize)).collect())
+            Ok(folds[fold]
+                .iter()
+                .map(|&row| {
+                    most_likely(posteriors.row(row)) == corpus.labels[row].map(|class| class as usize)
+                })
+                .collect())
         };
         Ok((0..FOLDS).into_par_iter().map(hits).collect::<Result<Vec<Vec<bool>>>>()?.concat())
     };
@@ -51,16 +64,30 @@ let (mut average, sweeps) = (Average::default(), if priors.weight > 0.0 { SWEEPS
         let differences = hits[candidate].iter().zip(&hits[other]).filter(|pair| pair.0 != pair.1).count();
         right(candidate) as f64 - right(other) as f64 > CLEAR * (differences as f64).sqrt()
     };
-    let best = (0..candidates.len()).rev().filter(|&candidate| beats(candidate, 0)).max_by_key(|&candidate| right(candidate)).unwrap_or(0);
-    
+    let best = (0..candidates.len())
+        .rev()
+        .filter(|&candidate| beats(candidate, 0))
+        .max_by_key(|&candidate| right(candidate))
+        .unwrap_or(0);
+
     Ok((candidates[best], right(best) as f64 / hits[best].len().max(1) as f64))
 }
 
 /// The labelled rows of each fold. Classes are spread evenly, and the passages of a text stay together.
 fn deal(corpus: &Corpus, seed: u64) -> [Vec<usize>; FOLDS] {
-    let mut texts: Vec<_> = corpus.input_rows().filter(|passages| corpus.labels[passages.start].is_some()).collect();
+    let mut texts: Vec<_> =
+        corpus.input_rows().filter(|passages| corpus.labels[passages.start].is_some()).collect();
     Stream::new(seed, 1).shuffle(&mut texts);
     texts.sort_by_key(|passages| corpus.labels[passages.start]);
-    let fold = |fold: usize| texts.iter().skip(fold).step_by(FOLDS).cloned().flatten().filter(|&row| !corpus.bags.row(row).is_empty()).collect();
+    let fold = |fold: usize| {
+        texts
+            .iter()
+            .skip(fold)
+            .step_by(FOLDS)
+            .cloned()
+            .flatten()
+            .filter(|&row| !corpus.bags.row(row).is_empty())
+            .collect()
+    };
     std::array::from_fn(fold)
 }

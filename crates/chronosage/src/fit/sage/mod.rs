@@ -3,16 +3,17 @@
 //! The prior is the part that can be swapped: it chooses the E-step's rule and supplies the M-step.
 
 mod paper;
+mod predicted;
 mod smooth;
 #[cfg(test)]
 mod tests;
 
 use serde::{Deserialize, Serialize};
 
+use super::Estimate;
 use super::curves::Family;
 use super::e_step::{Keep, Pass, Statistics};
 use super::lda::Sample;
-use super::Estimate;
 use crate::corpus::{Corpus, Periods};
 use crate::error::Result;
 use crate::math::SparseRows;
@@ -53,19 +54,48 @@ impl State {
     /// For LDA this is also the last state.
     pub fn new(sample: &Sample, background: Vec<f32>, periods: &Periods, settings: &Settings) -> Self {
         let Sample { alpha, beta, log_joint_per_token, .. } = sample;
-        let record = FitRecord { log_joint_per_token: *log_joint_per_token, alpha_sum: alpha.iter().sum(), beta: *beta, ..FitRecord::default() };
-        let prior = if settings.paper { Prior::Paper } else { Prior::Smooth(Box::new(smooth::Smooth::new(settings))) };
-        Self::with(Factors::timeless(sample.word_counts.smoothed(*beta), alpha, periods.len() + 1), background, (record, prior), periods, settings)
+        let record = FitRecord {
+            log_joint_per_token: *log_joint_per_token,
+            alpha_sum: alpha.iter().sum(),
+            beta: *beta,
+            ..FitRecord::default()
+        };
+        let prior = if settings.paper {
+            Prior::Paper
+        } else {
+            Prior::Smooth(Box::new(smooth::Smooth::new(settings)))
+        };
+        Self::with(
+            Factors::timeless(sample.word_counts.smoothed(*beta), alpha, periods.len() + 1),
+            background,
+            (record, prior),
+            periods,
+            settings,
+        )
     }
 
-    fn with(factors: Factors, background: Vec<f32>, (record, prior): (FitRecord, Prior), periods: &Periods, settings: &Settings) -> Self {
-        let family = (settings.model == ModelKind::Chronosage && periods.len() > 1).then(|| Family::new(&periods.gaps()));
+    fn with(
+        factors: Factors,
+        background: Vec<f32>,
+        (record, prior): (FitRecord, Prior),
+        periods: &Periods,
+        settings: &Settings,
+    ) -> Self {
+        let family = (settings.model == ModelKind::Chronosage && periods.len() > 1)
+            .then(|| Family::new(&periods.gaps()));
         let iterations = if settings.model.is_sage() { settings.iterations } else { Some(0) };
         Self { factors, background, record, prior, family, iterations }
     }
 
     pub fn into_estimate(self) -> Estimate {
-        Estimate { factors: self.factors, background: self.background, record: self.record, sizes: None, posteriors: None, classes: Vec::new() }
+        Estimate {
+            factors: self.factors,
+            background: self.background,
+            record: self.record,
+            sizes: None,
+            posteriors: None,
+            classes: Vec::new(),
+        }
     }
 
     fn done(&self) -> usize {
@@ -79,7 +109,9 @@ impl State {
     pub fn is_finished(&self) -> bool {
         match (self.iterations, &self.record.bound_by_iteration[..]) {
             (Some(iterations), _) => self.done() >= iterations,
-            (None, [.., before, _, last]) if ITERATIONS.contains(&self.done()) => last - before < 2.0 * TOLERANCE,
+            (None, [.., before, _, last]) if ITERATIONS.contains(&self.done()) => {
+                last - before < 2.0 * TOLERANCE
+            }
             (None, _) => self.done() >= ITERATIONS.end,
         }
     }
@@ -96,11 +128,22 @@ impl State {
     /// The M-step.
     pub fn update(&mut self, statistics: &Statistics, step: Step) -> Result<()> {
         let done = self.done();
-        self.record.bound_by_iteration.push(statistics.log_likelihood / statistics.sizes.column_sums().iter().sum::<f64>());
+        self.record
+            .bound_by_iteration
+            .push(statistics.log_likelihood / statistics.sizes.column_sums().iter().sum::<f64>());
         let (is_last, family, factors) = (self.is_finished(), self.family.as_ref(), &mut self.factors);
         match &mut self.prior {
-            Prior::Paper => paper::update(step.level(), factors, &mut self.background, statistics, family.is_some(), done == 0),
-            Prior::Smooth(prior) => prior.update(family, factors, &self.background, statistics, (done, is_last), step)?,
+            Prior::Paper => paper::update(
+                step.level(),
+                factors,
+                &mut self.background,
+                statistics,
+                family.is_some(),
+                done == 0,
+            ),
+            Prior::Smooth(prior) => {
+                prior.update(family, factors, &self.background, statistics, (done, is_last), step)?
+            }
         }
         Ok(())
     }
@@ -120,7 +163,10 @@ impl State {
             return Ok(None);
         }
         let (words, topics) = (corpus.census.words, settings.topics.unwrap_or(1));
-        let (factors, background) = (Factors::read(reader, words, topics, corpus.periods.len())?, reader.amounts("background", words)?);
+        let (factors, background) = (
+            Factors::read(reader, words, topics, corpus.periods.len())?,
+            reader.amounts("background", words)?,
+        );
         let state = Self::with(factors, background, reader.header()?, &corpus.periods, settings);
         Ok(Some((state, reader.sparse("counts", corpus.bags.rows(), topics)?)))
     }

@@ -6,10 +6,10 @@
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
+use super::predicted::Exposure;
 use crate::fit::e_step::Statistics;
 use crate::math::blocks::{dot, zeros};
 use crate::math::{Block, LANES, SparseRow, SparseRows, vector};
-use crate::model::predicted::Exposure;
 use crate::model::factors::{Factors, factor};
 
 pub const FLUSH: f32 = 0.001;
@@ -19,12 +19,20 @@ const WORDS_PER_TASK: usize = 64;
 #[inline(always)]
 pub fn newton_step<S: Simd>(effect: f32x16<S>, count: f32x16<S>, predicted: f32x16<S>) -> f32x16<S> {
     let square = effect * effect;
-    let moved = effect + (((count - predicted) * square - effect) / (predicted * square + 1.0)).max(-1.0).min(1.0);
+    let moved =
+        effect + (((count - predicted) * square - effect) / (predicted * square + 1.0)).max(-1.0).min(1.0);
     vector::exp(moved.abs().simd_lt(FLUSH).select(f32x16::splat(effect.simd, 0.0), moved))
 }
 
 /// The time terms start at η = 1 in every cell. That cancels in φ, so it is never stored.
-pub fn update(level: Level, factors: &mut Factors, background: &mut [f32], statistics: &Statistics, timed: bool, first: bool) {
+pub fn update(
+    level: Level,
+    factors: &mut Factors,
+    background: &mut [f32],
+    statistics: &Statistics,
+    timed: bool,
+    first: bool,
+) {
     update_topic_effects(level, factors, background, statistics);
     factors.normalise(level);
     if timed {
@@ -95,22 +103,34 @@ struct Cell {
 
 /// A word's cells with an effect, each with its own factor as its prediction. The first step takes a cell with
 /// no tokens to zero, so only those with a count need it.
-fn live<'a>(effects: SparseRow<'a>, counts: SparseRow<'a>, first: bool, columns: usize) -> impl Iterator<Item = Cell> + 'a {
+fn live<'a>(
+    effects: SparseRow<'a>,
+    counts: SparseRow<'a>,
+    first: bool,
+    columns: usize,
+) -> impl Iterator<Item = Cell> + 'a {
     (if first { counts } else { effects }).within(0..columns).map(move |(column, value)| match first {
         true => Cell { column, factor: std::f32::consts::E, count: value, predicted: 1.0 },
         false => Cell { column, factor: value, count: counts.get(column), predicted: value },
     })
 }
 
-fn update_time_effects(level: Level, factors: &Factors, cells_of: impl Fn(usize, &mut Vec<Cell>) + Sync) -> SparseRows {
+fn update_time_effects(
+    level: Level,
+    factors: &Factors,
+    cells_of: impl Fn(usize, &mut Vec<Cell>) + Sync,
+) -> SparseRows {
     let update_some = |words: Vec<usize>| {
         let (mut table, mut cells) = (SparseRows::default(), Vec::new());
         for word in words {
             cells.clear();
             cells_of(word, &mut cells);
             for cells in cells.chunks(LANES) {
-                let lanes = |part: fn(&Cell) -> f32| Block(std::array::from_fn(|lane| cells.get(lane).map_or(1.0, part)));
-                let [old, count, predicted] = [lanes(|cell| cell.factor), lanes(|cell| cell.count), lanes(|cell| cell.predicted)];
+                let lanes = |part: fn(&Cell) -> f32| {
+                    Block(std::array::from_fn(|lane| cells.get(lane).map_or(1.0, part)))
+                };
+                let [old, count, predicted] =
+                    [lanes(|cell| cell.factor), lanes(|cell| cell.count), lanes(|cell| cell.predicted)];
                 let moved = dispatch!(level, simd => {
                     newton_step(vector::ln(old.load(simd)), count.load(simd), predicted.load(simd)).to_array()
                 });
@@ -121,5 +141,7 @@ fn update_time_effects(level: Level, factors: &Factors, cells_of: impl Fn(usize,
         }
         table
     };
-    SparseRows::stack((0..factors.words()).into_par_iter().chunks(WORDS_PER_TASK).map(update_some).collect::<Vec<_>>())
+    SparseRows::stack(
+        (0..factors.words()).into_par_iter().chunks(WORDS_PER_TASK).map(update_some).collect::<Vec<_>>(),
+    )
 }

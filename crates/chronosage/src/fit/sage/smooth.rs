@@ -9,13 +9,13 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::predicted::Exposure;
 use crate::error::Result;
+use crate::fit::PairCounts;
 use crate::fit::curves::{Batch, Curves, Evidence, Family, Mixture};
 use crate::fit::e_step::Statistics;
-use crate::fit::PairCounts;
 use crate::math::blocks::zeros;
 use crate::math::{Matrix, SparseRows, vector};
-use crate::model::predicted::Exposure;
 use crate::model::factors::{Factors, factor};
 use crate::runtime::Step;
 use crate::settings::Settings;
@@ -26,6 +26,8 @@ const EVEN_SMOOTHING: f32 = 0.03;
 const BACKGROUND_SMOOTHING: f32 = 0.1;
 /// Topics drift slowly from eras to themes, so `base` goes this much further than each step.
 const OVERSHOOT: f32 = 0.8;
+/// Expected counts are smoother than sampled ones, so the iterations use this part of the sampler's α.
+const SHARPER: f32 = 0.125;
 /// A curve that stays this close to 1 is not kept.
 const FLAT: f32 = 0.1;
 
@@ -46,7 +48,8 @@ struct Scales {
 
 impl Smooth {
     pub fn new(settings: &Settings) -> Self {
-        let smoothing = settings.beta.map_or([EVEN_SMOOTHING, BACKGROUND_SMOOTHING], |beta| [beta as f32, 0.0]);
+        let smoothing =
+            settings.beta.map_or([EVEN_SMOOTHING, BACKGROUND_SMOOTHING], |beta| [beta as f32, 0.0]);
         Self { scales: Scales::default(), smoothing, learns_alpha: settings.alpha.is_none() }
     }
 
@@ -61,15 +64,25 @@ impl Smooth {
         step: Step,
     ) -> Result<()> {
         let exposure = Exposure::new(step.level(), factors, &statistics.sizes);
+        if self.learns_alpha && (done == 0) != is_last {
+            let (prior, change) = (&factors.prior, if is_last { 1.0 / SHARPER } else { SHARPER });
+            factors.prior = Matrix::from_fn(prior.rows(), prior.columns(), |slot, topic| {
+                change * prior.values(slot)[topic]
+            });
+        }
         if let Some(family) = family {
             if done == 0 {
                 // The sampler knew no time and spent topics on eras. Let the periods explain what they can first.
-                background.iter().enumerate().for_each(|(word, &rate)| factors.base.values_mut(word).fill(rate));
+                background
+                    .iter()
+                    .enumerate()
+                    .for_each(|(word, &rate)| factors.base.values_mut(word).fill(rate));
             }
             update_time_effects(family, &mut self.scales, factors, &exposure, statistics, step)?;
             // Any earlier, and it would help topics to stand for eras.
             if is_last && self.learns_alpha {
-                factors.prior = topic_prior(step.level(), family, factors.prior.values(factors.periods()), statistics);
+                factors.prior =
+                    topic_prior(step.level(), family, factors.prior.values(factors.periods()), statistics);
             }
         }
         let overshoot = if done < 2 || is_last { 0.0 } else { OVERSHOOT };
@@ -79,7 +92,15 @@ impl Smooth {
     }
 
     /// Sets `base` to each word's smoothed rate in each topic, given the time factors.
-    fn update_base(&self, level: Level, exposure: &Exposure, factors: &mut Factors, background: &[f32], statistics: &Statistics, overshoot: f32) {
+    fn update_base(
+        &self,
+        level: Level,
+        exposure: &Exposure,
+        factors: &mut Factors,
+        background: &[f32],
+        statistics: &Statistics,
+        overshoot: f32,
+    ) {
         let (width, topics) = (factors.base.width(), factors.topics());
         let Factors { base, period, interaction, .. } = factors;
         base.blocks_mut().par_chunks_mut(width).enumerate().for_each_with(zeros(topics), |sums, (word, row)| {
@@ -111,8 +132,13 @@ fn update_time_effects(
         let (interaction, interaction_evidence) = update.interactions(words, &period);
         Ok((period, interaction, period_evidence, interaction_evidence))
     };
-    let parts: Vec<_> = family.chunks(PairCounts::by_word(statistics)).into_par_iter().map(update_some).collect::<Result<_>>()?;
-    let (period, interaction, of_periods, of_interactions): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = parts.into_iter().collect();
+    let parts: Vec<_> = family
+        .chunks(PairCounts::by_word(statistics))
+        .into_par_iter()
+        .map(update_some)
+        .collect::<Result<_>>()?;
+    let (period, interaction, of_periods, of_interactions): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
+        parts.into_iter().collect();
     rayon::join(
         || {
             factors.period = SparseRows::stack(period);
@@ -134,7 +160,9 @@ fn topic_prior(level: Level, family: &Family, alpha: &[f32], statistics: &Statis
     let dispersion = ((statistics.length_squares / tokens + strength) / (1.0 + strength)) as f32;
     let lengths: Vec<f32> = (0..periods).map(|period| sizes.values(period).iter().sum()).collect();
     let mut batch = Batch::default();
-    let push = |topic: usize| batch.push((0..periods).map(|period| (sizes.values(period)[topic] / dispersion, lengths[period])));
+    let push = |topic: usize| {
+        batch.push((0..periods).map(|period| (sizes.values(period)[topic] / dispersion, lengths[period])))
+    };
     let series: Vec<Option<usize>> = (0..alpha.len()).map(push).collect();
     let curves = family.smooth(level, &batch, &Mixture::default());
     Matrix::from_fn(periods + 1, alpha.len(), |slot, topic| {
@@ -160,18 +188,30 @@ impl Update<'_> {
 
     fn period_effects(&self, words: Range<usize>) -> (SparseRows, Vec<Evidence>) {
         let periods = self.factors.periods();
-        let (mut batch, mut counts, mut predicted) = (Batch::default(), vec![0.0; periods], vec![0.0; periods]);
+        let (mut batch, mut counts, mut predicted) =
+            (Batch::default(), vec![0.0; periods], vec![0.0; periods]);
         let push = |word: usize| {
-            self.exposure.by_period(self.factors.base.row(word), self.factors.interaction.row(word), &mut predicted);
+            self.exposure.by_period(
+                self.factors.base.row(word),
+                self.factors.interaction.row(word),
+                &mut predicted,
+            );
             let weight = self.token_weight(word);
             counts.fill(0.0);
-            self.statistics.word_slots.row(word).within(0..periods).for_each(|(slot, count)| counts[slot] = count * weight);
+            self.statistics
+                .word_slots
+                .row(word)
+                .within(0..periods)
+                .for_each(|(slot, count)| counts[slot] = count * weight);
             batch.push(counts.iter().copied().zip(predicted.iter().copied()))
         };
         let series: Vec<Option<usize>> = words.map(push).collect();
-        let (curves, mut table) = (self.family.smooth(self.level, &batch, &self.scales.period), SparseRows::default());
+        let (curves, mut table) =
+            (self.family.smooth(self.level, &batch, &self.scales.period), SparseRows::default());
         for series in series {
-            table.push_row(series.and_then(|series| moving(&curves, series)).unwrap_or(&[]).iter().copied().enumerate());
+            table.push_row(
+                series.and_then(|series| moving(&curves, series)).unwrap_or(&[]).iter().copied().enumerate(),
+            );
         }
         (table, curves.evidence)
     }
@@ -185,15 +225,19 @@ impl Update<'_> {
             let weight = self.token_weight(word);
             counts.load(self.statistics, word, self.statistics.cells.row(word));
             let push_pair = |(topic, counts): (usize, &[f32])| {
-                let cell = |slot: usize| (counts[slot] * weight, self.exposure.table.values(slot)[topic] * shared[slot]);
+                let cell = |slot: usize| {
+                    (counts[slot] * weight, self.exposure.table.values(slot)[topic] * shared[slot])
+                };
                 Some((topic, batch.push((0..periods).map(cell))?))
             };
             counts.iter().filter_map(push_pair).collect()
         };
         let series: Vec<_> = words.zip(period.iter()).map(push).collect();
-        let (curves, mut table) = (self.family.smooth(self.level, &batch, &self.scales.interaction), SparseRows::default());
+        let (curves, mut table) =
+            (self.family.smooth(self.level, &batch, &self.scales.interaction), SparseRows::default());
         for pairs in series {
-            let kept: Vec<_> = pairs.iter().filter_map(|&(topic, series)| Some((topic, moving(&curves, series)?))).collect();
+            let kept: Vec<_> =
+                pairs.iter().filter_map(|&(topic, series)| Some((topic, moving(&curves, series)?))).collect();
             for slot in 0..if kept.is_empty() { 0 } else { periods } {
                 kept.iter().for_each(|(topic, ratios)| table.push(slot * topics + topic, ratios[slot]));
             }
@@ -205,6 +249,5 @@ impl Update<'_> {
 
 /// A curve, unless it is too flat to be worth keeping.
 fn moving(curves: &Curves, series: usize) -> Option<&[f32]> {
-    
     Some(curves.ratios(series)).filter(|ratios| ratios.iter().any(|ratio| (ratio - 1.0).abs() > FLAT))
 }

@@ -30,26 +30,38 @@ impl Dense {
         let (words, start) = (corpus.census.words, f64::from(u8::from(is_timed)));
         let background: Vec<f64> = corpus.frequencies().iter().map(|&share| f64::from(share).ln()).collect();
         let probabilities = sample.word_counts.smoothed(sample.beta);
-        let topic = (0..TOPICS * words).map(|at| f64::from(probabilities.values(at % words)[at / words]).ln() - background[at % words]).collect();
-        let zeta = sample.document_counts.iter().map(|row| (0..TOPICS).map(|topic| sample.alpha[0] + f64::from(row.get(topic))).collect());
-        let effects = [background, topic, vec![start; PERIODS * words], vec![start; PERIODS * TOPICS * words]];
+        let topic = (0..TOPICS * words)
+            .map(|at| f64::from(probabilities.values(at % words)[at / words]).ln() - background[at % words])
+            .collect();
+        let zeta = sample
+            .document_counts
+            .iter()
+            .map(|row| (0..TOPICS).map(|topic| sample.alpha[0] + f64::from(row.get(topic))).collect());
+        let effects =
+            [background, topic, vec![start; PERIODS * words], vec![start; PERIODS * TOPICS * words]];
         Self { words, effects, zeta: zeta.collect(), alpha: sample.alpha[0], counts: Vec::new() }
     }
 
     /// Where a cell (t · K + k) · W + w finds each of its four effects.
     fn places(&self, cell: usize) -> [usize; 4] {
-        let (word, topic, period) = (cell % self.words, cell / self.words % TOPICS, cell / self.words / TOPICS);
+        let (word, topic, period) =
+            (cell % self.words, cell / self.words % TOPICS, cell / self.words / TOPICS);
         [word, topic * self.words + word, period * self.words + word, cell]
     }
 
     fn unnormalised(&self) -> Vec<f64> {
-        let sum = |cell| self.places(cell).into_iter().zip(&self.effects).map(|(at, effects)| effects[at]).sum::<f64>();
+        let sum = |cell| {
+            self.places(cell).into_iter().zip(&self.effects).map(|(at, effects)| effects[at]).sum::<f64>()
+        };
         (0..PERIODS * TOPICS * self.words).map(|cell| sum(cell).exp()).collect()
     }
 
     /// Eq. 1
     fn phi(&self) -> Vec<f64> {
-        self.unnormalised().chunks(self.words).flat_map(|row| row.iter().map(|value| value / row.iter().sum::<f64>())).collect()
+        self.unnormalised()
+            .chunks(self.words)
+            .flat_map(|row| row.iter().map(|value| value / row.iter().sum::<f64>()))
+            .collect()
     }
 
     /// Eq. 5. Returns the data part of the bound, a token.
@@ -57,13 +69,21 @@ impl Dense {
         let (phi, alpha, mut bound) = (self.phi(), self.alpha, 0.0);
         self.counts = vec![0.0; phi.len()];
         for ((bag, &period), zeta) in corpus.bags.iter().zip(&corpus.slots).zip(&mut self.zeta) {
-            let logs: Vec<f64> = zeta.iter().map(|&own| Gamma::digamma(own) - Gamma::digamma(zeta.iter().sum::<f64>())).collect();
+            let logs: Vec<f64> = zeta
+                .iter()
+                .map(|&own| Gamma::digamma(own) - Gamma::digamma(zeta.iter().sum::<f64>()))
+                .collect();
             bound += libm::lgamma(TOPICS as f64 * alpha) - libm::lgamma(zeta.iter().sum());
-            bound += zeta.iter().zip(&logs).map(|(&own, log)| (alpha - own) * log + libm::lgamma(own) - libm::lgamma(alpha)).sum::<f64>();
+            bound += zeta
+                .iter()
+                .zip(&logs)
+                .map(|(&own, log)| (alpha - own) * log + libm::lgamma(own) - libm::lgamma(alpha))
+                .sum::<f64>();
             zeta.fill(alpha);
             for (word, count) in bag.iter() {
                 let cell = |topic: usize| (period as usize * TOPICS + topic) * self.words + word;
-                let weights: Vec<f64> = (0..TOPICS).map(|topic| logs[topic].exp() * phi[cell(topic)]).collect();
+                let weights: Vec<f64> =
+                    (0..TOPICS).map(|topic| logs[topic].exp() * phi[cell(topic)]).collect();
                 let total: f64 = weights.iter().sum();
                 bound += f64::from(count) * total.ln();
                 for (topic, weight) in weights.iter().enumerate() {
@@ -93,7 +113,8 @@ impl Dense {
                 let eta = &mut self.effects[block][at];
                 *eta += match block {
                     0 => (count / predicted).ln(),
-                    _ => (((count - predicted) * *eta * *eta - *eta) / (predicted * *eta * *eta + 1.0)).clamp(-1.0, 1.0),
+                    _ => (((count - predicted) * *eta * *eta - *eta) / (predicted * *eta * *eta + 1.0))
+                        .clamp(-1.0, 1.0),
                 };
             }
         }
@@ -101,7 +122,15 @@ impl Dense {
 }
 
 fn start(corpus: &Corpus, model: ModelKind, iterations: usize) -> (Settings, Sample) {
-    let settings = Settings { model, paper: true, topics: Some(TOPICS), alpha: Some(0.5), sweeps: Some(30), iterations: Some(iterations), ..Settings::default() };
+    let settings = Settings {
+        model,
+        paper: true,
+        topics: Some(TOPICS),
+        alpha: Some(0.5),
+        sweeps: Some(30),
+        iterations: Some(iterations),
+        ..Settings::default()
+    };
     let settings = corpus.plan(&settings, &Runtime::default()).unwrap();
     let sample = lda::sample(corpus, &settings, &Runtime::default(), &mut Checkpoint::default()).unwrap();
     (settings, sample)
@@ -121,7 +150,9 @@ fn sparse_inference_agrees_with_the_dense_equations() {
                 dense.m_step(blocks);
             }
             let sparse = (0..PERIODS).flat_map(|period| fitted.word_probabilities(Some(period)));
-            let error = sparse.zip(dense.phi()).map(|(sparse, dense)| (f64::from(sparse) - dense).abs()).sum::<f64>() / (PERIODS * TOPICS) as f64;
+            let error =
+                sparse.zip(dense.phi()).map(|(sparse, dense)| (f64::from(sparse) - dense).abs()).sum::<f64>()
+                    / (PERIODS * TOPICS) as f64;
             assert!(error < 3e-3, "{error} after {iterations} iterations of {model}");
         }
     }
@@ -144,7 +175,8 @@ fn the_newton_step_agrees_with_finite_differences() {
             let weights = moved.unnormalised();
             let rows = weights.chunks(dense.words).zip(dense.counts.chunks(dense.words)).zip(&xi);
             let of_row = |((weights, counts), xi): ((&[f64], &[f64]), &f64)| {
-                weights.iter().zip(counts).map(|(weight, count)| count * weight.ln()).sum::<f64>() - counts.iter().sum::<f64>() * weights.iter().sum::<f64>() / xi
+                weights.iter().zip(counts).map(|(weight, count)| count * weight.ln()).sum::<f64>()
+                    - counts.iter().sum::<f64>() * weights.iter().sum::<f64>() / xi
             };
             rows.map(of_row).sum::<f64>() - 0.5 * ((eta + shift) / eta).powi(2)
         };

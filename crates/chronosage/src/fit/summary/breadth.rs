@@ -74,7 +74,10 @@ impl<'a> Tally<'a> {
     pub fn finish(mut self) -> Company {
         let (mut usual, mut documents) = (vec![0.0; self.mixes.len()], 0.0);
         for (slot, count) in self.documents_by_slot {
-            usual.iter_mut().zip(self.usual.shares.values(slot)).for_each(|(sum, share)| *sum += count * share);
+            usual
+                .iter_mut()
+                .zip(self.usual.shares.values(slot))
+                .for_each(|(sum, share)| *sum += count * share);
             documents += count;
         }
         if documents < 2.0 {
@@ -93,9 +96,10 @@ impl<'a> Tally<'a> {
 pub fn breadths(words: &[Company], topics: usize) -> Vec<f32> {
     let [seen, most] = [0, 1].map(|part| words.iter().map(|word| f64::from(word.pull[part])).sum::<f64>());
     let cohesion = (seen / most) as f32;
-    let breadth = |&Company { terms: [usual, product, excess], .. }: &Company| match cohesion > 0.0 && usual > 0.0 {
-        true => 1.0 / (usual + (2.0 * product + excess / cohesion) / cohesion).max(1.0 / topics as f32),
-        false => 0.0,
-    };
+    let breadth =
+        |&Company { terms: [usual, product, excess], .. }: &Company| match cohesion > 0.0 && usual > 0.0 {
+            true => 1.0 / (usual + (2.0 * product + excess / cohesion) / cohesion).max(1.0 / topics as f32),
+            false => 0.0,
+        };
     words.iter().map(breadth).collect()
 }

@@ -9,7 +9,9 @@ const LONGEST_LIST: usize = 50;
 pub fn positive_effects(factors: &SparseRows) -> SparseRows {
     let mut effects = SparseRows::default();
     for row in factors.iter() {
-        effects.push_row(row.iter().filter(|cell| cell.1 > 1.0).map(|(column, factor)| (column, libm::logf(factor))));
+        effects.push_row(
+            row.iter().filter(|cell| cell.1 > 1.0).map(|(column, factor)| (column, libm::logf(factor))),
+        );
     }
     effects
 }

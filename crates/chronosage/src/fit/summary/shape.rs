@@ -31,9 +31,16 @@ impl Shape {
         rising.sort_by(|&a, &b| ratios[a].total_cmp(&ratios[b]));
         let low = first_stretch(&mut rising.iter().copied()).max(1e-6);
         let is_high = |rate: f32| usize::from(rate > low + (ratios[peak] - low) / 3.0);
-        let (start, end) = (first_stretch(&mut (0..ratios.len())), first_stretch(&mut (0..ratios.len()).rev()));
+        let (start, end) =
+            (first_stretch(&mut (0..ratios.len())), first_stretch(&mut (0..ratios.len()).rev()));
         let direction = match is_high(start) + 2 * is_high(end) {
-            3 if start.min(end) < 1.5 * low => if start > end { 1 } else { 2 },
+            3 if start.min(end) < 1.5 * low => {
+                if start > end {
+                    1
+                } else {
+                    2
+                }
+            }
             direction => direction,
         };
         Self { peak, size: ratios[peak] / low, direction }

@@ -45,19 +45,42 @@ struct Units {
 
 impl Spread {
     /// `counts` are n[d,k] by row.
-    pub fn gather(corpus: &Corpus, counts: &SparseRows, factors: &Factors, statistics: &Statistics, step: Step) -> Result<Self> {
+    pub fn gather(
+        corpus: &Corpus,
+        counts: &SparseRows,
+        factors: &Factors,
+        statistics: &Statistics,
+        step: Step,
+    ) -> Result<Self> {
         let (periods, topics) = (factors.periods(), factors.topics());
-        let mut rows: Vec<u32> = corpus.usable_rows().filter(|&row| (corpus.slots[row] as usize) < periods).map(|row| row as u32).collect();
+        let mut rows: Vec<u32> = corpus
+            .usable_rows()
+            .filter(|&row| (corpus.slots[row] as usize) < periods)
+            .map(|row| row as u32)
+            .collect();
         // Groups come first and stay together; lone rows follow in period order.
-        let key = |&row: &u32| (corpus.units[row as usize].min(corpus.census.groups as u32), corpus.slots[row as usize]);
+        let key = |&row: &u32| {
+            (corpus.units[row as usize].min(corpus.census.groups as u32), corpus.slots[row as usize])
+        };
         rows.par_sort_by_key(key);
         let bags = rows.iter().map(|&row| corpus.bags.row(row as usize));
-        let (uses, (units, size_squares, shares)) =
-            rayon::join(|| SparseRows::transpose(bags, factors.words()), || Units::new(corpus, &rows, counts, topics));
+        let (uses, (units, size_squares, shares)) = rayon::join(
+            || SparseRows::transpose(bags, factors.words()),
+            || Units::new(corpus, &rows, counts, topics),
+        );
 
-        let totals: Vec<f32> = statistics.sizes.column_sums().iter().map(|&total| total.max(1e-9) as f32).collect();
+        let totals: Vec<f32> =
+            statistics.sizes.column_sums().iter().map(|&total| total.max(1e-9) as f32).collect();
         let lengths: Vec<f32> = counts.iter().map(SparseRow::sum).collect();
-let work = Work { units: &units, counts, lengths, factors, statistics, totals, usual: UsualMix::new(&statistics.sizes) };
+        let work = Work {
+            units: &units,
+            counts,
+            lengths,
+            factors,
+            statistics,
+            totals,
+            usual: UsualMix::new(&statistics.sizes),
+        };
         let ends = crate::math::blocks::balanced_ends(&corpus.word_counts, 8 * rayon::current_num_threads());
         let gather_some = |band: usize| {
             let (mut table, mut sums) = (SparseRows::default(), Accumulator::new(periods * topics));
@@ -70,7 +93,12 @@ let work = Work { units: &units, counts, lengths, factors, statistics, totals, u
         };
         let bands = (0..ends.len()).into_par_iter().map(gather_some).collect::<Result<Vec<_>>>()?;
         let (cells, company): (Vec<_>, Vec<_>) = bands.into_iter().unzip();
-        Ok(Self { cells: SparseRows::stack(cells), size_squares, shares, breadths: breadths(&company.concat(), topics) })
+        Ok(Self {
+            cells: SparseRows::stack(cells),
+            size_squares,
+            shares,
+            breadths: breadths(&company.concat(), topics),
+        })
     }
 }
 
@@ -78,7 +106,11 @@ impl Units {
     /// Also returns Σ n², and the moments of the topics' shares.
     fn new(corpus: &Corpus, rows: &[u32], counts: &SparseRows, topics: usize) -> (Self, Matrix, Moments) {
         let periods = corpus.periods.len();
-        let mut units = Self { rows: rows.to_vec(), places: Vec::with_capacity(rows.len()), sizes: SparseRows::default() };
+        let mut units = Self {
+            rows: rows.to_vec(),
+            places: Vec::with_capacity(rows.len()),
+            sizes: SparseRows::default(),
+        };
         let (mut squares, mut moments) = (vec![0.0; periods * topics], Moments::new(periods, topics));
         let (mut sums, mut parts) = (Accumulator::new(topics), Vec::new());
         let slot = |row: u32| corpus.slots[row as usize];
@@ -89,18 +121,26 @@ impl Units {
                 parts.clear();
                 for rows in unit {
                     let (period, first) = (slot(rows[0]) as usize, parts.len());
-                    rows.iter().flat_map(|&row| counts.row(row as usize).iter()).for_each(|(topic, count)| sums.add(topic, count));
+                    rows.iter()
+                        .flat_map(|&row| counts.row(row as usize).iter())
+                        .for_each(|(topic, count)| sums.add(topic, count));
                     parts.extend(sums.drain().map(|(topic, count)| (period, topic, count)));
                     let length = rows.iter().map(|&row| corpus.bags.row(row as usize).sum()).sum();
                     moments.add(period, length, parts[first..].iter().map(|part| (part.1, part.2)));
                     units.places.extend(rows.iter().map(|&row| (units.sizes.rows() as u32, slot(row))));
                 }
                 parts.iter().for_each(|&(_, topic, count)| sums.add(topic, count));
-                parts.iter().for_each(|&(period, topic, count)| squares[period * topics + topic] += f64::from(count * sums.get(topic)));
+                parts.iter().for_each(|&(period, topic, count)| {
+                    squares[period * topics + topic] += f64::from(count * sums.get(topic))
+                });
                 units.sizes.push_row(sums.drain());
             }
         }
-        (units, Matrix::from_fn(periods, topics, |period, topic| squares[period * topics + topic] as f32), moments)
+        (
+            units,
+            Matrix::from_fn(periods, topics, |period, topic| squares[period * topics + topic] as f32),
+            moments,
+        )
     }
 }
 
@@ -110,9 +150,9 @@ struct Work<'a> {
     factors: &'a Factors,
     statistics: &'a Statistics,
     /// Σ n[d,k] by row, and n[k].
- lengths: Vec<f32>,
- totals: Vec<f32>,
- usual: UsualMix,
+    lengths: Vec<f32>,
+    totals: Vec<f32>,
+    usual: UsualMix,
 }
 
 impl Work<'_> {
@@ -124,7 +164,8 @@ impl Work<'_> {
             return Ok(Company::default());
         }
         let (mut row, mut row_slot, mut from_prior) = (zeros(topics), usize::MAX, 0.0);
-        let (mut in_unit, mut parts, mut company) = (Accumulator::new(topics), Vec::new(), Tally::new(&self.usual));
+        let (mut in_unit, mut parts, mut company) =
+            (Accumulator::new(topics), Vec::new(), Tally::new(&self.usual));
         for (at, (position, count)) in uses.iter().enumerate() {
             let (unit, slot) = (self.units.places[position].0, self.units.places[position].1 as usize);
             if std::mem::replace(&mut row_slot, slot) != slot {
@@ -134,11 +175,13 @@ impl Work<'_> {
                 });
             }
             let document = self.units.rows[position] as usize;
-            let weights = self.counts.row(document).iter().map(|(topic, n)| (topic, n, n * flat(&row)[topic]));
+            let weights =
+                self.counts.row(document).iter().map(|(topic, n)| (topic, n, n * flat(&row)[topic]));
             let mass = weights.clone().map(|entry| entry.2).sum::<f32>().max(f32::MIN_POSITIVE);
             let others = self.lengths[document] - count;
             if others > 0.5 {
-                let part = |(topic, n, weight)| (topic, weight / mass, (n - count * (weight / mass)) / others);
+                let part =
+                    |(topic, n, weight)| (topic, weight / mass, (n - count * (weight / mass)) / others);
                 company.add(slot, weights.clone().map(part));
             }
             let scale = count / (mass + from_prior);
@@ -150,13 +193,16 @@ impl Work<'_> {
             }
             if uses.columns.get(at + 1).is_none_or(|&next| self.units.places[next as usize].0 != unit) {
                 for (slot, topic, part) in parts.drain(..) {
-                    let at_usual_rate = by_topic[topic] / self.totals[topic] * self.units.sizes.row(unit as usize).get(topic);
+                    let at_usual_rate =
+                        by_topic[topic] / self.totals[topic] * self.units.sizes.row(unit as usize).get(topic);
                     sums.add(slot * topics + topic, part * (in_unit.get(topic) - 2.0 * at_usual_rate));
                 }
                 in_unit.clear();
             }
         }
-        if word.is_multiple_of(64) { step.report()?; }
- Ok(company.finish())
+        if word.is_multiple_of(64) {
+            step.report()?;
+        }
+        Ok(company.finish())
     }
 }

@@ -52,9 +52,12 @@ pub fn intervals(sizes: &Matrix, moments: &Moments) -> (Matrix, Matrix) {
     let filled = || (0..periods).filter(|&period| moments.lengths[period][0] > 0.0);
     for topic in 0..topics {
         let cell = |period: usize| {
-            let ([tokens, length_squares], [count, squares, products]) = (moments.lengths[period], moments.counts[period * topics + topic]);
+            let ([tokens, length_squares], [count, squares, products]) =
+                (moments.lengths[period], moments.counts[period * topics + topic]);
             let (centre, units) = (count / tokens, tokens * tokens / length_squares);
-            let seen = (squares - 2.0 * centre * products + centre * centre * length_squares).max(0.0) / length_squares * units;
+            let seen = (squares - 2.0 * centre * products + centre * centre * length_squares).max(0.0)
+                / length_squares
+                * units;
             let share = (f64::from(sizes.values(period)[topic]) / tokens).min(1.0);
             Cell { share, tokens, units, seen, most: share * (1.0 - share) * (units - 1.0).max(0.0) }
         };

@@ -8,7 +8,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use crate::math::blocks::{add_scaled, dot, flat, flat_mut, padded, zeros};
+use crate::math::blocks::{add_scaled, dot, flat, flat_mut, padded};
 use crate::math::{Block, Matrix, SparseRow};
 use crate::model::factors::{Factors, for_each_interaction};
 
@@ -26,7 +26,9 @@ pub struct Exposure {
 impl Exposure {
     pub fn new(level: Level, factors: &Factors, sizes: &Matrix) -> Self {
         // A topic with no tokens still needs word probabilities.
-        let size = |slot: usize, topic: usize| sizes.values(slot)[topic] + if slot == factors.periods() { 1e-3 } else { 0.0 };
+        let size = |slot: usize, topic: usize| {
+            sizes.values(slot)[topic] + if slot == factors.periods() { 1e-3 } else { 0.0 }
+        };
         let cell = |slot, topic| size(slot, topic) * factors.scale.values(slot)[topic];
         let table = Matrix::from_fn(factors.slots(), factors.topics(), cell);
         let totals = padded(&table.column_sums().iter().map(|&sum| sum as f32).collect::<Vec<_>>());
@@ -40,9 +42,15 @@ impl Exposure {
             add_scaled(simd, sums, factor - 1.0, self.table.row(slot));
         });
         let sums = flat_mut(sums);
-        for_each_interaction(period, interaction, self.table.columns(), 0..self.table.rows(), |slot, topic, extra| {
-            sums[topic] += extra * self.table.values(slot)[topic];
-        });
+        for_each_interaction(
+            period,
+            interaction,
+            self.table.columns(),
+            0..self.table.rows(),
+            |slot, topic, extra| {
+                sums[topic] += extra * self.table.values(slot)[topic];
+            },
+        );
         sums.iter_mut().zip(flat(&self.totals)).for_each(|(sum, total)| *sum = sum.max(LEAST_PART * total));
     }
 
@@ -51,21 +59,15 @@ impl Exposure {
         dispatch!(self.level, simd => for (slot, sum) in sums.iter_mut().enumerate() {
             *sum = dot(simd, self.table.row(slot), base);
         });
-        for_each_interaction(SparseRow::default(), interaction, self.table.columns(), 0..sums.len(), |slot, topic, extra| {
-            sums[slot] = (sums[slot] + extra * self.table.values(slot)[topic] * flat(base)[topic]).max(LEAST_PART * sums[slot]);
-        });
-    }
-}
-
-impl Factors {
-    /// p(w | k) over all of a topic's tokens, whenever they were written: words x topics. `base` alone would also
-    /// count the words of periods in which the topic was hardly used.
-    pub fn overall(&self, sizes: &Matrix) -> Matrix {
-        let (exposure, mut sums, mut table) = (Exposure::new(Level::new(), self, sizes), zeros(self.topics()), self.base.clone());
-        for word in 0..self.words() {
-            exposure.by_topic(self.period.row(word), self.interaction.row(word), &mut sums);
-            table.values_mut(word).iter_mut().zip(flat(&sums)).for_each(|(cell, sum)| *cell *= sum);
-        }
-        table.smoothed(0.0)
+        for_each_interaction(
+            SparseRow::default(),
+            interaction,
+            self.table.columns(),
+            0..sums.len(),
+            |slot, topic, extra| {
+                sums[slot] = (sums[slot] + extra * self.table.values(slot)[topic] * flat(base)[topic])
+                    .max(LEAST_PART * sums[slot]);
+            },
+        );
     }
 }
