@@ -1,0 +1,95 @@
+"""On real Spark: two executors in processes of their own, on loopback."""
+
+import os
+import shutil
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from pyspark.sql import SparkSession
+from support import require, story
+
+import chronosage
+import chronosage.spark
+from chronosage.spark import _rounds
+
+FRAME = story(900).assign(speech=lambda frame: frame.index // 5)
+FRAME.loc[[3, 4], ["text", "date"]] = [[None, "1990"], ["wheat", None]]
+OPTIONS = {"n_topics": 2, "period": "year", "iterations": 2, "group": "speech"}
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    require(shutil.which("java"), "Java")
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable, SPARK_WORKER_DIR=str(tmp_path_factory.mktemp("work")))
+    builder = SparkSession.builder.master("local-cluster[2,1,1024]")
+    settings = {"spark.ui.enabled": "false", "spark.driver.host": "127.0.0.1", "spark.sql.shuffle.partitions": "2"}
+    session = builder.config(map=settings | {"spark.executorEnv.PYTHONPATH": os.environ.get("PYTHONPATH", "")}).getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture(scope="module")
+def frame(spark):
+    return spark.createDataFrame(FRAME)
+
+
+@pytest.fixture(scope="module")
+def fitted(frame):
+    return chronosage.spark.fit(frame, sample_tokens=2500, **OPTIONS)
+
+
+def test_a_fit_finds_what_a_local_one_does(fitted, spark):
+    local = chronosage.ChronoSAGE(**OPTIONS).fit(FRAME)
+    assert spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() == 3
+    assert fitted.vocabulary_ == local.vocabulary_
+    assert set(fitted.changes().word) == {"telegraph", "internet"}
+    pd.testing.assert_frame_equal(fitted.periods(), local.periods())
+    pd.testing.assert_frame_equal(fitted.trends(), local.trends(), atol=0.002)
+    assert fitted.score(FRAME) == pytest.approx(local.score(FRAME), abs=0.005)
+    assert [fitted.info()[name] for name in ("documents", "empty_rows", "undated_rows", "groups")] == [900, 1, 1, 180]
+    assert not spark.sparkContext._jsc.getPersistentRDDs()
+
+
+def test_results_by_row_point_to_transform_and_passages_are_inferred(fitted):
+    with pytest.raises(chronosage.UnavailableError, match="transform"):
+        fitted.documents()
+    assert '"d897"' in fitted.report(texts=FRAME[897:]).html
+
+
+def test_a_retried_task_and_another_partitioning_change_nothing(fitted, frame, tmp_path, monkeypatch):
+    marker, run_part = str(tmp_path / "failed"), _rounds.run_part
+
+    def fail_once(*arguments):
+        if not os.path.exists(marker):
+            os.mkdir(marker)
+            raise RuntimeError("a planted failure")
+        return run_part(*arguments)
+
+    monkeypatch.setattr(_rounds, "run_part", fail_once)
+    again = chronosage.spark.fit(frame.repartition(3), sample_tokens=2500, **OPTIONS)
+    assert os.path.exists(marker)
+    assert again.model_.__getnewargs__() == fitted.model_.__getnewargs__()
+
+
+def test_more_parts_change_only_the_rounding(fitted, frame, monkeypatch):
+    monkeypatch.setattr(_rounds, "FAN_IN", 2)
+    other = chronosage.spark.fit(frame, sample_tokens=2500, partitions=3, **OPTIONS)
+    assert np.allclose(other.components_, fitted.components_, rtol=1e-3)
+    pd.testing.assert_frame_equal(other.changes(), fitted.changes(), rtol=1e-3)
+
+
+def test_transform_adds_the_local_shares(fitted, frame):
+    rows = chronosage.spark.transform(fitted, frame, text="text", date="date").toPandas()
+    assert list(rows) == [*FRAME, "topics"]
+    assert np.array_equal(np.stack(rows.topics), fitted.transform(rows))
+
+
+def test_bad_input_gets_the_local_errors(spark, frame):
+    with pytest.raises(chronosage.InputError, match='no column "body"'):
+        chronosage.spark.fit(frame, text="body")
+    with pytest.raises(chronosage.SettingError, match="number of topics"):
+        chronosage.spark.fit(frame, n_topics=0)
+    with pytest.raises(chronosage.InputError, match='the date "soon" cannot be read'):
+        chronosage.spark.fit(spark.createDataFrame([("war", "2001"), ("tax", "soon")], "text string, date string"))
