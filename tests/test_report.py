@@ -84,7 +84,7 @@ def test_charts_and_their_data_can_be_saved(visit, report, model):
 
 
 def test_markup_is_shown_as_text(visit, tmp_path):
-    frame = story()
+    frame = story(900)
     frame = frame.assign(text=frame.text.str.replace("internet", f" {ATTACK} "), id=ATTACK, date=frame.date.str[:4] + ATTACK)
     frame.to_csv(texts := tmp_path / "t.csv", index=False)
     (names := tmp_path / "names.txt").write_text(f"{ATTACK}\n'\"><svg onload=alert(1)>")

@@ -1,0 +1,44 @@
+"""Runs benchmark suites and prints their tables in Markdown. Start it through `benches/run`."""
+
+import argparse
+import platform
+import shutil
+from pathlib import Path
+
+import cluster
+import experiment
+import mixture
+import quality
+import speed
+from lab import HERE, Lab
+
+SUITES = {
+    "quality": [quality.held_out, quality.planted, quality.shuffled, quality.coverage],
+    "mixture": [mixture.clusters, mixture.classes, mixture.mixing],
+    "speed": [speed.sampler, speed.whole_fit, speed.naive_bayes, speed.reading, speed.reference, speed.growth, speed.python],
+    "experiment": [experiment.coherence, experiment.period_words],
+    "cluster": [cluster.quality, cluster.growth],
+}
+
+
+def main() -> None:
+    tables = {f"{suite}.{table.__name__}": table for suite, own in SUITES.items() for table in own}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="+", choices=[*SUITES, *tables], metavar="NAME", help=", ".join([*SUITES, *tables]))
+    parser.add_argument("--corpora", type=Path, default=HERE.parent / "examples", help="a folder of *.jsonl.gz")
+    parser.add_argument("--work", type=Path, default=HERE.parent / "target" / "benches" / "work")
+    parser.add_argument("--patience", type=float, default=900, help="seconds that a slow peer may take")
+    arguments = parser.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    command = Path(shutil.which("chronosage") or "chronosage")
+    lab = Lab(command, sorted(arguments.corpora.glob("*.jsonl.gz")), arguments.work, arguments.patience)
+    cores = Path("/proc/cpuinfo").read_text()
+    widest = next((flag for flag in ("avx512f", "avx2", "asimd") if flag in cores), "")
+    print(cores.partition("model name")[2].partition("\n")[0].strip(": \t"), widest, platform.platform())
+    for name, table in tables.items():
+        if name in arguments.names or name.partition(".")[0] in arguments.names:
+            table(lab)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+"""A fit on Spark, with two executors of one core, beside a local one."""
+
+from __future__ import annotations
+
+import os
+import resource
+import sys
+import time
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lab import Lab, Record, execute, name, show
+from quality import score_model, score_planted
+from speed import repeated, shortest
+
+
+@cache
+def session() -> Any:
+    from pyspark.sql import SparkSession
+
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+    settings = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false", "spark.sql.shuffle.partitions": "2", "spark.executor.memory": "2g"}
+    return SparkSession.builder.master("local-cluster[2,1,2048]").config(map=settings).getOrCreate()
+
+
+def fit(frame: Any, target: Path, **parameters: Any) -> float:
+    import chronosage.spark
+
+    start = time.perf_counter()
+    chronosage.spark.fit(frame, n_topics=20, **parameters).save(target)
+    return time.perf_counter() - start
+
+
+def quality(lab: Lab) -> None:
+    def rows() -> Iterator[Record]:
+        for corpus in dict.fromkeys([min(lab.dated(), key=lambda path: path.stat().st_size), shortest(lab)]):
+            split = lab.split(corpus)
+            lab.fit_tokens(split / "train.tsv", "-k", 20)
+            row, tokens = {"corpus": name(corpus), "local": lab.perplexity(split)}, lab.info()["tokens"]
+            frame = session().read.csv(str(split / "train.tsv"), sep="\t", header=True)
+            for label, sample in (("Spark", tokens), ("Spark, start on a fifth", tokens // 5)):
+                fit(frame, lab.model, tokenized=True, period="label", sample_tokens=sample)
+                row[label] = lab.perplexity(split)
+            yield row
+
+    show("Held-out perplexity, K=20", rows())
+    folder = lab.planted(1)
+    local = score_planted(lab, folder)
+    fit(session().read.json(str(folder / "corpus.jsonl")), lab.model, period="year")
+    show("Planted changes", ({"figure": figure, "local": local[figure], "Spark": value} for figure, value in score_model(lab, folder).items()))
+
+
+def growth(lab: Lab) -> None:
+    def rows(corpus: Path) -> Iterator[Record]:
+        for times in (1, 10):
+            path = repeated(lab, corpus, times)
+            seconds, megabytes = map(float, execute(sys.executable, __file__, path, lab.model, 5 * times).output.split()[-2:])
+            local = lab.fit(path, "-k", 20, "--period", "year", "--min-docs", 5 * times, "--iterations", 5, "--sweeps", 50)
+            yield {"copies": times, "Spark, s": seconds, "driver, MB": megabytes, "local, s": local.seconds, "local, MB": local.megabytes}
+            path.unlink()
+
+    corpus = shortest(lab)
+    show(f"Ten times {name(corpus)}: K=20, 50 sweeps on 1M tokens, 5 iterations", rows(corpus))
+
+
+if __name__ == "__main__":
+    # In a process of its own, whose peak memory is then the driver's.
+    texts = session().read.schema("date string, text string").json(sys.argv[1])
+    options = {"period": "year", "min_docs": int(sys.argv[3]), "iterations": 5, "sweeps": 50, "sample_tokens": 1_000_000}
+    print(fit(texts, Path(sys.argv[2]), **options), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
