@@ -15,7 +15,15 @@ from lab import HERE, Lab
 SUITES = {
     "quality": [quality.held_out, quality.planted, quality.shuffled, quality.coverage],
     "mixture": [mixture.clusters, mixture.classes, mixture.mixing],
-    "speed": [speed.sampler, speed.whole_fit, speed.naive_bayes, speed.reading, speed.reference, speed.growth, speed.python],
+    "speed": [
+        speed.sampler,
+        speed.whole_fit,
+        speed.naive_bayes,
+        speed.reading,
+        speed.reference,
+        speed.growth,
+        speed.python,
+    ],
     "experiment": [experiment.coherence, experiment.period_words],
     "cluster": [cluster.quality, cluster.growth],
 }
@@ -24,7 +32,9 @@ SUITES = {
 def main() -> None:
     tables = {f"{suite}.{table.__name__}": table for suite, own in SUITES.items() for table in own}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="+", choices=[*SUITES, *tables], metavar="NAME", help=", ".join([*SUITES, *tables]))
+    parser.add_argument(
+        "names", nargs="+", choices=[*SUITES, *tables], metavar="NAME", help=", ".join([*SUITES, *tables])
+    )
     parser.add_argument("--corpora", type=Path, default=HERE.parent / "examples", help="a folder of *.jsonl.gz")
     parser.add_argument("--work", type=Path, default=HERE.parent / "target" / "benches" / "work")
     parser.add_argument("--patience", type=float, default=900, help="seconds that a slow peer may take")

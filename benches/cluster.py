@@ -21,7 +21,12 @@ def session() -> Any:
     from pyspark.sql import SparkSession
 
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
-    settings = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false", "spark.sql.shuffle.partitions": "2", "spark.executor.memory": "2g"}
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.executor.memory": "2g",
+    }
     return SparkSession.builder.master("local-cluster[2,1,2048]").config(map=settings).getOrCreate()
 
 
@@ -49,16 +54,32 @@ def quality(lab: Lab) -> None:
     folder = lab.planted(1)
     local = score_planted(lab, folder)
     fit(session().read.json(str(folder / "corpus.jsonl")), lab.model, period="year")
-    show("Planted changes", ({"figure": figure, "local": local[figure], "Spark": value} for figure, value in score_model(lab, folder).items()))
+    show(
+        "Planted changes",
+        (
+            {"figure": figure, "local": local[figure], "Spark": value}
+            for figure, value in score_model(lab, folder).items()
+        ),
+    )
 
 
 def growth(lab: Lab) -> None:
     def rows(corpus: Path) -> Iterator[Record]:
         for times in (1, 10):
             path = repeated(lab, corpus, times)
-            seconds, megabytes = map(float, execute(sys.executable, __file__, path, lab.model, 5 * times).output.split()[-2:])
-            local = lab.fit(path, "-k", 20, "--period", "year", "--min-docs", 5 * times, "--iterations", 5, "--sweeps", 50)
-            yield {"copies": times, "Spark, s": seconds, "driver, MB": megabytes, "local, s": local.seconds, "local, MB": local.megabytes}
+            seconds, megabytes = map(
+                float, execute(sys.executable, __file__, path, lab.model, 5 * times).output.split()[-2:]
+            )
+            local = lab.fit(
+                path, "-k", 20, "--period", "year", "--min-docs", 5 * times, "--iterations", 5, "--sweeps", 50
+            )
+            yield {
+                "copies": times,
+                "Spark, s": seconds,
+                "driver, MB": megabytes,
+                "local, s": local.seconds,
+                "local, MB": local.megabytes,
+            }
             path.unlink()
 
     corpus = shortest(lab)
@@ -68,5 +89,11 @@ def growth(lab: Lab) -> None:
 if __name__ == "__main__":
     # In a process of its own, whose peak memory is then the driver's.
     texts = session().read.schema("date string, text string").json(sys.argv[1])
-    options = {"period": "year", "min_docs": int(sys.argv[3]), "iterations": 5, "sweeps": 50, "sample_tokens": 1_000_000}
+    options = {
+        "period": "year",
+        "min_docs": int(sys.argv[3]),
+        "iterations": 5,
+        "sweeps": 50,
+        "sample_tokens": 1_000_000,
+    }
     print(fit(texts, Path(sys.argv[2]), **options), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)

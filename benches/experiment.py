@@ -51,7 +51,9 @@ def coherence(lab: Lab) -> None:
             found = [row for seed in RUNS for row in one_run(lab, corpus, topics, seed)]
             for model in MODELS:
                 yield {"K": topics, "model": model} | {
-                    label: summarise([row["value"] for row in found if (row["model"], row["metric"]) == (model, metric)])
+                    label: summarise(
+                        [row["value"] for row in found if (row["model"], row["metric"]) == (model, metric)]
+                    )
                     for label, metric in FIGURES.items()
                 }
 
@@ -69,4 +71,7 @@ def period_words(lab: Lab) -> None:
     published = {row["period"]: row["words"] for row in lab.table("periods", "--top", 6)}
     lab.fit(news, *span, "-k", 20)
     rows = lab.table("periods", "--top", 6)
-    show(f"{name(news)} by week", ({"week": row["period"], "--paper": published[row["period"]], "default": row["words"]} for row in rows))
+    show(
+        f"{name(news)} by week",
+        ({"week": row["period"], "--paper": published[row["period"]], "default": row["words"]} for row in rows),
+    )

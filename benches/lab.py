@@ -110,7 +110,9 @@ class Lab:
         folder = self.work / name(corpus)
         if not (folder / "test.tsv").exists():
             years = [int(record["date"][:4]) for record in records(corpus)]
-            script("heldout.py", "split", corpus, folder, "--period", "decade" if max(years) - min(years) > 100 else "year")
+            script(
+                "heldout.py", "split", corpus, folder, "--period", "decade" if max(years) - min(years) > 100 else "year"
+            )
         return folder
 
     def fit_tokens(self, train: Path, *arguments: object) -> Run:

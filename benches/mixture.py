@@ -45,7 +45,12 @@ def clusters(lab: Lab) -> None:
     def rows() -> Iterator[Record]:
         for corpus, most in cluster_corpora(lab):
             ours = mean(cluster(lab, corpus, "-k", most, "--seed", seed) for seed in SEEDS)
-            yield {"corpus": name(corpus), "K": most, "NMI": ours, "topica": mean(peer(corpus, most, seed) for seed in SEEDS)}
+            yield {
+                "corpus": name(corpus),
+                "K": most,
+                "NMI": ours,
+                "topica": mean(peer(corpus, most, seed) for seed in SEEDS),
+            }
 
     show("Clusters, mean of five seeds", rows())
 
@@ -71,7 +76,10 @@ def classify(lab: Lab, corpus: Path, share: float, seed: int) -> Record:
     known = np.zeros(len(texts), bool)
     known[random.Random(seed).sample(range(len(texts)), round(share * len(texts)))] = True
     rows = (
-        {"text": " ".join(word for word in split(text) if word in counter.vocabulary_), "class": label if is_known else ""}
+        {
+            "text": " ".join(word for word in split(text) if word in counter.vocabulary_),
+            "class": label if is_known else "",
+        }
         for text, label, is_known in zip(texts, truth, known, strict=True)
     )
     path = write_records(lab.work / "labelled.jsonl", rows)

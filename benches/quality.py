@@ -44,7 +44,9 @@ def score_model(lab: Lab, folder: Path) -> Record:
         arguments += [f"--{table}", folder / f"{table}.csv"]
     dates = set(next(records(folder / "truth.json"))["trivial"])
     listed = {word for row in lab.table("periods") for word in row["words"].split()}
-    return script("planted.py", "score", folder, *arguments) | {"dates_in_periods": len(dates & listed) / max(len(dates), 1)}
+    return script("planted.py", "score", folder, *arguments) | {
+        "dates_in_periods": len(dates & listed) / max(len(dates), 1)
+    }
 
 
 def planted(lab: Lab) -> None:
@@ -52,7 +54,10 @@ def planted(lab: Lab) -> None:
         "default": [score_planted(lab, lab.planted(seed)) for seed in SEEDS],
         "--paper": [score_planted(lab, lab.planted(seed), "--paper") for seed in SEEDS[:2]],
     }
-    means = ({"figure": figure} | {label: mean(run[figure] for run in runs[label]) for label in runs} for figure in runs["default"][0])
+    means = (
+        {"figure": figure} | {label: mean(run[figure] for run in runs[label]) for label in runs}
+        for figure in runs["default"][0]
+    )
     show("Planted changes: mean of five seeds, and of two for --paper", means)
     flagged = [score_planted(lab, lab.planted(seed, "--no-change"))["changes_flagged"] for seed in SEEDS]
     print(f"\nChanges listed where none was planted, by seed: {flagged}")
@@ -62,13 +67,17 @@ def shuffle_dates(corpus: Path, target: Path, group: str | None) -> Path:
     rows = list(records(corpus))
     dates = {row[group] if group else index: row["date"] for index, row in enumerate(rows)}
     dealt = dict(zip(dates, random.Random(1).sample(list(dates.values()), len(dates)), strict=True))
-    return write_records(target, (row | {"date": dealt[row[group] if group else index]} for index, row in enumerate(rows)))
+    return write_records(
+        target, (row | {"date": dealt[row[group] if group else index]} for index, row in enumerate(rows))
+    )
 
 
 def shuffled(lab: Lab) -> None:
     def shuffle_split(split: Path) -> Path:
         (folder := split / "shuffled").mkdir(exist_ok=True)
-        tables = {part: (split / part).read_text(encoding="utf-8").splitlines()[1:] for part in ("train.tsv", "test.tsv")}
+        tables = {
+            part: (split / part).read_text(encoding="utf-8").splitlines()[1:] for part in ("train.tsv", "test.tsv")
+        }
         periods = [line.partition("\t")[0] for line in tables["train.tsv"]]
         for part, lines in tables.items():
             dealt = random.Random(1).sample(periods, len(lines))
@@ -106,7 +115,9 @@ def simulate_shares(path: Path, seed: int, per_period: int, per_group: int) -> n
             lean = rng.dirichlet(5 * shares[year]) + 1e-9 if per_group > 1 else shares[year]
             for _ in range(per_group):
                 drawn = rng.choice(topics, 10 + rng.poisson(30), p=rng.dirichlet(lean))
-                words = [f"t{k}w{rng.integers(own)}" if rng.random() < 2 / 3 else f"c{rng.integers(common)}" for k in drawn]
+                words = [
+                    f"t{k}w{rng.integers(own)}" if rng.random() < 2 / 3 else f"c{rng.integers(common)}" for k in drawn
+                ]
                 rows.append({"date": str(2000 + year), "group": f"{year}-{group}", "text": " ".join(words)})
     write_records(path, rows)
     return shares
@@ -117,10 +128,18 @@ def coverage(lab: Lab) -> None:
         hits, corpus = [], lab.work / "shares.jsonl"
         for seed in range(10):
             shares = simulate_shares(corpus, seed, per_period, per_group)
-            lab.fit(corpus, "-k", 5, "--tokenized", "--period", "year", *(["--group", "group"] if per_group > 1 else []))
-            true_topic = {row["topic"]: int(row["word"][1]) for row in lab.table("topics", "--top", 1, "--rank", "lift")}
+            lab.fit(
+                corpus, "-k", 5, "--tokenized", "--period", "year", *(["--group", "group"] if per_group > 1 else [])
+            )
+            true_topic = {
+                row["topic"]: int(row["word"][1]) for row in lab.table("topics", "--top", 1, "--rank", "lift")
+            }
             for row in lab.table("trends"):
-                hits.append(float(row["low"]) <= shares[int(row["period"]) - 2000, true_topic[row["topic"]]] <= float(row["high"]))
+                hits.append(
+                    float(row["low"])
+                    <= shares[int(row["period"]) - 2000, true_topic[row["topic"]]]
+                    <= float(row["high"])
+                )
         return float(np.mean(hits))
 
     designs = [(20, 1), (100, 1), (500, 1), (100, 10), (400, 20)]

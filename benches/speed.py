@@ -40,8 +40,13 @@ def repeated(lab: Lab, corpus: Path, times: int) -> Path:
 
 def sampler_row(lab: Lab, corpus: Path, topics: int) -> Record:
     train = lab.split(corpus) / "train.tsv"
-    ours = lab.fit(train, "--tokenized", "--model", "lda", "-k", topics, "--alpha", 0.1, "--beta", 0.01, "--sweeps", 200, *ONE)
-    peers = [script("peer.py", peer, train, "-k", topics, "--iterations", 200) for peer in ("tomotopy-lda", "topica-sparse")]
+    ours = lab.fit(
+        train, "--tokenized", "--model", "lda", "-k", topics, "--alpha", 0.1, "--beta", 0.01, "--sweeps", 200, *ONE
+    )
+    peers = [
+        script("peer.py", peer, train, "-k", topics, "--iterations", 200) for peer in ("tomotopy-lda", "topica-sparse")
+    ]
+    lead = lab.info()["log_joint_per_token"] - min(peer["ll_joint"] for peer in peers)
     return {
         "corpus": name(corpus),
         "K": topics,
@@ -50,12 +55,15 @@ def sampler_row(lab: Lab, corpus: Path, topics: int) -> Record:
         "topica, s": peers[1]["fit_wall_s"],
         "ratio": min(peer["fit_wall_s"] for peer in peers) / ours.seconds,
         "MB": ours.megabytes,
-        "log joint, less the peers' lower": f"{lab.info()['log_joint_per_token'] - min(peer['ll_joint'] for peer in peers):+.3f}",
+        "log joint, less the peers' lower": f"{lead:+.3f}",
     }
 
 
 def sampler(lab: Lab) -> None:
-    show("LDA, 200 sweeps", (sampler_row(lab, corpus, topics) for corpus in lab.dated() for topics in (20, 100, 300, 1000)))
+    show(
+        "LDA, 200 sweeps",
+        (sampler_row(lab, corpus, topics) for corpus in lab.dated() for topics in (20, 100, 300, 1000)),
+    )
 
 
 def whole_fit(lab: Lab) -> None:
@@ -64,17 +72,34 @@ def whole_fit(lab: Lab) -> None:
         one, two = (lab.fit_tokens(split / "train.tsv", "-k", 20, "--threads", threads) for threads in (1, 2))
         stm = lab.stm(split)
         times = {"ours, s": one.seconds, "STM, s": stm["fit_cpu_s"], "ratio": stm["fit_cpu_s"] / one.seconds}
-        return {"corpus": name(corpus)} | times | {"ours, MB": one.megabytes, "STM, MB": stm["peak_rss_mb"], "gain from two threads": one.seconds / two.seconds}
+        return (
+            {"corpus": name(corpus)}
+            | times
+            | {
+                "ours, MB": one.megabytes,
+                "STM, MB": stm["peak_rss_mb"],
+                "gain from two threads": one.seconds / two.seconds,
+            }
+        )
 
     show("A whole default fit, K=20", map(row, lab.dated()))
 
 
 def naive_bayes(lab: Lab) -> None:
     train = lab.split(corpus := shortest(lab)) / "train.tsv"
-    few, more = (lab.fit(train, "--tokenized", "--model", "naive-bayes", "-k", 100, "--sweeps", sweeps, *ONE).seconds for sweeps in (2, 22))
-    first, later = (script("peer.py", "topica-gsdmm", train, "-k", 100, "--iterations", sweeps, "--beta", 0.1)["fit_wall_s"] for sweeps in (1, 3))
+    few, more = (
+        lab.fit(train, "--tokenized", "--model", "naive-bayes", "-k", 100, "--sweeps", sweeps, *ONE).seconds
+        for sweeps in (2, 22)
+    )
+    first, later = (
+        script("peer.py", "topica-gsdmm", train, "-k", 100, "--iterations", sweeps, "--beta", 0.1)["fit_wall_s"]
+        for sweeps in (1, 3)
+    )
     ours, theirs = (more - few) / 20, (later - first) / 2
-    show("Naive Bayes, K=100: one sweep", [{"corpus": name(corpus), "ours, s": ours, "topica, s": theirs, "ratio": theirs / ours}])
+    show(
+        "Naive Bayes, K=100: one sweep",
+        [{"corpus": name(corpus), "ours, s": ours, "topica, s": theirs, "ratio": theirs / ours}],
+    )
 
 
 def as_lines(lab: Lab, corpus: Path) -> Path:
@@ -85,7 +110,11 @@ def as_lines(lab: Lab, corpus: Path) -> Path:
 
 def in_topica(code: str, *arguments: object) -> float:
     setup = "import os, sys, time; os.environ['RAYON_NUM_THREADS'] = '1'; import topica; start = time.perf_counter()"
-    return float(execute(sys.executable, "-c", f"{setup}; {code}; print(time.perf_counter() - start)", *arguments).output.split()[-1])
+    return float(
+        execute(
+            sys.executable, "-c", f"{setup}; {code}; print(time.perf_counter() - start)", *arguments
+        ).output.split()[-1]
+    )
 
 
 def reading(lab: Lab) -> None:
@@ -93,7 +122,12 @@ def reading(lab: Lab) -> None:
     megabytes, dry = lines.stat().st_size / 1e6, ("fit", lines, "--lines", "--model", "lda", "--dry-run", "--threads")
     one, two = (best_of(2, lambda threads=threads: lab.run(*dry, threads)) for threads in (1, 2))
     theirs = in_topica("topica.Corpus.from_text_file(sys.argv[1])", lines)
-    speeds = {"one thread": megabytes / one, "two": megabytes / two, "topica": megabytes / theirs, "ratio": theirs / one}
+    speeds = {
+        "one thread": megabytes / one,
+        "two": megabytes / two,
+        "topica": megabytes / theirs,
+        "ratio": theirs / one,
+    }
     show("Reading and tokenising, MB/s", [{"corpus": name(corpus)} | speeds])
 
 
@@ -101,9 +135,21 @@ def reference(lab: Lab) -> None:
     lines = as_lines(lab, corpus := largest(lab.undated() or lab.dated()))
     lab.fit(min(lab.dated(), key=lambda path: path.stat().st_size), "--model", "lda", "-k", 100, "--sweeps", 50)
     lists = [row["words"].split() for row in lab.table("evaluate", "--per-topic")]
-    once, tenfold = (lab.run("evaluate", lab.model, "--lines", *ONE, *["--reference", lines] * times) for times in (1, 10))
-    theirs = in_topica(f"topica.coherence({lists!r}, topica.Corpus.from_text_file(sys.argv[1]), coherence_type='c_npmi', window_size=10**6)", lines)
-    figures = {"ours, s": once.seconds, "topica, s": theirs, "ratio": theirs / once.seconds, "MB": once.megabytes, "MB at ten times": tenfold.megabytes}
+    once, tenfold = (
+        lab.run("evaluate", lab.model, "--lines", *ONE, *["--reference", lines] * times) for times in (1, 10)
+    )
+    theirs = in_topica(
+        f"texts = topica.Corpus.from_text_file(sys.argv[1]); topica.coherence({lists!r}, texts, "
+        "coherence_type='c_npmi', window_size=10**6)",
+        lines,
+    )
+    figures = {
+        "ours, s": once.seconds,
+        "topica, s": theirs,
+        "ratio": theirs / once.seconds,
+        "MB": once.megabytes,
+        "MB at ten times": tenfold.megabytes,
+    }
     show("Reading a reference and scoring 100 topics", [{"reference": name(corpus)} | figures])
 
 
@@ -114,7 +160,14 @@ def growth(lab: Lab) -> None:
             options = ("-k", 20, "--sweeps", 20, "--iterations", 3, "--min-docs", 5 * times, "--period", "year")
             read, fit = lab.run("fit", path, *options, "--dry-run"), lab.fit(path, *options)
             foretold = read.output.partition("about ")[2].partition(" of")[0]
-            yield {"copies": times, "reading, s": read.seconds, "reading, MB": read.megabytes, "fit, s": fit.seconds, "fit, MB": fit.megabytes, "foretold": foretold}
+            yield {
+                "copies": times,
+                "reading, s": read.seconds,
+                "reading, MB": read.megabytes,
+                "fit, s": fit.seconds,
+                "fit, MB": fit.megabytes,
+                "foretold": foretold,
+            }
             path.unlink()
 
     corpus = largest(lab.dated())
@@ -122,16 +175,31 @@ def growth(lab: Lab) -> None:
 
 
 def python(lab: Lab) -> None:
-    import pandas as pd
-
     import chronosage
+    import pandas as pd
 
     corpus = min(lab.dated(), key=lambda path: path.stat().st_size)
     frame, model = pd.DataFrame(records(corpus)), chronosage.ChronoSAGE(20, verbose=False)
-    ours, command = best_of(2, lambda: model.fit(frame["text"], dates=frame["date"])), best_of(2, lambda: lab.fit(corpus, "-k", 20))
-    one = statistics.median(best_of(1, lambda: model.transform(["the tax on wheat and corn"], dates=["1990"])) for _ in range(500))
-    loading = float(execute(sys.executable, "-c", "import time; t = time.perf_counter(); import chronosage; print(time.perf_counter() - t)").output)
+    ours, command = (
+        best_of(2, lambda: model.fit(frame["text"], dates=frame["date"])),
+        best_of(2, lambda: lab.fit(corpus, "-k", 20)),
+    )
+    one = statistics.median(
+        best_of(1, lambda: model.transform(["the tax on wheat and corn"], dates=["1990"])) for _ in range(500)
+    )
+    loading = float(
+        execute(
+            sys.executable,
+            "-c",
+            "import time; t = time.perf_counter(); import chronosage; print(time.perf_counter() - t)",
+        ).output
+    )
     small = write_records(lab.work / "small.jsonl", itertools.islice(records(shortest(lab)), 0, 20_000, 20))
     whole = best_of(3, lambda: lab.fit(small, "--report", lab.work / "small.html"))
-    figures = {"fit from pandas, over the command's": ours / command, "transform one, ms": 1e3 * one, "import, ms": 1e3 * loading, "1,000 short texts to a report, s": whole}
+    figures = {
+        "fit from pandas, over the command's": ours / command,
+        "transform one, ms": 1e3 * one,
+        "import, ms": 1e3 * loading,
+        "1,000 short texts to a report, s": whole,
+    }
     show("Python, and small jobs", [figures])

@@ -12,8 +12,8 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "chronosage"]
-FARM = "wheat harvest farm cattle corn soil barn café".split()
-NEWS = "message office network signal operator cable station wire".split()
+FARM = ["wheat", "harvest", "farm", "cattle", "corn", "soil", "barn", "café"]
+NEWS = ["message", "office", "network", "signal", "operator", "cable", "station", "wire"]
 
 
 def story(rows=300):
@@ -37,7 +37,9 @@ def run(*arguments, status=0, **options):
 
 
 def table(*arguments):
-    return pd.read_csv(io.StringIO(run(*arguments, "--format", "csv").stdout), dtype={"period": str, "peak": str, "id": str})
+    return pd.read_csv(
+        io.StringIO(run(*arguments, "--format", "csv").stdout), dtype={"period": str, "peak": str, "id": str}
+    )
 
 
 def require(found, what):

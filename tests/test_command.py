@@ -51,7 +51,9 @@ def test_infer_repeats_documents_and_leaves_the_model_alone(model, clean):
     assert model.read_bytes() == before
 
 
-@pytest.mark.parametrize("options", [["-k", 0], ["--period", "fortnight"], ["--alpha", -1], ["--label", "id"], ["--language", "xx"]])
+@pytest.mark.parametrize(
+    "options", [["-k", 0], ["--period", "fortnight"], ["--alpha", -1], ["--label", "id"], ["--language", "xx"]]
+)
 def test_impossible_settings_are_usage_errors(options, clean, tmp_path):
     assert str(options[0]).lstrip("-") in run("fit", clean, *options, "-o", tmp_path / "m", status=2).stderr
     assert not list(tmp_path.iterdir())
@@ -64,7 +66,11 @@ def test_missing_and_foreign_files_are_named(clean, tmp_path):
 
 def test_no_output_overwrites_an_input(model, clean, tmp_path):
     os.link(clean, tmp_path / "same.csv")
-    for arguments in (["fit", clean, "-o", tmp_path / "same.csv"], ["topics", model, "-o", model], ["report", model, "--texts", clean, "-o", clean]):
+    for arguments in (
+        ["fit", clean, "-o", tmp_path / "same.csv"],
+        ["topics", model, "-o", model],
+        ["report", model, "--texts", clean, "-o", clean],
+    ):
         assert "is an input" in run(*arguments, status=2).stderr
 
 
@@ -108,13 +114,17 @@ def test_a_killed_fit_resumes_to_the_same_bytes(clean, tmp_path):
     assert not state.exists()
 
 
-@pytest.mark.parametrize("names", ["Topic;Name\n1;News, wire\n0;Farms\n", "0,Farms\n1,News, wire\n", "Farms\nNews, wire\n"])
+@pytest.mark.parametrize(
+    "names", ["Topic;Name\n1;News, wire\n0;Farms\n", "0,Farms\n1,News, wire\n", "Farms\nNews, wire\n"]
+)
 def test_names_reach_the_tables(names, model, tmp_path):
     (tmp_path / "names").write_text(names)
     assert table("topics", model, "--top", 1, "--names", tmp_path / "names").name.tolist() == ["Farms", "News, wire"]
 
 
-@pytest.mark.parametrize("options", [[], ["--topic", 1], ["timeline", "--topic", 1], ["changes"], ["periods"], ["--word", "internet"]])
+@pytest.mark.parametrize(
+    "options", [[], ["--topic", 1], ["timeline", "--topic", 1], ["changes"], ["periods"], ["--word", "internet"]]
+)
 def test_figures_are_svg_files(options, model):
     assert "199" in "".join(ElementTree.fromstring(run("plot", model, *options).stdout).itertext())
 
@@ -129,13 +139,21 @@ def test_labels_are_kept_inferred_and_scored(tmp_path):
     noisy = np.where(frame.index % 7 == 0, "Other", truth)
     frame.assign(kind=noisy).to_csv(tmp_path / "all.csv", index=False)
     found = table("evaluate", path, "--held-out", tmp_path / "all.csv").set_index("metric").value
-    expected = [(noisy == truth).mean(), f1_score(noisy, truth, average="macro"), normalized_mutual_info_score(noisy, truth)]
+    expected = [
+        (noisy == truth).mean(),
+        f1_score(noisy, truth, average="macro"),
+        normalized_mutual_info_score(noisy, truth),
+    ]
     assert found[["accuracy", "macro_f1", "nmi"]].tolist() == pytest.approx(expected, abs=1e-5)
 
 
 def test_empty_clusters_are_dropped(clean, tmp_path):
     run("fit", clean, "--model", "naive-bayes", "-k", 30, "-o", tmp_path / "m")
-    assert table("topics", tmp_path / "m").topic.nunique() == table("documents", tmp_path / "m", "--top", 1).topic.nunique() < 10
+    assert (
+        table("topics", tmp_path / "m").topic.nunique()
+        == table("documents", tmp_path / "m", "--top", 1).topic.nunique()
+        < 10
+    )
 
 
 def test_npmi_agrees_with_gensim(tmp_path):
@@ -143,12 +161,17 @@ def test_npmi_agrees_with_gensim(tmp_path):
     from gensim.models import CoherenceModel
 
     draw = np.random.default_rng(1)
-    texts = [[f"w{word}" for word in draw.integers(0, 14, 8) + 5 * (row % 3)] + [f"w{draw.integers(24)}"] * 2 for row in range(3000)]
+    texts = [
+        [f"w{word}" for word in draw.integers(0, 14, 8) + 5 * (row % 3)] + [f"w{draw.integers(24)}"] * 2
+        for row in range(3000)
+    ]
     (path := tmp_path / "t.txt").write_text("\n".join(["text", *map(" ".join, texts)]))
     run("fit", path, "--model", "lda", "-k", 3, "--tokenized", "--sweeps", 50, "-o", tmp_path / "m")
     ours = table("evaluate", tmp_path / "m", "--reference", path, "--per-topic")
     lists = [words.split() for words in ours.words]
-    theirs = CoherenceModel(topics=lists, texts=texts, dictionary=Dictionary(texts), coherence="c_npmi", window_size=99, processes=1)
+    theirs = CoherenceModel(
+        topics=lists, texts=texts, dictionary=Dictionary(texts), coherence="c_npmi", window_size=99, processes=1
+    )
     assert ours.npmi_mean.tolist() == pytest.approx(theirs.get_coherence_per_topic(), abs=1e-5)
 
 

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 
+import chronosage
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -20,8 +21,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from support import ROOT, run, story, table
-
-import chronosage
 
 FRAME = story()
 TIMES = pd.to_datetime(FRAME.date)
@@ -80,13 +79,19 @@ def test_files_tokens_and_counts(fitted, clean):
     assert np.array_equal(estimator().fit(tokens, dates=TIMES).components_, fitted.components_)
     counted = estimator().fit(counts, dates=TIMES, vocabulary=counter.get_feature_names_out())
     assert counted.vocabulary_ == counter.get_feature_names_out().tolist()
-    assert np.array_equal(counted.components_, fitted.components_[:, [fitted.vocabulary_.index(word) for word in counted.vocabulary_]])
+    assert np.array_equal(
+        counted.components_, fitted.components_[:, [fitted.vocabulary_.index(word) for word in counted.vocabulary_]]
+    )
     assert np.array_equal(counted.transform(counts, dates=TIMES), fitted.transform(FRAME))
 
 
-@pytest.mark.parametrize("column", [list, pd.Series, pl.Series, pa.array, lambda cells: pd.Series(cells, dtype="string")])
+@pytest.mark.parametrize(
+    "column", [list, pd.Series, pl.Series, pa.array, lambda cells: pd.Series(cells, dtype="string")]
+)
 def test_missing_values_never_shift_rows(column):
-    model = chronosage.ChronoSAGE(1).fit(column(["war", None, "tax", "war"]), dates=pd.to_datetime(["2001", "2001", None, "2002"]))
+    model = chronosage.ChronoSAGE(1).fit(
+        column(["war", None, "tax", "war"]), dates=pd.to_datetime(["2001", "2001", None, "2002"])
+    )
     rows = model.documents()
     assert rows.topic.notna().tolist() == [True, False, True, True]
     assert rows.period.fillna("").tolist() == ["2001", "2001", "", "2002"]
@@ -95,7 +100,9 @@ def test_missing_values_never_shift_rows(column):
 def test_scikit_learns_tools():
     pipeline = make_pipeline(CountVectorizer(), chronosage.LDA(2, sweeps=50), LogisticRegression())
     assert clone(pipeline).fit(FRAME.text, IS_NEWS).score(FRAME.text, IS_NEWS) == 1
-    search = GridSearchCV(estimator(), {"n_topics": [1, 2]}, cv=KFold(2, shuffle=True, random_state=0), n_jobs=2).fit(FRAME)
+    search = GridSearchCV(estimator(), {"n_topics": [1, 2]}, cv=KFold(2, shuffle=True, random_state=0), n_jobs=2).fit(
+        FRAME
+    )
     assert search.best_params_ == {"n_topics": 2}
     assert cross_val_score(chronosage.NaiveBayes(), FRAME.text, IS_NEWS.astype(int), cv=2).tolist() == [1, 1]
 
@@ -160,5 +167,10 @@ def test_import_loads_no_heavy_library():
 def test_the_tutorial_runs(tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL)), {})
+    exec(
+        "\n".join(
+            re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
+        ),
+        {},
+    )
     assert "<svg" in (tmp_path / "war.svg").read_text(encoding="utf-8")

@@ -40,7 +40,9 @@ TEXTS = {
     "blank.csv": CSV.replace("\nd5,", "\n\n,,\nd5,") + ",,\n\n",
     "header.csv": FRAME[["text", "id", "date"]].to_csv(index=False, header=[" TEXT ", "Id", "Publication Date"]),
     "index.csv": FRAME.to_csv(),
-    "markup.csv": FRAME.assign(text="<p class='x'>" + FRAME.text + "<br>&nbsp;https://x.org/farm</p>").to_csv(index=False),
+    "markup.csv": FRAME.assign(text="<p class='x'>" + FRAME.text + "<br>&nbsp;https://x.org/farm</p>").to_csv(
+        index=False
+    ),
     "capitals.csv": FRAME.assign(text=FRAME.text.str.upper()).to_csv(index=False),
     "lines.jsonl": FRAME.to_json(orient="records", lines=True),
     "array.json": FRAME.to_json(orient="records", indent=2),
@@ -106,8 +108,12 @@ def test_a_folder_of_texts(name, tmp_path, expected):
 def test_a_bag_of_words(tmp_path, expected):
     bags = [Counter(text.lower().translate({ord(sign): "" for sign in '",.'}).split()) for text in FRAME.text]
     words = sorted(set().union(*bags))
-    entries = [f"{row} {words.index(word) + 1} {count}" for row, bag in enumerate(bags, 1) for word, count in bag.items()]
-    (path := tmp_path / "docword.story.txt").write_text("\n".join(map(str, [len(bags), len(words), len(entries), *entries])))
+    entries = [
+        f"{row} {words.index(word) + 1} {count}" for row, bag in enumerate(bags, 1) for word, count in bag.items()
+    ]
+    (path := tmp_path / "docword.story.txt").write_text(
+        "\n".join(map(str, [len(bags), len(words), len(entries), *entries]))
+    )
     (tmp_path / "vocab.story.txt").write_text("\n".join(words), encoding="utf-8")
     FRAME[["id", "date"]].to_csv(tmp_path / "dates.csv", index=False)
     assert fitted(tmp_path, path, "--metadata", tmp_path / "dates.csv") == expected
@@ -158,7 +164,9 @@ def test_spans_start_at_since_and_rows_outside_keep_their_place(clean, tmp_path)
 
 
 def test_an_endless_record_is_refused_under_a_memory_cap(tmp_path):
-    (path := tmp_path / "long.csv.gz").write_bytes(gzip.compress(b"date,text\n2001,") + gzip.compress(b"war " * 2**22) * 100)
+    (path := tmp_path / "long.csv.gz").write_bytes(
+        gzip.compress(b"date,text\n2001,") + gzip.compress(b"war " * 2**22) * 100
+    )
     capped = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))}
     assert "limit of 64 MB" in run("fit", path, "--dry-run", "--threads", 2, status=1, **capped).stderr
 
@@ -172,7 +180,12 @@ def vocabulary(tmp_path, texts, *options):
 @pytest.mark.parametrize(
     ("language", "text", "kept", "dropped"),
     [
-        ("German", "Die Regierung hat den Haushalt und die Steuer für das Jahr mit der Mehrheit beschlossen.", "steuer", "die"),
+        (
+            "German",
+            "Die Regierung hat den Haushalt und die Steuer für das Jahr mit der Mehrheit beschlossen.",
+            "steuer",
+            "die",
+        ),
         ("French", "Le gouvernement a voté le budget de l'État et les impôts pour la fin de l’année.", "état", "les"),
         ("Japanese", "政府は今年の予算を決定しました。これは経済のための重要な政策です。", "経済", "これ"),
         ("Chinese", "我们的政府决定了今年的预算，这是一个重要的经济政策。", "经济", "的"),
@@ -191,7 +204,9 @@ def test_stems_show_as_their_commonest_word(tmp_path):
 
 
 def test_phrases_are_joined_in_new_text_too(tmp_path):
-    words, _ = vocabulary(tmp_path, [f"Climate change: {text}" for text in FRAME.text[:40]] + list(FRAME.text), "--phrases")
+    words, _ = vocabulary(
+        tmp_path, [f"Climate change: {text}" for text in FRAME.text[:40]] + list(FRAME.text), "--phrases"
+    )
     assert {word for word in words if "_" in word} == {"climate_change"}
     (new := tmp_path / "new.csv").write_text("text\nClimate change\nclimate\n")
     assert table("infer", tmp_path / "m", new).topic.notna().tolist() == [True, False]

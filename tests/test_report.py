@@ -28,7 +28,10 @@ def visit(browser):
         page = context.new_page()
         for event in ("console", "pageerror", "dialog"):
             page.on(event, faults.append)
-        page.on("request", lambda request: request.url.startswith((path.as_uri(), "blob:", "data:")) or faults.append(request))
+        page.on(
+            "request",
+            lambda request: request.url.startswith((path.as_uri(), "blob:", "data:")) or faults.append(request),
+        )
         page.goto(path.as_uri())
         return page
 
@@ -85,7 +88,9 @@ def test_charts_and_their_data_can_be_saved(visit, report, model):
 
 def test_markup_is_shown_as_text(visit, tmp_path):
     frame = story(900)
-    frame = frame.assign(text=frame.text.str.replace("internet", f" {ATTACK} "), id=ATTACK, date=frame.date.str[:4] + ATTACK)
+    frame = frame.assign(
+        text=frame.text.str.replace("internet", f" {ATTACK} "), id=ATTACK, date=frame.date.str[:4] + ATTACK
+    )
     frame.to_csv(texts := tmp_path / "t.csv", index=False)
     (names := tmp_path / "names.txt").write_text(f"{ATTACK}\n'\"><svg onload=alert(1)>")
     run("fit", texts, "-k", 2, "--tokenized", "--period", "label", "-o", tmp_path / "m")
@@ -101,7 +106,12 @@ def test_markup_is_shown_as_text(visit, tmp_path):
 
 @pytest.mark.parametrize(
     ("dates", "options"),
-    [(None, ["--model", "lda"]), (None, ["--model", "naive-bayes"]), ("2001", []), ("many", ["--period", "label", "-k", 300, "--sweeps", 5])],
+    [
+        (None, ["--model", "lda"]),
+        (None, ["--model", "naive-bayes"]),
+        ("2001", []),
+        ("many", ["--period", "label", "-k", 300, "--sweeps", 5]),
+    ],
 )
 def test_every_view_fits_a_phone(dates, options, visit, tmp_path):
     frame = story(700).assign(date=[row // 2 for row in range(700)] if dates == "many" else dates).dropna(axis=1)
@@ -109,7 +119,13 @@ def test_every_view_fits_a_phone(dates, options, visit, tmp_path):
     run("fit", tmp_path / "t.csv", *options, "-o", tmp_path / "m", "--report", tmp_path / "r.html")
     page = visit(tmp_path / "r.html")
     page.set_viewport_size({"width": 360, "height": 700})
-    for view, heading in [("topic/1", "1 "), ("search/w", "“w”"), ("methods", "Methods"), ("periods", "Periods" if dates else "Topics"), ("by/peak", "Topics")]:
+    for view, heading in [
+        ("topic/1", "1 "),
+        ("search/w", "“w”"),
+        ("methods", "Methods"),
+        ("periods", "Periods" if dates else "Topics"),
+        ("by/peak", "Topics"),
+    ]:
         page.evaluate(f"location.hash = '#/{view}'")
         expect(page.locator("h1")).to_contain_text(heading)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -122,4 +138,7 @@ def test_passages_need_the_fitted_texts(model, tmp_path):
     assert frame.text[0][4:30] not in (tmp_path / "r.html").read_text(encoding="utf-8")
     for other in (frame[1:], frame[::-1], frame.assign(date="1990")):
         other.to_csv(tmp_path / "t.csv", index=False)
-        assert "not the texts" in run("report", model, "--texts", tmp_path / "t.csv", "-o", tmp_path / "r.html", status=1).stderr
+        assert (
+            "not the texts"
+            in run("report", model, "--texts", tmp_path / "t.csv", "-o", tmp_path / "r.html", status=1).stderr
+        )

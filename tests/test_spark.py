@@ -4,15 +4,14 @@ import os
 import shutil
 import sys
 
+import chronosage
+import chronosage.spark
 import numpy as np
 import pandas as pd
 import pytest
+from chronosage.spark import _rounds
 from pyspark.sql import SparkSession
 from support import require, story
-
-import chronosage
-import chronosage.spark
-from chronosage.spark import _rounds
 
 FRAME = story(900).assign(speech=lambda frame: frame.index // 5)
 FRAME.loc[[3, 4], ["text", "date"]] = [[None, "1990"], ["wheat", None]]
@@ -22,10 +21,14 @@ OPTIONS = {"n_topics": 2, "period": "year", "iterations": 2, "group": "speech"}
 @pytest.fixture(scope="module")
 def spark(tmp_path_factory):
     require(shutil.which("java"), "Java")
-    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable, SPARK_WORKER_DIR=str(tmp_path_factory.mktemp("work")))
+    os.environ.update(
+        SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable, SPARK_WORKER_DIR=str(tmp_path_factory.mktemp("work"))
+    )
     builder = SparkSession.builder.master("local-cluster[2,1,1024]")
     settings = {"spark.ui.enabled": "false", "spark.driver.host": "127.0.0.1", "spark.sql.shuffle.partitions": "2"}
-    session = builder.config(map=settings | {"spark.executorEnv.PYTHONPATH": os.environ.get("PYTHONPATH", "")}).getOrCreate()
+    session = builder.config(
+        map=settings | {"spark.executorEnv.PYTHONPATH": os.environ.get("PYTHONPATH", "")}
+    ).getOrCreate()
     yield session
     session.stop()
 
@@ -70,7 +73,7 @@ def test_a_retried_task_and_another_partitioning_change_nothing(fitted, frame, t
     monkeypatch.setattr(_rounds, "run_part", fail_once)
     again = chronosage.spark.fit(frame.repartition(3), sample_tokens=2500, **OPTIONS)
     assert os.path.exists(marker)
-    assert again.model_.__getnewargs__() == fitted.model_.__getnewargs__()
+    assert again.model_.to_bytes() == fitted.model_.to_bytes()
 
 
 def test_more_parts_change_only_the_rounding(fitted, frame, monkeypatch):

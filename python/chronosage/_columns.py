@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .errors import InputError
@@ -25,7 +25,11 @@ def header(value: Any) -> list[str] | None:
     """The column names of a table; None for anything else."""
     if isinstance(value, Mapping):
         return [str(name) for name in value]
-    names = getattr(value, "column_names", None) if _library(value) == "pyarrow" else getattr(type(value), "columns", None) and value.columns
+    names = (
+        getattr(value, "column_names", None)
+        if _library(value) == "pyarrow"
+        else getattr(type(value), "columns", None) and value.columns
+    )
     return None if names is None else [str(name) for name in names]
 
 
@@ -51,7 +55,7 @@ def cell(value: Any) -> str:
 
 
 def values(column: Any) -> list[Any]:
-    if isinstance(column, str | bytes | Mapping) or not isinstance(column, Iterable):
+    if isinstance(column, str | bytes | Mapping) or not hasattr(column, "__iter__"):
         raise InputError(f"expected a column with a value for each row, not {type(column).__name__}")
     if getattr(getattr(column, "dtype", None), "kind", "") == "M":
         import numpy as np
@@ -60,15 +64,25 @@ def values(column: Any) -> list[Any]:
         local = getattr(column, "dt", column).tz_localize(None) if _library(column) == "pandas" else column
         moments = np.asarray(local)
         coarse = np.datetime_data(moments.dtype)[0] in ("Y", "M")
-        return list(np.where(np.isnat(moments), "", moments.astype(moments.dtype if coarse else "M8[D]").astype(str)).tolist())
-    convert = next((getattr(column, name) for name in ("to_pylist", "tolist", "to_list") if hasattr(column, name)), None)
+        return list(
+            np.where(np.isnat(moments), "", moments.astype(moments.dtype if coarse else "M8[D]").astype(str)).tolist()
+        )
+    convert = next(
+        (getattr(column, name) for name in ("to_pylist", "tolist", "to_list") if hasattr(column, name)), None
+    )
     return list(convert() if convert else column)
 
 
 def _arrow_buffers(column: Any) -> list[tuple[Any, Any]] | None:
     """The offsets and characters of a column of strings that Arrow holds, which are read in place."""
-    held = getattr(getattr(column, "array", None), "__arrow_array__", None) if getattr(getattr(column, "dtype", None), "storage", "") == "pyarrow" else None
-    array = held() if held else column.to_arrow() if _library(column) == "polars" and "pyarrow" in sys.modules else column
+    held = (
+        getattr(getattr(column, "array", None), "__arrow_array__", None)
+        if getattr(getattr(column, "dtype", None), "storage", "") == "pyarrow"
+        else None
+    )
+    array = (
+        held() if held else column.to_arrow() if _library(column) == "polars" and "pyarrow" in sys.modules else column
+    )
     if _library(array) != "pyarrow" or "string" not in str(array.type).partition("<")[0]:
         return None
     import numpy as np

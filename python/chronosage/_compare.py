@@ -60,5 +60,7 @@ def compare(
     counts = [n_topics] if isinstance(n_topics, int) else list(n_topics)
     contest = names, counts, runs, json.dumps(rank), shared._settings()
     with progress(shared.verbose) as shown:
-        table, topics, helps, summary, svg = _core.compare(given, outside, shared._preparation(has_tokens), contest, shared._run(shown))
+        table, topics, helps, summary, svg = _core.compare(
+            given, outside, shared._preparation(has_tokens), contest, shared._run(shown)
+        )
     return Comparison(frame(table), topics, helps, "\n".join(summary), Figure(svg))

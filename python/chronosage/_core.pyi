@@ -3,8 +3,19 @@ from os import PathLike
 from typing import Any, Self, TypeAlias, final
 
 __all__ = [
-    "Driver", "Model", "Task", "Texts", "__version__", "add_sums", "check_for_cluster", "command", "compare",
-    "find_columns", "fit", "settle_dates", "survey_dates",
+    "Driver",
+    "Model",
+    "Task",
+    "Texts",
+    "__version__",
+    "add_sums",
+    "check_for_cluster",
+    "command",
+    "compare",
+    "find_columns",
+    "fit",
+    "settle_dates",
+    "survey_dates",
 ]
 __version__: str
 
@@ -23,6 +34,7 @@ class Texts:
 @final
 class Model:
     def __new__(cls, data: bytes) -> Self: ...
+    def to_bytes(self) -> bytes: ...
     def __getnewargs__(self) -> tuple[bytes]: ...
     @staticmethod
     def load(path: _Path) -> Model: ...
@@ -39,7 +51,9 @@ class Model:
     def table(self, name: str, selected: _Selected, words: Sequence[str]) -> _Table: ...
     def transform(self, texts: Texts, run: _Run) -> bytearray: ...
     def infer(self, texts: Texts, selected: _Selected, run: _Run) -> _Table: ...
-    def evaluate(self, texts: tuple[Texts | None, Texts | None], by: str, ranking: str, run: _Run) -> tuple[_Table, list[str]]: ...
+    def evaluate(
+        self, texts: tuple[Texts | None, Texts | None], by: str, ranking: str, run: _Run
+    ) -> tuple[_Table, list[str]]: ...
     def report(self, texts: Texts | None, title: str | None, run: _Run) -> str: ...
     def plot(self, figure: str, selected: _Selected, words: Sequence[str]) -> str: ...
 
@@ -52,7 +66,15 @@ class Task:
 
 @final
 class Driver:
-    def __new__(cls, dates: Sequence[tuple[Any, ...]], texts: list[str], input: str, preparation: _Preparing, settings: str, run: _Run) -> Self: ...
+    def __new__(
+        cls,
+        dates: Sequence[tuple[Any, ...]],
+        texts: list[str],
+        input: str,
+        preparation: _Preparing,
+        settings: str,
+        run: _Run,
+    ) -> Self: ...
     def word_limits(self) -> tuple[int, int | None]: ...
     def set_vocabulary(self, words: Sequence[tuple[Any, ...]]) -> None: ...
     def start(self, slots: Sequence[tuple[Any, ...]], groups: int, sample: _Passages, run: _Run) -> None: ...
@@ -61,7 +83,11 @@ class Driver:
 
 def fit(texts: Texts, preparation: _Preparing, settings: str, run: _Run) -> tuple[Model, list[str]]: ...
 def compare(
-    texts: Texts, reference: Texts | None, preparation: _Preparing, contest: tuple[list[str], list[int], int, str, str], run: _Run
+    texts: Texts,
+    reference: Texts | None,
+    preparation: _Preparing,
+    contest: tuple[list[str], list[int], int, str, str],
+    run: _Run,
 ) -> tuple[_Table, int, bool | None, list[str], str]: ...
 def find_columns(header: list[str], input: str, require_dates: bool) -> tuple[list[int], list[int | None]]: ...
 def command(arguments: list[str]) -> int: ...

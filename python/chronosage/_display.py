@@ -82,7 +82,8 @@ class Report:
         from html import escape
 
         style = "width:100%;height:46rem;border:1px solid #ccc"
-        return f'<iframe title="Report" sandbox="allow-scripts allow-downloads" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
+        attributes = f'title="Report" sandbox="allow-scripts allow-downloads" style="{style}"'
+        return f'<iframe {attributes} srcdoc="{escape(self.html)}"></iframe>'
 
 
 def _write(path: Path, text: str) -> None:

@@ -29,7 +29,16 @@ class TopicModel(Results):
     strings, years, `datetime` or `datetime64`. A missing text or date keeps its row.
     """
 
-    def fit(self, X: Any, y: Any = None, *, dates: Any = None, ids: Any = None, groups: Any = None, vocabulary: Iterable[str] | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        dates: Any = None,
+        ids: Any = None,
+        groups: Any = None,
+        vocabulary: Iterable[str] | None = None,
+    ) -> Self:
         """Fits the texts `X`. Rows that share a group are not independent evidence.
 
         `y` is used only by `NaiveBayes`. `vocabulary` names the columns of a count matrix.
@@ -46,7 +55,9 @@ class TopicModel(Results):
         labels = y if isinstance(self, NaiveBayes) else None
         texts, has_tokens = self._texts(X, (dates, ids, groups, labels), is_fit=True, words=words)
         with progress(self.verbose) as shown:
-            model, cautions = _core.fit(texts, self._preparation(has_tokens), self._settings(), self._run(shown, is_fit=True))
+            model, cautions = _core.fit(
+                texts, self._preparation(has_tokens), self._settings(), self._run(shown, is_fit=True)
+            )
         if self.checkpoint is not None:
             with suppress(FileNotFoundError):
                 os.remove(self.checkpoint)
@@ -170,7 +181,8 @@ class NaiveBayes(TopicModel):
 
     def predict(self, X: Any, *, dates: Any = None) -> NDArray[Any]:
         """Each text's likeliest class."""
-        return self.classes_.take(self.predict_proba(X, dates=dates).argmax(axis=1))
+        likeliest: NDArray[np.intp] = self.predict_proba(X, dates=dates).argmax(axis=1)
+        return self.classes_[likeliest]
 
     def score(self, X: Any, y: Any = None, *, dates: Any = None) -> float:
         """The accuracy on the rows that have a label; without labels, as for the other models."""
@@ -190,6 +202,8 @@ def load(path: Path) -> TopicModel:
     """Opens a model file, as the estimator that would fit it again."""
     model = _core.Model.load(path)
     settings = json.loads(model.info())["settings"]
-    parameters = {own: settings[name] for own, name in SETTINGS.items()} | {name: settings[name] for name in (*PREPARATION, *INPUT)}
+    parameters = {own: settings[name] for own, name in SETTINGS.items()} | {
+        name: settings[name] for name in (*PREPARATION, *INPUT)
+    }
     parameters |= {"text": settings["text"] or None, "stop_words": model.strings("stop_words")}
     return estimator_of(settings["model"])(**parameters)._adopt(model)

@@ -20,8 +20,33 @@ Path = str | os.PathLike[str]
 SETTINGS = {"n_topics": "topics", "random_state": "seed"} | {
     name: name for name in ("paper", "sweeps", "iterations", "alpha", "beta", "sampler", "no_documents")
 }
-PREPARATION = ("period", "since", "until", "language", "stem", "phrases", "split", "passage_words", "tokenized", "min_docs", "max_words")
-INPUT = ("text", "date", "id", "group", "label", "date_format", "skip_bad_dates", "encoding", "delimiter", "no_quotes", "lines", "sheet")
+PREPARATION = (
+    "period",
+    "since",
+    "until",
+    "language",
+    "stem",
+    "phrases",
+    "split",
+    "passage_words",
+    "tokenized",
+    "min_docs",
+    "max_words",
+)
+INPUT = (
+    "text",
+    "date",
+    "id",
+    "group",
+    "label",
+    "date_format",
+    "skip_bad_dates",
+    "encoding",
+    "delimiter",
+    "no_quotes",
+    "lines",
+    "sheet",
+)
 #: Fewer texts than this are not worth starting threads for.
 FEW_TEXTS = 64
 
@@ -114,7 +139,11 @@ class Parameters:
         return self
 
     def __repr__(self) -> str:
-        given = (f"{field.name}={value!r}" for field in fields(self) if repr(value := getattr(self, field.name)) != repr(field.default))
+        given = (
+            f"{field.name}={value!r}"
+            for field in fields(self)
+            if repr(value := getattr(self, field.name)) != repr(field.default)
+        )
         return f"{type(self).__name__}({', '.join(given)})"
 
     def _settings(self) -> str:
@@ -127,7 +156,9 @@ class Parameters:
         return encode(chosen), stops if stops is None or isinstance(stops, str | os.PathLike) else list(stops)
 
     def _input(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in INPUT} | {"text": [self.text] if isinstance(self.text, str) else self.text}
+        return {name: getattr(self, name) for name in INPUT} | {
+            "text": [self.text] if isinstance(self.text, str) else self.text
+        }
 
     def _run(self, progress: Progress | None, texts: _core.Texts | None = None, is_fit: bool = False) -> _core._Run:
         threads = self.n_jobs
@@ -135,18 +166,31 @@ class Parameters:
             threads = max((os.cpu_count() or 1) + 1 + threads, 1)
         if texts is not None and 0 < texts.rows() < FEW_TEXTS:
             threads = 1
-        return threads, self.max_memory and int(self.max_memory * 1e9) or None, self.checkpoint if is_fit else None, progress
+        return (
+            threads,
+            (self.max_memory and int(self.max_memory * 1e9)) or None,
+            self.checkpoint if is_fit else None,
+            progress,
+        )
 
-    def _texts(self, source: Any, others: Sequence[Any] = (), *, is_fit: bool = False, words: Sequence[str] = ()) -> tuple[_core.Texts, bool]:
+    def _texts(
+        self, source: Any, others: Sequence[Any] = (), *, is_fit: bool = False, words: Sequence[str] = ()
+    ) -> tuple[_core.Texts, bool]:
         """The texts, and whether they came as tokens. `others` are their dates, ids, groups and labels.
 
         Texts that are not being fitted need not have every column that the parameters name.
         """
         chosen, others = self._input(), [*others, None, None, None, None][:4]
         paths = [source] if isinstance(source, str | os.PathLike) else source
-        if isinstance(paths, list | tuple) and paths and (paths is not source or all(isinstance(path, os.PathLike) for path in paths)):
+        if (
+            isinstance(paths, list | tuple)
+            and paths
+            and (paths is not source or all(isinstance(path, os.PathLike) for path in paths))
+        ):
             if any(column is not None for column in others):
-                raise InputError("a file has its own columns; name them with date=, id=, group= or label= (one text goes in a list)")
+                raise InputError(
+                    "a file has its own columns; name them with date=, id=, group= or label= (one text goes in a list)"
+                )
             # The core falls back on the fitted columns by itself.
             own = chosen if is_fit else {name: chosen[name] for name in ("skip_bad_dates", "encoding", "no_quotes")}
             return _core.Texts(encode(own), paths, self.metadata, []), False
@@ -156,7 +200,9 @@ class Parameters:
             source, others = self._from_table(source, others, is_fit)
             source, has_tokens = _columns.convert(source)
         columns = [source, *(None if column is None else _columns.convert(column)[0] for column in others)]
-        return _core.Texts(encode(chosen if is_fit else {"skip_bad_dates": self.skip_bad_dates}), [], None, columns), has_tokens
+        return _core.Texts(
+            encode(chosen if is_fit else {"skip_bad_dates": self.skip_bad_dates}), [], None, columns
+        ), has_tokens
 
     def _from_table(self, table: Any, others: list[Any], is_fit: bool) -> tuple[Any, list[Any]]:
         if (names := _columns.header(table)) is None:
@@ -164,8 +210,13 @@ class Parameters:
         chosen = self._input()
         if not is_fit:
             chosen |= {role: None for role in ("date", "id", "group", "label") if chosen[role] not in names}
-        texts, positions = _core.find_columns(names, encode(chosen), is_fit and self._kind == "chronosage" and others[0] is None)
-        found = (given if given is not None or at is None else _columns.column_at(table, at) for given, at in zip(others, positions, strict=True))
+        texts, positions = _core.find_columns(
+            names, encode(chosen), is_fit and self._kind == "chronosage" and others[0] is None
+        )
+        found = (
+            given if given is not None or at is None else _columns.column_at(table, at)
+            for given, at in zip(others, positions, strict=True)
+        )
         if len(texts) == 1:
             return _columns.column_at(table, texts[0]), list(found)
         parts = (map(_columns.cell, _columns.values(_columns.column_at(table, at))) for at in texts)

@@ -79,7 +79,9 @@ class Results(Parameters):
         """Each fitted row's main topics, largest first."""
         return frame(self._model.table("documents", selected(topic, top), ()))
 
-    def infer(self, texts: Any, *, dates: Any = None, ids: Any = None, topic: int | None = None, top: int | None = None) -> pd.DataFrame:
+    def infer(
+        self, texts: Any, *, dates: Any = None, ids: Any = None, topic: int | None = None, top: int | None = None
+    ) -> pd.DataFrame:
         """The same table for new texts."""
         given = self._new_texts(texts, dates, ids)
         with progress(self.verbose) as shown:
@@ -117,9 +119,19 @@ class Results(Parameters):
         """Gives topics names, which tables, figures, the report and a saved model then have."""
         if isinstance(names, str | os.PathLike):
             return self._adopt(self._model.named([], names))
-        return self._adopt(self._model.named(list(names.items() if isinstance(names, Mapping) else enumerate(names)), None))
+        return self._adopt(
+            self._model.named(list(names.items() if isinstance(names, Mapping) else enumerate(names)), None)
+        )
 
-    def report(self, path: Path | None = None, *, texts: Any = None, dates: Any = None, ids: Any = None, title: str | None = None) -> Report:
+    def report(
+        self,
+        path: Path | None = None,
+        *,
+        texts: Any = None,
+        dates: Any = None,
+        ids: Any = None,
+        title: str | None = None,
+    ) -> Report:
         """The report, also written to `path`. Given the fitted `texts` and `dates`, it quotes passages from them."""
         given = None if texts is None else self._new_texts(texts, dates, ids)
         with progress(self.verbose) as shown:
@@ -128,7 +140,14 @@ class Results(Parameters):
             report.save(path)
         return report
 
-    def plot(self, figure: str | None = None, *, topic: int | None = None, top: int | None = None, words: str | Sequence[str] = ()) -> Figure:
+    def plot(
+        self,
+        figure: str | None = None,
+        *,
+        topic: int | None = None,
+        top: int | None = None,
+        words: str | Sequence[str] = (),
+    ) -> Figure:
         """A figure: "trends", "timeline" (of one topic), "changes", "periods", or "word" (of `words`)."""
         kind = json.dumps(figure or ("word" if words else "trends"))
         return Figure(self._model.plot(kind, selected(topic, top), [words] if isinstance(words, str) else words))
@@ -163,7 +182,9 @@ class Results(Parameters):
         if period is not None and str(period) not in self.periods_:
             raise InputError(f"the model has no period {period!r}")
         words = {word: at for at, word in enumerate(self._model.strings("words"))}
-        table = floats(self._model.word_probabilities(None if period is None else self.periods_.index(str(period))), len(words))
+        table = floats(
+            self._model.word_probabilities(None if period is None else self.periods_.index(str(period))), len(words)
+        )
         if not self._matrix_words:
             return table
         # A column that was never used gets the zeros at the end.
@@ -179,4 +200,10 @@ class Results(Parameters):
         tables = floats(self._model.word_probabilities(None), len(words)), floats(rows[0], self.n_topics_)[lengths > 0]
         topics, shares = (table / table.sum(axis=1, keepdims=True, dtype=np.float64) for table in tables)
         counts = np.array(self._model.word_counts())
-        return {"topic_term_dists": topics, "doc_topic_dists": shares, "doc_lengths": lengths[lengths > 0], "vocab": words, "term_frequency": counts}
+        return {
+            "topic_term_dists": topics,
+            "doc_topic_dists": shares,
+            "doc_lengths": lengths[lengths > 0],
+            "vocab": words,
+            "term_frequency": counts,
+        }

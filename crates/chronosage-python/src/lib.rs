@@ -55,7 +55,9 @@ fn fit(
     })
 }
 
-/// Returns the table, the recommended number of topics, whether time helps, the summary and the figure.
+/// The table, the recommended number of topics, whether time helps, the summary and the figure.
+type Compared<'py> = (Bound<'py, PyDict>, usize, Option<bool>, Vec<String>, String);
+
 #[pyfunction]
 fn compare<'py>(
     py: Python<'py>,
@@ -64,7 +66,7 @@ fn compare<'py>(
     preparation: Preparing,
     contest: (Vec<String>, Vec<usize>, usize, String, String),
     run: Run,
-) -> PyResult<(Bound<'py, PyDict>, usize, Option<bool>, Vec<String>, String)> {
+) -> PyResult<Compared<'py>> {
     let (models, topics, runs, ranking, settings) = contest;
     let models = models.iter().map(|name| name.parse()).collect::<Result<_, _>>().map_err(raise)?;
     let (contest, preparation) = (

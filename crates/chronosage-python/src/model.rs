@@ -39,8 +39,12 @@ impl Model {
         py.detach(|| chronosage::Model::from_bytes(data)).map(Self).map_err(raise)
     }
 
+    fn to_bytes(&self, py: Python) -> Vec<u8> {
+        py.detach(|| self.0.to_bytes())
+    }
+
     fn __getnewargs__(&self, py: Python) -> (Vec<u8>,) {
-        (py.detach(|| self.0.to_bytes()),)
+        (self.to_bytes(py),)
     }
 
     #[staticmethod]

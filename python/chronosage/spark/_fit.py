@@ -29,7 +29,14 @@ PART_TOKENS = 4_000_000
 LEAST_SAMPLED = 20
 
 
-def fit(frame: DataFrame, *, model: str = "chronosage", sample_tokens: int = 3_000_000, partitions: int | None = None, **parameters: Any) -> TopicModel:
+def fit(
+    frame: DataFrame,
+    *,
+    model: str = "chronosage",
+    sample_tokens: int = 3_000_000,
+    partitions: int | None = None,
+    **parameters: Any,
+) -> TopicModel:
     """Fits `ChronoSAGE`, or with `model="sage"` `SAGE`, to a Spark frame. The texts stay on the cluster.
 
     Args:
@@ -44,7 +51,11 @@ def fit(frame: DataFrame, *, model: str = "chronosage", sample_tokens: int = 3_0
     if sample_tokens < 1 or (partitions is not None and partitions < 1):
         raise SettingError("sample_tokens and partitions must be at least 1")
     text, date, group, has_tokens = choose_columns(frame, estimator._input(), model == "chronosage")
-    reading, preparation, settings = encode(estimator._input()), estimator._preparation(has_tokens), estimator._settings()
+    reading, preparation, settings = (
+        encode(estimator._input()),
+        estimator._preparation(has_tokens),
+        estimator._settings(),
+    )
     _core.check_for_cluster(preparation, settings)
     rows = frame.select(text.alias("text"), date.alias("date"), sql.nullif(sql.trim(group), sql.lit("")).alias("group"))
     with ExitStack() as held, progress(estimator.verbose) as shown:
@@ -73,7 +84,9 @@ def fit(frame: DataFrame, *, model: str = "chronosage", sample_tokens: int = 3_0
     return estimator._adopt(fitted)
 
 
-def _vocabulary(rows: DataFrame, task: Broadcast[bytes], least_rows: int, most_words: int | None) -> list[tuple[Any, ...]]:
+def _vocabulary(
+    rows: DataFrame, task: Broadcast[bytes], least_rows: int, most_words: int | None
+) -> list[tuple[Any, ...]]:
     def count(batch: pa.RecordBatch) -> list[tuple[str, str, int, int]]:
         return _core.Task(task.value).count_words(as_texts(batch["text"], batch["date"]))
 
@@ -86,30 +99,49 @@ def _vocabulary(rows: DataFrame, task: Broadcast[bytes], least_rows: int, most_w
 
 
 def _encode(rows: DataFrame, task: Broadcast[bytes]) -> DataFrame:
-    """Passages. `unit` is shared by those of a group, or of one text; `lot` is a random number that follows from the words."""
+    """Passages. Those of a group or of one text share a `unit`; `lot` is a hash that stands in for chance."""
 
     def each_batch(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         encoder = _core.Task(task.value)
         for batch in batches:
             sources, slots, tokens, bags = encoder.encode(as_texts(batch["text"], batch["date"]))
             taken = batch.select(["group", "own"]).take(pa.array(sources, pa.int64()))
-            columns = {"slot": pa.array(slots, pa.int32()), "tokens": pa.array(tokens, pa.int64()), "bag": pa.array(bags, pa.binary())}
-            is_cut = pa.array([count is None or after is None for count, after in zip(tokens, [*tokens[1:], 0], strict=False)], pa.bool_())
+            columns = {
+                "slot": pa.array(slots, pa.int32()),
+                "tokens": pa.array(tokens, pa.int64()),
+                "bag": pa.array(bags, pa.binary()),
+            }
+            is_cut = pa.array(
+                [count is None or after is None for count, after in zip(tokens, [*tokens[1:], 0], strict=False)],
+                pa.bool_(),
+            )
             yield pa.record_batch(columns | {"group": taken["group"], "own": taken["own"], "is_cut": is_cut})
 
-    hashed = rows.select("text", "date", sql.when(sql.col("group").isNotNull(), sql.xxhash64("group")).alias("group"), sql.xxhash64("text").alias("own"))
+    hashed = rows.select(
+        "text",
+        "date",
+        sql.when(sql.col("group").isNotNull(), sql.xxhash64("group")).alias("group"),
+        sql.xxhash64("text").alias("own"),
+    )
     encoded = hashed.mapInArrow(each_batch, "slot int, tokens long, bag binary, group long, own long, is_cut boolean")
     unit = sql.coalesce("group", sql.when(sql.col("is_cut"), sql.col("own")))
     return encoded.select("slot", "tokens", "bag", unit.alias("unit"), sql.xxhash64("own", "bag", "slot").alias("lot"))
 
 
 def _census(encoded: DataFrame) -> list[Row]:
-    counts = sql.count("tokens"), sql.count_if(sql.col("tokens") == 0), sql.count("*").alias("passages"), sql.sum("tokens").alias("tokens")
+    counts = (
+        sql.count("tokens"),
+        sql.count_if(sql.col("tokens") == 0),
+        sql.count("*").alias("passages"),
+        sql.sum("tokens").alias("tokens"),
+    )
     return sorted(encoded.groupBy("slot").agg(*counts).collect())
 
 
 def _by_slot(values: dict[int, Any]) -> Column:
-    return sql.get(sql.lit([values.get(slot, type(values[min(values)])()) for slot in range(max(values) + 1)]), sql.col("slot"))
+    return sql.get(
+        sql.lit([values.get(slot, type(values[min(values)])()) for slot in range(max(values) + 1)]), sql.col("slot")
+    )
 
 
 def _parts(slots: list[Row], cores: int) -> tuple[Column, int]:
@@ -131,5 +163,10 @@ def _sample(encoded: DataFrame, slots: list[Row], tokens: int) -> _core._Passage
     """The same passages, in the same order, however the frame is partitioned."""
     share = tokens / sum(slot.tokens for slot in slots)
     chances = _by_slot({slot.slot: max(share, LEAST_SAMPLED / slot.passages) for slot in slots})
-    drawn = encoded.where((_uniform(sql.col("lot")) < chances) & (sql.length("bag") > 0)).select("slot", "lot", "bag").toArrow().sort_by("lot")
+    drawn = (
+        encoded.where((_uniform(sql.col("lot")) < chances) & (sql.length("bag") > 0))
+        .select("slot", "lot", "bag")
+        .toArrow()
+        .sort_by("lot")
+    )
     return drawn["slot"].to_pylist(), [None] * len(drawn), drawn["bag"].to_pylist()

@@ -17,7 +17,9 @@ from ..errors import InputError
 MOST_DATES = 400_000
 
 
-def choose_columns(frame: DataFrame, chosen: dict[str, Any], require_dates: bool) -> tuple[Column, Column, Column, bool]:
+def choose_columns(
+    frame: DataFrame, chosen: dict[str, Any], require_dates: bool
+) -> tuple[Column, Column, Column, bool]:
     """The text, date and group as strings, and whether the text came as lists of tokens."""
     texts, (date, _, group, _) = _core.find_columns(frame.columns, encode(chosen), require_dates)
 
@@ -63,5 +65,7 @@ def survey_dates(rows: DataFrame, reading: str, preparation: str) -> list[tuple[
     found = map_rows(rows, survey, date="string", rows="long", tokens="long")
     dates = sorted(map(tuple, found.groupBy("date").sum("rows", "tokens").limit(MOST_DATES + 1).collect()))
     if len(dates) > MOST_DATES:
-        raise InputError(f"the date column has more than {MOST_DATES:,} distinct values, such as {dates[-1][0][:60]!r}; check date=")
+        raise InputError(
+            f"the date column has more than {MOST_DATES:,} distinct values, such as {dates[-1][0][:60]!r}; check date="
+        )
     return dates

@@ -31,7 +31,9 @@ def broadcast(frame: DataFrame, value: bytes) -> Iterator[Broadcast[bytes]]:
 
 def _by_part(batches: Iterable[pa.RecordBatch], *names: str) -> Iterator[tuple[int, list[list[Any]]]]:
     """Each part's number and columns, from batches that are sorted by part."""
-    rows = (row for batch in batches for row in zip(*(batch[name].to_pylist() for name in ("part", *names)), strict=True))
+    rows = (
+        row for batch in batches for row in zip(*(batch[name].to_pylist() for name in ("part", *names)), strict=True)
+    )
     for part, own in groupby(rows, lambda row: row[0]):
         yield part, [list(column) for column in zip(*own, strict=True)][1:]
 
@@ -61,6 +63,10 @@ def run(passages: DataFrame, parts: int, task: bytes) -> bytes:
         sums = passages.mapInArrow(solve, SUMS)
         while parts > FAN_IN:
             parts = -(-parts // FAN_IN)
-            merged = sums.select(sql.col("part").alias("earlier"), (sql.col("part") / FAN_IN).cast("int").alias("part"), "sums")
-            sums = merged.repartitionById(parts, "part").sortWithinPartitions("part", "earlier").mapInArrow(add_up, SUMS)
+            merged = sums.select(
+                sql.col("part").alias("earlier"), (sql.col("part") / FAN_IN).cast("int").alias("part"), "sums"
+            )
+            sums = (
+                merged.repartitionById(parts, "part").sortWithinPartitions("part", "earlier").mapInArrow(add_up, SUMS)
+            )
         return reduce(_core.add_sums, (bytes(row.sums) for row in sorted(sums.collect(), key=lambda row: row.part)))

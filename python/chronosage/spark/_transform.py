@@ -34,15 +34,21 @@ def transform(
     if output.lower() in map(str.lower, frame.columns):
         raise InputError(f"the frame already has a column {output!r}; choose another with output=")
     fitted, topics = model._input(), len(model._model.topic_shares())
-    texts = [text] if isinstance(text, str) else text or (fitted["text"] if set(fitted["text"] or ()) <= set(frame.columns) else None)
-    words, dates, _, _ = choose_columns(frame, {"text": texts, "date": date or (fitted["date"] if fitted["date"] in frame.columns else None)}, False)
+    texts = (
+        [text]
+        if isinstance(text, str)
+        else text or (fitted["text"] if set(fitted["text"] or ()) <= set(frame.columns) else None)
+    )
+    words, dates, _, _ = choose_columns(
+        frame, {"text": texts, "date": date or (fitted["date"] if fitted["date"] in frame.columns else None)}, False
+    )
     chosen = {"date_format": date_format, "skip_bad_dates": model.skip_bad_dates}
     if model.periods_:
         preparation = json.dumps({"period": model.info()["settings"]["period"]})
         like = encode(chosen | {"date_format": date_format or model.date_format})
         found = survey_dates(frame.select(sql.lit("").alias("text"), dates.alias("date")), like, preparation)
         chosen["date_format"] = _core.settle_dates([row[0] for row in found], like, preparation)
-    reading, shared = encode(chosen), frame.sparkSession.sparkContext.broadcast(model._model.__getnewargs__()[0])
+    reading, shared = encode(chosen), frame.sparkSession.sparkContext.broadcast(model._model.to_bytes())
 
     def each_batch(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         core = _core.Model(shared.value)
@@ -54,4 +60,6 @@ def transform(
 
     schema = StructType([*frame.schema.fields, StructField(output, ArrayType(FloatType()))])
     # Spark frees the broadcast when no plan refers to it any more.
-    return frame.select("*", words.alias("_chronosage_text"), dates.alias("_chronosage_date")).mapInArrow(each_batch, schema)
+    return frame.select("*", words.alias("_chronosage_text"), dates.alias("_chronosage_date")).mapInArrow(
+        each_batch, schema
+    )

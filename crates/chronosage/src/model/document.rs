@@ -218,10 +218,10 @@ impl Work<'_> {
                 }
                 *normaliser = sum.reduce_sum().max(f32::MIN_POSITIVE);
                 let step = STEP / *normaliser;
-                for block in 0..self.width {
-                    let share = shares[block].load(simd) * (1.0 - STEP) + self.fresh[block].load(simd) * step;
-                    shares[block].store(share);
-                    self.counts[block].store(self.counts[block].load(simd) + share * count);
+                for ((old, fresh), total) in shares.iter_mut().zip(&*self.fresh).zip(&mut *self.counts) {
+                    let share = old.load(simd) * (1.0 - STEP) + fresh.load(simd) * step;
+                    old.store(share);
+                    total.store(total.load(simd) + share * count);
                 }
             }
             let mut moved = f32x16::splat(simd, 0.0);

@@ -181,8 +181,9 @@ fn without_ending(name: &str) -> &str {
 fn dates_in_names(names: &[String], folder: &Path) -> Vec<String> {
     let stem = |name: &'_ String| without_ending(name.rsplit('/').next().unwrap_or(name)).to_owned();
     // Files numbered from 0001 would pass for years from the thousandth on.
-    let is_serial =
-        |run: &str| (3..=4).contains(&run.len()) && run.parse().is_ok_and(|number: i16| !YEARS.contains(&number));
+    let is_serial = |run: &str| {
+        (3..=4).contains(&run.len()) && run.parse().is_ok_and(|number: i16| !YEARS.contains(&number))
+    };
     let numbered =
         names.iter().map(stem).any(|stem| find_date(&stem, 1).is_none() && runs(&stem).any(is_serial));
     let own =

@@ -226,6 +226,9 @@ fn read_text(source: Source, rows: &mut Rows) -> Result<()> {
         [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'{' | b']' | b'[', ..]) => {
             json::read_array(source, rows)
         }
+        _ if matches!(&*source::ending(rows.path), "json" | "jsonl" | "ndjson") => {
+            json::read_lines(source, rows)
+        }
         sample if bag_of_words::is_one(sample) => bag_of_words::read(source, rows),
         _ => delimited::read(source, rows),
     }

@@ -119,7 +119,7 @@ impl Source {
                 .map_err(Error::io(&path))?
             {
                 0 => break,
-                ..=MAX_RECORD_BYTES => take(decoding.text(bytes.trim_ascii_end(), line), line)?,
+                1..=MAX_RECORD_BYTES => take(decoding.text(bytes.trim_ascii_end(), line), line)?,
                 _ => take(Err(too_long()), line)?,
             }
         }

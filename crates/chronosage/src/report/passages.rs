@@ -102,13 +102,15 @@ pub fn find(
     runtime.install(|| Ok(excerpts(model, places, &kept)))
 }
 
-/// Each place that a passage of the batch could stand for, with its score, its row and its tokens there.
+/// A place that a passage could stand for, with the passage's score, its row and its tokens there.
+type Offer = (usize, f32, usize, Range<usize>);
+
 fn candidates(
     model: &Model,
     batch: &Encoded,
     numbers: &HashMap<Place, usize>,
     runtime: &Runtime,
-) -> (Vec<(usize, f32, usize, Range<usize>)>, Fingerprint) {
+) -> (Vec<Offer>, Fingerprint) {
     let (bags, row_of) = (batch.words.bags(), |passage: usize| batch.sources[passage] as usize);
     let (mut found, mut sum, mut before) = (Vec::new(), Fingerprint::default(), (0, 0));
     model.solve_each(

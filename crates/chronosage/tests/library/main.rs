@@ -45,9 +45,9 @@ fn fit(rows: &Rows, period: &str, topics: usize) -> Model {
 fn story(count: usize) -> Rows {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let row = |row: usize| {
-        let (year, words) = (10 * row / count, if row % 3 == 0 { NEWS } else { FARM });
+        let (year, words) = (10 * row / count, if row.is_multiple_of(3) { NEWS } else { FARM });
         let mut text: Vec<&str> = (0..12).map(|_| words[random.random_range(0..8)]).collect();
-        text.extend((row % 3 == 0).then_some(if random.random_range(1..10) > year {
+        text.extend(row.is_multiple_of(3).then_some(if random.random_range(1..10) > year {
             "telegraph"
         } else {
             "internet"

@@ -155,8 +155,11 @@ impl WordCounts {
 
     /// Calls `visit` with each topic that a word is in, and its count there.
     pub fn for_each(&self, word: usize, mut visit: impl FnMut(usize, usize)) {
-        let mut filled =
-            |topic: usize, count: f32| (count > 0.0).then(|| visit(topic, count as usize)).unwrap_or(());
+        let mut filled = |topic: usize, count: f32| {
+            if count > 0.0 {
+                visit(topic, count as usize);
+            }
+        };
         match self {
             Self::Dense(table) => {
                 table.values(word).iter().enumerate().for_each(|(topic, &count)| filled(topic, count))
