@@ -74,7 +74,7 @@ impl Model {
                 let size = if pairs.len() == 1 { Size::Large } else { Size::Small };
                 let draw = |row: &&crate::tables::WordRow| {
                     let heading = format!("“{}” in {}", row.word, self.title(row.topic));
-                    Ok(self.rate_chart(&heading, self.find_word(row.word)?, row.topic, size).drawing)
+                    Ok(self.rate_chart(&heading, self.find_word(row.word)?, row.topic, size, true).drawing)
                 };
                 Drawing::grid(
                     "Rates within a topic, with 95% intervals",
@@ -129,18 +129,15 @@ impl Model {
         .drawing
     }
 
-    fn rate_chart(&self, heading: &str, word: usize, topic: usize, size: Size) -> Chart<'_> {
+    fn rate_chart(&self, heading: &str, word: usize, topic: usize, size: Size, has_band: bool) -> Chart<'_> {
         let sizes: Vec<u64> =
             (0..self.factors.periods()).map(|slot| self.sizes.values(slot)[topic].ceil() as u64).collect();
         let point = |(slot, is_thin): (usize, bool)| {
             let row = self.word_row(word, topic, slot);
             // A period with many uses is never too thin to show.
-            Some(Point {
-                value: 1e3 * row.rate?,
-                low: 1e3 * row.low?,
-                high: 1e3 * row.high?,
-                is_thin: is_thin && row.count < 5.0,
-            })
+            let is_thin = is_thin && row.count < 5.0;
+            let [low, high] = if has_band { [row.low?, row.high?] } else { [0.0, row.rate?] };
+            Some(Point { value: 1e3 * row.rate?, low: 1e3 * low, high: 1e3 * high, is_thin })
         };
         let points: Vec<_> = thin_periods(&sizes).into_iter().enumerate().map(point).collect();
         Chart::line(heading, self.period_labels(), size, &points, " per 1,000 words")
@@ -153,7 +150,8 @@ impl Model {
             self.vocabulary.get(word),
             DIRECTIONS[change.direction as usize]
         );
-        let mut chart = self.rate_chart(&heading, word, topic, Size::Small);
+        // The evidence is in the whole curve, and single periods' intervals would only drown it.
+        let mut chart = self.rate_chart(&heading, word, topic, Size::Small, false);
         chart.dot(peak, 1e3 * self.word_row(word, topic, peak).rate.unwrap_or(0.0));
         chart.drawing
     }

@@ -98,7 +98,9 @@ pub fn find(
             .sum::<usize>()
     };
     let most = (2..=MOST_IN_A_PLACE).rfind(|&most| bytes(most) <= budget).unwrap_or(1);
-    kept.iter_mut().for_each(|list| list.truncate(most));
+    for (list, &(_, period, word)) in kept.iter_mut().zip(places) {
+        list.truncate(most + usize::from(most == 1 && period.zip(word).is_none()));
+    }
     runtime.install(|| Ok(excerpts(model, places, &kept)))
 }
 

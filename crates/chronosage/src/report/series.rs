@@ -62,15 +62,18 @@ impl<'a> Chart<'a> {
         // On a phone a large chart's labels are drawn twice as wide.
         let room = labels.iter().map(|label| text_width(label, 22.0)).fold(70.0, f32::max).min(330.0) + 24.0;
         let fits = |step: &usize| *step as f32 * width / labels.len() as f32 >= room;
-        let step = [1, 2, 5, 10, 12, 20, 25, 50]
-            .into_iter()
-            .chain((1..).map(|hundreds| 100 * hundreds))
-            .find(fits)
-            .unwrap_or(1);
+        let starts_year =
+            |label: &String| ["-01", "-Q1"].iter().any(|end| label.ends_with(end)) && label.len() == 7;
+        let steps: &[usize] = if labels.iter().any(starts_year) {
+            &[1, 2, 4, 12, 24, 48, 60, 120]
+        } else {
+            &[1, 2, 5, 10, 20, 25, 50]
+        };
+        let step = steps.iter().copied().chain((1..).map(|hundreds| 100 * hundreds)).find(fits).unwrap_or(1);
         let is_round = |at: &usize| {
-            labels[*at].trim_end_matches('s').parse().is_ok_and(|year: usize| {
-                year.is_multiple_of(step * if labels[*at].ends_with('s') { 10 } else { 1 })
-            })
+            let (label, years) = (&labels[*at], if labels[*at].ends_with('s') { 10 * step } else { step });
+            starts_year(label)
+                || label.trim_end_matches('s').parse().is_ok_and(|year: usize| year.is_multiple_of(years))
         };
         let shown: Vec<usize> = match self.size {
             Size::Small if labels.len() > 1 => vec![0, labels.len() - 1],
