@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import resource
 import sys
@@ -67,33 +68,41 @@ def growth(lab: Lab) -> None:
     def rows(corpus: Path) -> Iterator[Record]:
         for times in (1, 10):
             path = repeated(lab, corpus, times)
-            seconds, megabytes = map(
-                float, execute(sys.executable, __file__, path, lab.model, 5 * times).output.split()[-2:]
-            )
+            output = execute(sys.executable, __file__, path, lab.model, 5 * times).output
             local = lab.fit(
                 path, "-k", 20, "--period", "year", "--min-docs", 5 * times, "--iterations", 5, "--sweeps", 50
             )
-            yield {
-                "copies": times,
-                "Spark, s": seconds,
-                "driver, MB": megabytes,
-                "local, s": local.seconds,
-                "local, MB": local.megabytes,
-            }
+            figures = json.loads(output.splitlines()[-1]) | {"local, s": local.seconds, "local, MB": local.megabytes}
+            yield {"copies": times, "tokens": f"{lab.info()['tokens']:,}"} | figures
             path.unlink()
 
     corpus = shortest(lab)
     show(f"Ten times {name(corpus)}: K=20, 50 sweeps on 1M tokens, 5 iterations", rows(corpus))
 
 
+def measure(path: str, target: str, min_docs: str) -> Record:
+    """In a process of its own, whose peak memory is then that of the driver's Python side."""
+    from chronosage.spark import _rounds
+
+    run, rounds = _rounds.run, []
+
+    def timed(passages: Any, parts: int, task: bytes) -> bytes:
+        start, sums = time.perf_counter(), run(passages, parts, task)
+        rounds.append(
+            {
+                "a round, s": time.perf_counter() - start,
+                "model out, MB": len(task) / 1e6,
+                "sums back, MB": len(sums) / 1e6,
+            }
+        )
+        return sums
+
+    _rounds.run = timed
+    texts = session().read.schema("date string, text string").json(path)
+    options = {"period": "year", "min_docs": int(min_docs), "iterations": 5, "sweeps": 50, "sample_tokens": 1_000_000}
+    seconds = fit(texts, Path(target), **options)
+    return {"Spark, s": seconds, "driver, MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024} | rounds[4]
+
+
 if __name__ == "__main__":
-    # In a process of its own, whose peak memory is then the driver's.
-    texts = session().read.schema("date string, text string").json(sys.argv[1])
-    options = {
-        "period": "year",
-        "min_docs": int(sys.argv[3]),
-        "iterations": 5,
-        "sweeps": 50,
-        "sample_tokens": 1_000_000,
-    }
-    print(fit(texts, Path(sys.argv[2]), **options), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    print(json.dumps(measure(*sys.argv[1:])))
