@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import json
 import os
 import resource
@@ -28,7 +29,9 @@ def session() -> Any:
         "spark.sql.shuffle.partitions": "2",
         "spark.executor.memory": "2g",
     }
-    return SparkSession.builder.master("local-cluster[2,1,2048]").config(map=settings).getOrCreate()
+    spark = SparkSession.builder.master("local-cluster[2,1,2048]").config(map=settings).getOrCreate()
+    atexit.register(spark.stop)
+    return spark
 
 
 def fit(frame: Any, target: Path, **parameters: Any) -> float:

@@ -2,9 +2,13 @@
 
 import gzip
 import json
+import os
+import random
+import re
 import resource
 from collections import Counter
 
+import chronosage
 import pandas as pd
 import pytest
 import zstandard
@@ -220,3 +224,23 @@ def test_split_texts_are_rows_again_in_the_tables(tmp_path):
     assert rows.row.unique().tolist() == list(range(1, 11))
     assert rows.share.tolist() == pytest.approx(inferred.share.tolist(), abs=0.01)
     assert rows[rows.topic == 0].share.mean() == pytest.approx(0.65, abs=0.05)
+
+
+def test_a_mangled_bag_of_words_is_read_or_refused(tmp_path):
+    draw, path = random.Random(1), tmp_path / "docword.x.txt"
+    (tmp_path / "vocab.x.txt").write_text("war\ntax\nfarm\n")
+    pieces = ["0", "1", "2", "3", "4", "-1", "1.5", "x", "", "\n", "\r", " ", "99999999", str(2**64 - 1), str(2**64)]
+    outcomes = Counter()
+    for _ in range(int(os.environ.get("PROPTEST_CASES", 300))):
+        parts = re.split(r"(\s)", "3\n3\n4\n1 1 2\n1 3 1\n2 2 1\n3 1 5\n")
+        for _ in range(draw.randint(1, 3)):
+            parts[draw.randrange(len(parts))] = draw.choice(pieces)
+        path.write_text("".join(parts))
+        try:
+            tokens = chronosage.LDA(1, sweeps=1, n_jobs=1).fit(path).info()["tokens"]
+        except chronosage.InputError:
+            outcomes["refused"] += 1
+        else:
+            assert tokens == sum(map(int, path.read_text().split()[5::3]))
+            outcomes["read"] += 1
+    assert len(outcomes) == 2
