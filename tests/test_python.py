@@ -145,10 +145,12 @@ def test_errors_are_specific_and_have_the_commands_messages(fitted, clean, tmp_p
 
 
 def test_ctrl_c_stops_a_fit_while_other_threads_run():
+    # A shell starts its background jobs with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer can fire only if the fit has released the interpreter lock.
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
-        estimator(sweeps=10**9).fit(FRAME)
+        estimator(sweeps=10**6).fit(FRAME)
 
 
 def test_notebook_views_and_arrays(fitted):
