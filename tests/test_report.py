@@ -101,7 +101,9 @@ def test_markup_is_shown_as_text(visit, tmp_path):
     for part in ("blockquote div", "blockquote footer", "h3"):
         expect(page.locator(f".passages {part}").first).to_contain_text(ATTACK)
     expect(page.locator("img")).to_have_count(0)
-    assert ATTACK in "".join(ElementTree.fromstring(run("plot", tmp_path / "m", "--names", names).stdout).itertext())
+    assert ATTACK in "".join(
+        ElementTree.fromstring(run("plot", tmp_path / "m", "--topic", 0, "--names", names).stdout).itertext()
+    )
 
 
 @pytest.mark.parametrize(
