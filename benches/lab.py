@@ -9,6 +9,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -28,14 +29,15 @@ class Run:
 
 def execute(*command: object) -> Run:
     """Runs a process to its end, and measures all of it."""
-    start = time.perf_counter()
-    with subprocess.Popen([str(part) for part in command], stdout=subprocess.PIPE, encoding="utf-8") as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {command}")
-    return Run(output, time.perf_counter() - start, usage.ru_maxrss / 1024)
+    # A child's peak memory starts from its parent's, so GNU time stands in between.
+    with tempfile.NamedTemporaryFile("r") as peak:
+        start = time.perf_counter()
+        done = subprocess.run(
+            ["time", "-f", "%M", "-o", peak.name, *map(str, command)], stdout=subprocess.PIPE, encoding="utf-8"
+        )
+        if done.returncode:
+            raise SystemExit(f"failed: {command}")
+        return Run(done.stdout, time.perf_counter() - start, int(peak.read()) / 1024)
 
 
 def script(name: str, *arguments: object) -> Record:

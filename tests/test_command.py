@@ -2,15 +2,17 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
+import sys
 import time
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score, normalized_mutual_info_score
-from support import COMMAND, ROOT, run, story, table
+from support import COMMAND, ROOT, require, run, story, table
 
 SOTU = ROOT / "examples" / "sotu.jsonl.gz"
 
@@ -185,6 +187,8 @@ def test_compare_gives_a_tidy_table_and_a_figure(clean, tmp_path):
 def test_planted_changes_are_found(tmp_path):
     from lab import Lab
     from quality import score_planted
+
+    require(sys.platform == "linux" and shutil.which("time"), "GNU time")
 
     (command := tmp_path / "chronosage").write_text(f'#!/bin/sh\nexec {" ".join(COMMAND)} "$@"\n')
     command.chmod(0o755)
