@@ -16,12 +16,12 @@ use crate::error::Result;
 use crate::math::blocks::{add_scaled, flat_mut, for_each_above, prefetch, zeros};
 use crate::math::random::Stream;
 use crate::math::vector::{ln, normalise_logs, subtract_largest};
-use crate::math::{Block, Matrix, SparseRow, SparseRows, scalar};
+use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows, scalar};
 use crate::runtime::Step;
 use crate::settings::Sampler;
 
 /// Smaller probabilities are left out of a sweep's record.
-const LEAST_CHANCE: f32 = 1e-3;
+const LEAST_CHANCE: f32 = 5e-3;
 /// Tokens between two shifts of the log weights.
 const RECENTRE: usize = 64;
 const UNPLACED: u16 = u16::MAX;
@@ -95,8 +95,13 @@ impl Counts {
     }
 }
 
-pub struct Chain<'a> {
-    bags: &'a SparseRows,
+pub struct Chain {
+    /// Rows in the corpus.
+    pub rows: usize,
+    /// The free rows' words, in their order, so that a sweep reads straight through.
+    bags: SparseRows,
+    /// Whether a sweep's probabilities are wanted.
+    pub records: bool,
     /// The rows whose class is to be inferred, and the class that each has now.
     pub free: Vec<u32>,
     pub classes: Vec<u16>,
@@ -113,12 +118,14 @@ struct Room {
     masses: Vec<Block>,
     shares: Vec<Block>,
     weights: Vec<Block>,
+    /// Each token's word, and what is added to its count.
+    tokens: Vec<(usize, f32)>,
 }
 
-impl<'a> Chain<'a> {
+impl Chain {
     /// The first sweep places each free row given those placed before it.
     pub fn new(
-        corpus: &'a Corpus,
+        corpus: &Corpus,
         labels: &[Option<u32>],
         classes: usize,
         priors: Priors,
@@ -135,7 +142,9 @@ impl<'a> Chain<'a> {
         }
         Stream::new(seed, 0).shuffle(&mut free);
         Self {
-            bags,
+            rows: bags.rows(),
+            bags: bags.select_rows(&free),
+            records: true,
             classes: vec![UNPLACED; free.len()],
             free,
             counts,
@@ -147,14 +156,10 @@ impl<'a> Chain<'a> {
         }
     }
 
-    pub fn rows(&self) -> usize {
-        self.bags.rows()
-    }
-
     /// Gives the free rows of a new chain these classes.
     pub fn place(&mut self, classes: Vec<u16>) {
-        for (&row, &class) in self.free.iter().zip(&classes) {
-            self.counts.add(self.bags.row(row as usize), class.into(), self.priors.weight);
+        for (bag, &class) in self.bags.iter().zip(&classes) {
+            self.counts.add(bag, class.into(), self.priors.weight);
         }
         self.classes = classes;
     }
@@ -165,33 +170,31 @@ impl<'a> Chain<'a> {
         let drawn =
             (self.sampler == Sampler::Uncollapsed && self.sweeps > 0).then(|| self.draw_word_probabilities());
         let ones = || vec![Block([1.0; _]); self.counts.words.width()];
-        let mut room = Room { masses: ones(), shares: ones(), weights: zeros(classes) };
+        let mut room = Room { masses: ones(), shares: ones(), weights: zeros(classes), tokens: Vec::new() };
         (0..classes).for_each(|class| self.refresh(class, &mut room));
         let (mut stream, mut chances) = (Stream::of_sweep(self.seed, self.sweeps, 0), SparseRows::default());
-        for first in (0..self.free.len()).step_by(512) {
-            dispatch!(step.level(), simd => for at in first..self.free.len().min(first + 512) {
-                let bag = self.bags.row(self.free[at] as usize);
-                if let Some(&next) = self.free.get(at + 1) {
-                    self.bags.row(next as usize).iter().take(16).for_each(|(word, _)| prefetch(self.counts.words.row(word)));
+        let floor = if self.records { LEAST_CHANCE.min(0.5 / classes as f32) } else { 2.0 };
+        let bags = std::mem::take(&mut self.bags);
+        let swept = (0..bags.rows()).step_by(512).try_for_each(|first| {
+            dispatch!(step.level(), simd => for at in first..bags.rows().min(first + 512) {
+                let bag = bags.row(at);
+                for &word in bags.row((at + 1).min(bags.rows() - 1)).columns.iter().take(16) {
+                    prefetch(self.counts.words.row(word as usize));
                 }
                 if self.classes[at] != UNPLACED {
                     self.shift(bag, self.classes[at].into(), -1.0, &mut room);
                 }
                 self.weigh(simd, bag, drawn.as_ref(), &mut room);
-                let (mut left, mut class) = (stream.uniforms::<1>()[0], 0);
-                for_each_above(simd, &room.weights, 1e-9, |candidate, chance| {
-                    class = if left >= 0.0 { candidate } else { class };
-                    left -= chance;
-                    if chance > LEAST_CHANCE.min(0.5 / classes as f32) {
-                        chances.push(candidate, chance);
-                    }
-                });
+                for_each_above(simd, &room.weights, floor, |class, chance| chances.push(class, chance));
                 chances.end_row();
+                let class = draw(simd, &room.weights, stream.uniforms()).min(classes - 1);
                 self.classes[at] = class as u16;
                 self.shift(bag, class, 1.0, &mut room);
             });
-            step.report()?;
-        }
+            step.report()
+        });
+        self.bags = bags;
+        swept?;
         self.sweeps += 1;
         Ok(chances)
     }
@@ -214,10 +217,10 @@ impl<'a> Chain<'a> {
     #[inline(always)]
     fn weigh<S: Simd>(&self, simd: S, bag: SparseRow, drawn: Option<&Matrix>, room: &mut Room) {
         let (weight, words) = (self.priors.weight, &self.counts.words);
-        for (log, share) in room.weights.iter_mut().zip(&room.shares) {
-            log.store(ln(share.load(simd)));
-        }
         if let Some(drawn) = drawn {
+            for (log, share) in room.weights.iter_mut().zip(&room.shares) {
+                log.store(ln(share.load(simd)));
+            }
             for (at, (word, count)) in bag.iter().enumerate() {
                 add_scaled(simd, &mut room.weights, count, drawn.row(word));
                 if at % RECENTRE == RECENTRE - 1 {
@@ -225,25 +228,31 @@ impl<'a> Chain<'a> {
                 }
             }
         } else {
-            let mut tokens = bag.iter().flat_map(|(word, count)| {
-                (0..count as usize)
-                    .map(move |seen| (words.row(word), self.betas[word] + weight * seen as f32))
-            });
-            let mut seen = 0;
-            // Two tokens cannot overflow, and share one division and one logarithm.
-            while let Some((first, first_extra)) = tokens.next() {
-                let (second, before) = (tokens.next(), weight * seen as f32);
-                for (block, log) in room.weights.iter_mut().enumerate() {
-                    let mass = room.masses[block].load(simd) + before;
-                    let (mut above, mut below) = (first[block].load(simd) + first_extra, mass);
-                    if let Some((second, second_extra)) = second {
+            room.tokens.clear();
+            for (word, count) in bag.iter() {
+                room.tokens
+                    .extend((0..count as usize).map(|seen| (word, self.betas[word] + weight * seen as f32)));
+            }
+            room.weights.fill(Block::default());
+            // Two tokens, and the class's share with the first two, cannot overflow, and share one logarithm.
+            for (at, pair) in room.tokens.chunks(2).enumerate() {
+                let ((first, first_extra), (second, second_extra)) = (pair[0], pair[pair.len() - 1]);
+                let counts = words.row(first).iter().zip(words.row(second));
+                let others = room.masses.iter().zip(&room.shares);
+                for ((log, (first, second)), (mass, share)) in room.weights.iter_mut().zip(counts).zip(others)
+                {
+                    let mass = mass.load(simd) + weight * (2 * at) as f32;
+                    let (mut above, mut below) = (first.load(simd) + first_extra, mass);
+                    if pair.len() == 2 {
                         (above, below) =
-                            (above * (second[block].load(simd) + second_extra), below * (mass + weight));
+                            (above * (second.load(simd) + second_extra), below * (mass + weight));
                     }
-                    log.store(log.load(simd) + ln(above / below));
+                    if at == 0 {
+                        above *= share.load(simd);
+                    }
+                    log.store(log.load(simd) + ln((above / below).max(f32::MIN_POSITIVE)));
                 }
-                seen += 2;
-                if seen % RECENTRE == 0 {
+                if (2 * at + 2) % RECENTRE == 0 {
                     subtract_largest(simd, &mut room.weights, words.columns());
                 }
             }
@@ -267,4 +276,23 @@ impl<'a> Chain<'a> {
         let columns: Vec<Vec<f32>> = (0..words.columns()).into_par_iter().map(draw).collect();
         Matrix::from_fn(words.rows(), words.columns(), |word, class| columns[class][word])
     }
+}
+
+/// A class from probabilities that add up to 1: first its block, then its lane.
+#[inline(always)]
+fn draw<S: Simd>(simd: S, chances: &[Block], [mut left]: [f32; 1]) -> usize {
+    let mut index = 0;
+    while index + 1 < chances.len() {
+        let mass = chances[index].load(simd).reduce_sum();
+        if left < mass {
+            break;
+        }
+        (left, index) = (left - mass, index + 1);
+    }
+    let mut lane = 0;
+    for chance in chances[index].0 {
+        left -= chance;
+        lane += usize::from(left >= 0.0);
+    }
+    LANES * index + lane
 }

@@ -103,10 +103,7 @@ fn choose_priors(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Res
     validate::choose(corpus, settings, alpha, runtime).map(|(priors, accuracy)| (priors, Some(accuracy)))
 }
 
-fn read<'a>(
-    reader: &Reader,
-    new_chain: impl Fn(Priors) -> Chain<'a>,
-) -> Result<(Chain<'a>, Average, Option<f64>)> {
+fn read(reader: &Reader, new_chain: impl Fn(Priors) -> Chain) -> Result<(Chain, Average, Option<f64>)> {
     let (sweeps, priors, accuracy, rows) = reader.header()?;
     let (mut chain, classes): (_, Vec<u16>) = (new_chain(priors), reader.array("classes")?);
     let (known, free) = (chain.counts.words.columns(), chain.free.len());
@@ -128,8 +125,9 @@ struct Average(SparseRows);
 impl Average {
     /// One sweep of this many. The first half are burn-in.
     fn sweep(&mut self, chain: &mut Chain, sweeps: usize, step: Step) -> Result<()> {
+        chain.records = chain.sweeps >= sweeps / 2;
         let chances = chain.sweep(step)?;
-        if chain.sweeps > sweeps / 2 {
+        if chain.records {
             self.0 = if self.0.rows() == 0 { chances } else { self.0.plus(&chances) };
         }
         Ok(())
@@ -137,7 +135,7 @@ impl Average {
 
     /// Rows x classes, each row in proportion to its posterior.
     fn by_row(&self, chain: &Chain, labels: &[Option<u32>]) -> SparseRows {
-        let mut sums = vec![SparseRow::default(); chain.rows()];
+        let mut sums = vec![SparseRow::default(); chain.rows];
         chain.free.iter().zip(self.0.iter()).for_each(|(&row, chances)| sums[row as usize] = chances);
         let mut table = SparseRows::default();
         for (row, sums) in sums.into_iter().enumerate() {
