@@ -27,7 +27,7 @@ pub fn wilson_interval(share: f64, trials: f64, z: f64) -> (f64, f64) {
     let pad = z * z / trials;
     let half = (pad * share * (1.0 - share).max(0.0) + pad * pad / 4.0).sqrt();
     let bound = |sign: f64| (share + pad / 2.0 + sign * half) / (1.0 + pad);
-    (bound(-1.0).clamp(0.0, share), bound(1.0).min(1.0).max(share))
+    (bound(-1.0).min(share).max(0.0), bound(1.0).min(1.0).max(share))
 }
 
 #[cfg(test)]
@@ -41,6 +41,13 @@ mod tests {
         }
         let (low, high) = super::wilson_interval(81.0 / 263.0, 263.0, super::Z_95);
         assert!((low - 0.2553).abs() < 1e-4 && (high - 0.3662).abs() < 1e-4);
+    }
+
+    #[test]
+    fn a_share_from_a_forged_model_file_cannot_cause_a_panic() {
+        for share in [-1e-40, f64::NAN] {
+            assert_eq!(super::wilson_interval(share, 10.0, super::Z_95).0, 0.0);
+        }
     }
 
     #[test]
