@@ -33,6 +33,7 @@ pub fn write_text(path: &Path, text: &str) -> Result<()> {
 }
 
 /// Finds out before a long run whether `path` can be written, and that it is none of the run's inputs.
+#[cfg(feature = "cli")]
 pub fn check_writable<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
