@@ -1,89 +1,92 @@
-//! Draws from eight categorical distributions at once, with no branch that depends on the data.
+//! Draws from many categorical distributions, with no branch that depends on the data.
 //!
-//! The weights of one distribution are laid out as rows of sixteen. [`accumulate`] keeps running sums down
-//! the columns, [`choose_pairs`] picks a pair of columns for all eight distributions together, and [`locate`]
-//! searches down the chosen column. One draw alone would wait on each of these steps; eight overlap.
+//! The weights of one distribution are laid out in eight columns. [`draw_in_columns`] draws a category within every
+//! column at once, and [`choose_columns`] then picks a column for each of eight distributions at once.
 
-use std::hint::select_unpredictable;
+use fearless_simd::{f32x4, f32x8, f32x16, i32x8, i32x16, prelude::*};
 
-use fearless_simd::{f32x8, f32x16, prelude::*};
+use super::blocks::Block;
 
-use super::blocks::{Block, LANES, flat};
+/// Columns of weights, and distributions whose columns are chosen together.
+pub const COLUMNS: usize = 8;
 
-/// Distributions drawn from together.
-pub const DRAWS: usize = 8;
+/// Each column's mass, and a category drawn within it.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub struct Columns {
+    pub masses: [f32; COLUMNS],
+    pub drawn: [u32; COLUMNS],
+}
 
-/// Sums the weights `(counts + smoothing) * scales` down the columns, into `running`.
-/// Returns the mass of columns `i` and `i + 8` together, for each `i`.
+/// The weights are `(counts + smoothing) * scales`, and column `i` has every eighth from `i` on. Rounding can draw
+/// one of the padding, about once in ten million times.
 #[inline(always)]
-pub fn accumulate<S: Simd>(
+pub fn draw_in_columns<S: Simd>(
     simd: S,
     counts: &[Block],
     smoothing: f32,
     scales: &[Block],
+    uniform: f32,
     running: &mut [Block],
-) -> f32x8<S> {
-    let mut sum = f32x16::splat(simd, 0.0);
-    for ((count, scale), running) in counts.iter().zip(scales).zip(running) {
+) -> Columns {
+    // Adding to minus zero changes nothing, so the compiler leaves that out.
+    let mut sum = f32x16::splat(simd, -0.0);
+    for ((count, scale), running) in counts.iter().zip(scales).zip(&mut *running) {
         sum += (count.load(simd) + smoothing) * scale.load(simd);
         running.store(sum);
     }
+    // A column is its numbers in the low halves of the blocks, and then those in the high halves.
     let (low, high) = sum.split();
-    low + high
+    let masses = low + high;
+    let depth = masses * uniform;
+    // Sums are never negative, so they compare as their bits do, in units that the sums leave idle.
+    let (depths, mut before): (i32x16<S>, _) =
+        (depth.combine(depth - low).bitcast(), i32x16::splat(simd, running.len() as i32 - 1));
+    for sum in &running[..running.len() - 1] {
+        before += sum.load(simd).bitcast::<i32x16<S>>().simd_gt(depths).to_vector();
+    }
+    let (in_low, in_high) = before.split();
+    let first = i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+    let drawn = depth.simd_lt(low).select((in_low << 4) + first, (in_high << 4) + (first + 8));
+    Columns { masses: masses.to_array(), drawn: drawn.cast_unsigned().to_array() }
 }
 
-/// For each distribution, the pair of columns in which its uniform number falls, and how far into the pair.
+/// For each distribution, the column in which its uniform number falls.
 #[inline(always)]
-pub fn choose_pairs<S: Simd>(
+pub fn choose_columns<S: Simd>(
     simd: S,
-    masses: [f32x8<S>; DRAWS],
-    uniform: [f32; DRAWS],
-) -> ([u32; DRAWS], [f32; DRAWS]) {
-    let mut running = transpose(masses);
-    for pair in 1..DRAWS {
-        running[pair] += running[pair - 1];
+    distributions: &[Columns; COLUMNS],
+    uniform: [f32; COLUMNS],
+) -> [u32; COLUMNS] {
+    let mut running = transpose(simd, distributions);
+    for column in 1..COLUMNS {
+        running[column] += running[column - 1];
     }
-    let target = running[DRAWS - 1] * f32x8::load_array(simd, uniform);
-    let (zero, mut pair) = (f32x8::splat(simd, 0.0), fearless_simd::i32x8::splat(simd, 0));
-    let mut before = zero;
-    for &sum in &running[..DRAWS - 1] {
-        let passed = sum.simd_le(target);
-        pair -= passed.to_vector();
-        before = passed.select(sum, before);
+    let (depth, mut column) =
+        (running[COLUMNS - 1] * f32x8::load_array(simd, uniform), i32x8::splat(simd, 0));
+    for &sum in &running[..COLUMNS - 1] {
+        column -= sum.simd_le(depth).to_vector();
     }
-    (pair.cast_unsigned().to_array(), (target - before).to_array())
-}
-
-/// The category that lies `depth` into a pair of columns. Rounding can make this one of the padding, about
-/// once in ten million draws, so the caller clamps it.
-#[inline(always)]
-pub fn locate(running: &[Block], pair: u32, depth: f32) -> usize {
-    let (sums, column) = (flat(running), pair as usize % DRAWS);
-    let first_column = running[running.len() - 1].0[column];
-    // Sums are never negative, so they compare as their bits do, in the integer registers.
-    let past_first = first_column.to_bits() <= depth.to_bits();
-    let mut category = column + DRAWS * usize::from(past_first);
-    let depth = select_unpredictable(past_first, (depth - first_column).to_bits(), depth.to_bits());
-    let mut rows = running.len();
-    while rows > 8 {
-        let half = rows / 2;
-        let later = category + half * LANES;
-        category = select_unpredictable(sums[later - LANES].to_bits() <= depth, later, category);
-        rows -= half;
-    }
-    let passed = (0..rows - 1).map(|row| usize::from(sums[category + row * LANES].to_bits() <= depth));
-    category + LANES * passed.sum::<usize>()
+    column.cast_unsigned().to_array()
 }
 
 #[inline(always)]
-fn transpose<S: Simd>(mut rows: [f32x8<S>; DRAWS]) -> [f32x8<S>; DRAWS] {
-    for _ in 0..3 {
-        let before = rows;
-        for index in 0..DRAWS / 2 {
-            (rows[2 * index], rows[2 * index + 1]) = before[index].interleave(before[index + DRAWS / 2]);
+fn transpose<S: Simd>(simd: S, rows: &[Columns; COLUMNS]) -> [f32x8<S>; COLUMNS] {
+    let mut columns = [f32x8::splat(simd, 0.0); COLUMNS];
+    // In quarters, because moving numbers between the halves of a register is slow.
+    for half in 0..2 {
+        let mut quarters = [f32x4::splat(simd, 0.0); COLUMNS];
+        for first in [0, 4] {
+            let row = |row: usize| f32x4::load_array(simd, rows[first + row].masses.as_chunks().0[half]);
+            let ((a, b), (c, d)) = (row(0).interleave(row(2)), row(1).interleave(row(3)));
+            (quarters[first], quarters[first + 1]) = a.interleave(c);
+            (quarters[first + 2], quarters[first + 3]) = b.interleave(d);
+        }
+        for column in 0..4 {
+            columns[4 * half + column] = quarters[column].combine(quarters[4 + column]);
         }
     }
-    rows
+    columns
 }
 
 #[cfg(test)]
@@ -96,16 +99,14 @@ mod tests {
     use crate::math::every_level;
     use crate::testing::seeded;
 
-    /// Inverts the distribution function, taking the categories in the kernel's order.
-    fn scalar_draw(weights: &[f64], uniform: f64) -> usize {
-        let mut order: Vec<usize> = (0..weights.len()).collect();
-        order.sort_by_key(|&at| (at % DRAWS, at % LANES, at));
-        let mut left = uniform * weights.iter().sum::<f64>();
+    /// Inverts the distribution function of some categories.
+    fn scalar_draw(categories: Vec<usize>, weight: impl Fn(usize) -> f64, uniform: f32) -> usize {
+        let mut left = f64::from(uniform) * categories.iter().map(|&at| weight(at)).sum::<f64>();
         let reached = |&at: &usize| {
-            left -= weights[at];
+            left -= weight(at);
             left < 0.0
         };
-        order.into_iter().find(reached).unwrap()
+        categories.into_iter().find(reached).unwrap()
     }
 
     proptest! {
@@ -115,25 +116,25 @@ mod tests {
         #[test]
         fn draws_agree_with_scalar_code(
             cells in prop::collection::vec((0u8..4, prop::array::uniform8(1u8..4)), 1..200),
-            uniform in prop::array::uniform8(0u16..1024),
+            uniforms in prop::array::uniform2(prop::array::uniform8(0u16..1024)),
         ) {
-            let uniform = uniform.map(|step| f32::from(step) / 1024.0);
+            let [across, down] = uniforms.map(|steps| steps.map(|step| f32::from(step) / 1024.0));
             let counts: Vec<f32> = cells.iter().map(|cell| f32::from(cell.0)).collect();
-            let scales: [Vec<f32>; DRAWS] =
+            let scales: [Vec<f32>; COLUMNS] =
                 std::array::from_fn(|draw| cells.iter().map(|cell| f32::from(cell.1[draw])).collect());
             for level in every_level() {
-                let mut running = vec![zeros(counts.len()); DRAWS];
-                let (pairs, depths) = dispatch!(level, simd => {
-                    let masses = std::array::from_fn(|draw| {
-                        accumulate(simd, &padded(&counts), 0.5, &padded(&scales[draw]), &mut running[draw])
+                let drawn: [u32; COLUMNS] = dispatch!(level, simd => {
+                    let all = std::array::from_fn(|draw| {
+                        draw_in_columns(simd, &padded(&counts), 0.5, &padded(&scales[draw]), down[draw], &mut zeros(counts.len()))
                     });
-                    choose_pairs(simd, masses, uniform)
+                    let columns = choose_columns(simd, &all, across);
+                    std::array::from_fn(|draw| all[draw].drawn[columns[draw] as usize])
                 });
-                for draw in 0..DRAWS {
-                    let weights: Vec<f64> =
-                        counts.iter().zip(&scales[draw]).map(|(count, scale)| f64::from((count + 0.5) * scale)).collect();
-                    let expected = scalar_draw(&weights, f64::from(uniform[draw]));
-                    prop_assert_eq!(locate(&running[draw], pairs[draw], depths[draw]), expected);
+                for draw in 0..COLUMNS {
+                    let weight = |at: usize| f64::from((counts[at] + 0.5) * scales[draw][at]);
+                    let members = |column: usize| (column..counts.len()).step_by(16).chain((column + 8..counts.len()).step_by(16));
+                    let column = scalar_draw((0..COLUMNS).collect(), |column| members(column).map(weight).sum(), across[draw]);
+                    prop_assert_eq!(drawn[draw] as usize, scalar_draw(members(column).collect(), weight, down[draw]));
                 }
             }
         }

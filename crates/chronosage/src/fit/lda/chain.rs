@@ -4,17 +4,21 @@
 //! then their moves are applied. Batches and shards depend on the corpus and the seed alone, and counts are whole
 //! numbers, so the threads cannot change the result.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 
 use super::counts::WordCounts;
-use super::shard::{Frozen, Move, Shard, Token};
-use super::{dense, sparse};
+use super::lanes::{MAX_LANES, Size};
+use super::shard::{Document, Shard, Token};
+use super::worker::Worker;
+
 use crate::corpus::Corpus;
 use crate::error::Result;
-use crate::math::blocks::{balanced_ends, padded};
-use crate::math::draw::DRAWS;
+use crate::math::blocks::balanced_ends;
+
 use crate::math::random::Stream;
-use crate::math::{Matrix, SparseRows};
+use crate::math::{LANES, Matrix, SparseRows};
 use crate::model::archive::{Reader, Writer};
 use crate::runtime::Step;
 
@@ -45,16 +49,6 @@ pub struct Chain {
     workers: Vec<Worker>,
 }
 
-/// What sampling one shard needs and yields.
-#[derive(Clone, Default)]
-struct Worker {
-    dense: Option<Matrix>,
-    sparse: Option<sparse::Room>,
-    log: Vec<Move>,
-    moves_by_band: Vec<Vec<Move>>,
-    gains: Vec<i64>,
-}
-
 impl Chain {
     pub fn new(corpus: &Corpus, alpha: Vec<f64>, beta: f64, seed: u64) -> Self {
         let tokens = corpus.census.tokens as usize;
@@ -74,22 +68,25 @@ impl Chain {
     ) -> Self {
         let (topics, words) = (alpha.len(), corpus.word_counts.len());
         // Neighbouring rows share their rare words, so they are better apart.
-        let mut rows: Vec<u32> = corpus.usable_rows().map(|row| row as u32).collect();
-        Stream::new(seed, 0).shuffle(&mut rows);
-        let batches = batches.min(rows.len());
+        let document = |row: usize| Document { row: row as u32, length: corpus.bags.row(row).sum() as u32 };
+        let mut documents: Vec<Document> = corpus.usable_rows().map(document).collect();
+        Stream::new(seed, 0).shuffle(&mut documents);
+        documents.par_sort_by_key(|document| Reverse(document.length));
+        let batches = batches.min(documents.len());
+        // Longer rows of scales would crowd the words out of the first cache.
+        let lanes = if topics <= 4 * LANES { MAX_LANES } else { MAX_LANES / 2 };
         let shards =
-            (corpus.census.tokens as usize / batches / SHARD_TOKENS).min(rows.len() / batches / (2 * DRAWS));
+            (corpus.census.tokens as usize / batches / SHARD_TOKENS).min(documents.len() / batches / lanes);
         // A power of two divides evenly among the usual numbers of cores.
         let shards = 1 << shards.max(1).ilog2();
+        let lanes = (documents.len() / (batches * shards)).min(lanes);
         let shard = |index: usize| {
-            let cut = |index: usize| index * rows.len() / (batches * shards);
-            Shard::new(&corpus.bags, &rows[cut(index)..cut(index + 1)], topics, Stream::new(seed, index + 1))
+            let groups = documents.chunks(lanes).skip(index).step_by(batches * shards).map(Box::from);
+            Shard::new(&corpus.bags, groups.collect(), topics, Stream::new(seed, index + 1))
         };
         let batch = |batch: usize| (batch * shards..(batch + 1) * shards).map(shard).collect();
 
         let band_ends = balanced_ends(&corpus.word_counts, rayon::current_num_threads().min(shards));
-        let moves_by_band = vec![Vec::new(); band_ends.len()];
-        let worker = Worker { moves_by_band, gains: vec![0; topics], ..Worker::default() };
         let mut chain = Self {
             batches: (0..batches).into_par_iter().map(batch).collect(),
             counts: WordCounts::Dense(Matrix::zeros(0, topics)),
@@ -103,7 +100,7 @@ impl Chain {
                 .map(|word| band_ends.partition_point(|&end| end <= word) as u16)
                 .collect(),
             band_ends,
-            workers: vec![worker; shards],
+            workers: vec![Worker::default(); shards],
         };
         chain.recount();
         chain
@@ -111,68 +108,46 @@ impl Chain {
 
     /// Gives each topic the number in `numbers`, among as many topics as `alpha` has.
     pub fn renumber(&mut self, numbers: &[u16], alpha: Vec<f64>) {
-        self.for_each_document(|tokens| {
-            tokens.iter_mut().for_each(|token| token.topic = numbers[usize::from(token.topic)])
-        });
+        self.tokens_mut().for_each(|token| token.topic = numbers[usize::from(token.topic)]);
         self.alpha = alpha;
         self.recount();
     }
 
     /// The counts are out of date afterwards, until [`Self::renumber`].
-    pub fn for_each_document(&mut self, change: impl Fn(&mut [Token]) + Sync) {
-        self.batches.par_iter_mut().flatten().for_each(|shard| shard.documents_mut().for_each(&change));
+    pub fn for_each_document(&mut self, change: impl Fn(&mut [u16]) + Sync) {
+        self.batches.par_iter_mut().flatten().for_each(|shard| shard.change_topics(&change));
+    }
+
+    fn tokens_mut(&mut self) -> impl Iterator<Item = &mut Token> {
+        self.batches.iter_mut().flatten().flat_map(|shard| &mut shard.tokens)
     }
 
     fn recount(&mut self) {
         self.counts = WordCounts::Dense(Matrix::zeros(0, 1));
         let mut table = Matrix::zeros(self.band_of_word.len(), self.alpha.len());
         self.totals = vec![0; self.alpha.len()];
-        for (_, tokens) in self.batches.iter().flatten().flat_map(Shard::documents) {
-            for token in tokens {
-                table.values_mut(token.word as usize)[usize::from(token.topic)] += 1.0;
-                self.totals[usize::from(token.topic)] += 1;
-            }
+        for token in self.batches.iter().flatten().flat_map(|shard| &shard.tokens) {
+            table.values_mut(token.word as usize)[usize::from(token.topic)] += 1.0;
+            self.totals[usize::from(token.topic)] += 1;
         }
         self.counts = WordCounts::new(table, self.is_sparse);
-        self.workers.iter_mut().for_each(|worker| (worker.dense, worker.sparse) = (None, None));
     }
 
     pub fn sweep(&mut self, step: Step) -> Result<()> {
-        let alpha = padded(&self.alpha.iter().map(|&alpha| alpha as f32).collect::<Vec<_>>());
+        let (beta, level) = (self.beta as f32, step.level());
+        let mass = beta * self.counts.words() as f32;
         for (number, batch) in self.batches.iter_mut().enumerate() {
-            let first = number * batch.len();
-            let totals = padded(&self.totals.iter().map(|&total| total as f32).collect::<Vec<_>>());
-            let (totals, alpha, beta, level) = (&totals[..], &alpha[..], self.beta as f32, step.level());
+            let (first, topics) = (number * batch.len(), self.totals.iter().zip(&self.alpha));
+            let sizes: Vec<Size> =
+                topics.map(|(&total, &alpha)| Size::new(total as f32, alpha as f32, mass)).collect();
             batch.par_iter_mut().zip(&mut self.workers).enumerate().for_each(|(index, (shard, worker))| {
                 let stream = Stream::of_sweep(self.seed, self.sweeps, first + index);
-                let Worker { dense, sparse, log, moves_by_band, gains } = worker;
-                log.resize(log.len().max(shard.tokens()), Move::default());
-                let moves = match &self.counts {
-                    WordCounts::Dense(counts) => {
-                        let room = dense.get_or_insert_with(|| dense::room(counts.columns()));
-                        shard.sample(level, &Frozen { counts, totals, alpha, beta }, stream, room, log)
-                    }
-                    WordCounts::Sparse(counts) => {
-                        let room = sparse.get_or_insert_with(|| sparse::Room::new(counts.topics()));
-                        room.sample(level, shard, &Frozen { counts, totals, alpha, beta }, stream, log)
-                    }
-                };
-                moves_by_band.iter_mut().for_each(Vec::clear);
-                for &moved in &log[..moves] {
-                    moves_by_band[usize::from(self.band_of_word[moved.word as usize])].push(moved);
-                    gains[usize::from(moved.from)] -= 1;
-                    gains[usize::from(moved.to)] += 1;
-                }
+                worker.sample(level, shard, &self.counts, beta, &sizes, stream);
+                worker.sort_moves(self.band_ends.len(), &self.band_of_word);
             });
-            self.counts.apply(level, &self.band_ends, |band| {
-                self.workers.iter().flat_map(move |worker| &worker.moves_by_band[band])
+            self.counts.apply(level, &self.band_ends, &mut self.totals, |band| {
+                self.workers.iter().map(move |worker| worker.moves_in(band))
             });
-            for worker in &mut self.workers {
-                self.totals
-                    .iter_mut()
-                    .zip(&mut worker.gains)
-                    .for_each(|(total, gain)| *total += std::mem::take(gain));
-            }
             step.report()?;
         }
         self.counts.tidy(&self.band_ends);
@@ -182,7 +157,7 @@ impl Chain {
 
     pub fn write(&self) -> Writer<'static> {
         let mut writer = Writer::new(&(self.sweeps, &self.alpha, self.beta));
-        let tokens = self.batches.iter().flatten().flat_map(Shard::documents).flat_map(|document| document.1);
+        let tokens = self.batches.iter().flatten().flat_map(|shard| &shard.tokens);
         writer.owned("topics", &tokens.map(|token| token.topic).collect::<Vec<_>>());
         writer
     }
@@ -200,38 +175,33 @@ impl Chain {
             known.contains(&self.alpha.len())
                 && topics.iter().all(|&topic| usize::from(topic) < self.alpha.len()),
         )?;
-        self.batches
-            .iter_mut()
-            .flatten()
-            .flat_map(Shard::documents_mut)
-            .flatten()
-            .zip(topics)
-            .for_each(|(token, topic)| token.topic = topic);
+        self.tokens_mut().zip(topics).for_each(|(token, topic)| token.topic = topic);
         self.recount();
-
         Ok(Some(()))
     }
 
-    /// Each document's row and tokens, in no useful order.
-    pub fn documents(&self) -> impl ParallelIterator<Item = (usize, &[Token])> {
-        self.batches.par_iter().flatten().flat_map_iter(Shard::documents)
+    /// The shards, whose documents are in no useful order.
+    pub fn shards(&self) -> impl ParallelIterator<Item = &Shard> {
+        self.batches.par_iter().flatten()
     }
 
     /// n[d,k], for this many rows of the corpus.
     pub fn document_counts(&self, rows: usize) -> SparseRows {
-        let mut tokens_of_row: Vec<&[Token]> = vec![&[]; rows];
-        for (row, tokens) in self.batches.iter().flatten().flat_map(Shard::documents) {
-            tokens_of_row[row] = tokens;
-        }
-        let tally = |documents: &[&[Token]]| {
+        let tally = |shard: &Shard| {
             let (mut counts, mut topics) = (SparseRows::default(), Vec::new());
-            for tokens in documents {
+            for (_, own) in shard.documents() {
                 topics.clear();
-                topics.extend(tokens.iter().map(|token| u32::from(token.topic)));
+                topics.extend(own.map(|topic| topic as u32));
                 counts.push_tally(&mut topics);
             }
             counts
         };
-        SparseRows::stack(tokens_of_row.par_chunks(1024).map(tally).collect::<Vec<_>>())
+        // Rows with no tokens get the empty row that comes first.
+        let mut places = vec![0; rows];
+        let documents = self.batches.iter().flatten().flat_map(Shard::documents);
+        documents.zip(1..).for_each(|((document, _), place)| places[document.row as usize] = place);
+        let mut parts = vec![SparseRows::empty(1)];
+        parts.par_extend(self.shards().map(tally));
+        SparseRows::stack(parts).select_rows(&places)
     }
 }

@@ -1,12 +1,14 @@
 //! n[w,k]: a dense table for few topics, and a list for each word for many.
 
+use std::sync::Mutex;
+
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
 use rayon::prelude::*;
 
-use super::shard::Move;
-use crate::math::Matrix;
-use crate::math::blocks::flat_mut;
+use super::lanes::Move;
+use crate::math::blocks::{flat_mut, prefetch};
+use crate::math::{Block, Matrix};
 
 /// Marks the unused end of a list. Its scale is always zero.
 const NO_TOPIC: u32 = u16::MAX as u32;
@@ -54,14 +56,15 @@ impl WordLists {
         self.places.len()
     }
 
-    pub fn topics(&self) -> usize {
-        self.topics
-    }
-
     #[inline(always)]
     pub fn list(&self, word: u32) -> &[Eight] {
         let (start, length) = self.places[word as usize];
         &self.eights[start as usize..][..length.into()]
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, word: u32) {
+        prefetch_list(&self.eights, self.places[word as usize].0);
     }
 
     /// For each band of words that `ends` makes, on a thread of its own: its number, its first word, its places,
@@ -88,6 +91,14 @@ impl WordLists {
             .into_par_iter()
             .enumerate()
             .for_each(|(index, (first, places, eights, origin))| work(index, first, places, eights, origin));
+    }
+}
+
+/// Always asks for three lines, because a branch on the list's length would often be mispredicted.
+#[inline(always)]
+fn prefetch_list(eights: &[Eight], start: u32) {
+    if let Some(head) = eights[start as usize..].first_chunk::<3>() {
+        prefetch(bytemuck::cast_ref::<_, [Block; 3]>(head));
     }
 }
 
@@ -197,28 +208,51 @@ impl WordCounts {
         table
     }
 
-    /// Applies the moves of each band of words on a thread of its own. `ends` are word numbers.
-    pub fn apply<'a, Moves: Iterator<Item = &'a Move>>(
+    /// Applies the moves of each band of words on a thread of its own, here and to n[k]. `ends` are word numbers.
+    pub fn apply<'a, Logs: Iterator<Item = &'a [Move]>>(
         &mut self,
         level: Level,
         ends: &[usize],
-        moves: impl Fn(usize) -> Moves + Sync,
+        totals: &mut [i64],
+        logs: impl Fn(usize) -> Logs + Sync,
     ) {
+        let (topics, totals) = (totals.len(), Mutex::new(totals));
+        let add_up = |gains: Vec<i32>| {
+            let mut totals = totals.lock().expect("no thread has panicked");
+            totals.iter_mut().zip(gains).for_each(|(total, gain)| *total += i64::from(gain));
+        };
         match self {
             Self::Dense(table) => {
                 table.bands_mut(ends).into_par_iter().enumerate().for_each(|(index, mut band)| {
-                    moves(index).for_each(|moved| {
-                        let row = flat_mut(band.row_mut(moved.word as usize));
-                        row[usize::from(moved.from)] -= 1.0;
-                        row[usize::from(moved.to)] += 1.0;
-                    });
+                    let mut gains = vec![0; topics];
+                    for log in logs(index) {
+                        for moved in log {
+                            let (row, from, to) = (
+                                flat_mut(band.row_mut(moved.word as usize)),
+                                usize::from(moved.from),
+                                usize::from(moved.to),
+                            );
+                            (row[from], gains[from]) = (row[from] - 1.0, gains[from] - 1);
+                            (row[to], gains[to]) = (row[to] + 1.0, gains[to] + 1);
+                        }
+                    }
+                    add_up(gains);
                 })
             }
             Self::Sparse(lists) => lists.for_each_band(ends, |index, first, places, eights, origin| {
-                dispatch!(level, simd => for moved in moves(index) {
-                    let (start, length) = &mut places[moved.word as usize - first];
-                    shift(simd, &mut eights[(*start - origin) as usize..], length, moved.from, moved.to);
+                let mut gains = vec![0; topics];
+                dispatch!(level, simd => for log in logs(index) {
+                    for (at, moved) in log.iter().enumerate() {
+                        if let Some(later) = log.get(at + 6) {
+                            prefetch_list(eights, places[later.word as usize - first].0 - origin);
+                        }
+                        let (start, length) = &mut places[moved.word as usize - first];
+                        shift(simd, &mut eights[(*start - origin) as usize..], length, moved.from, moved.to);
+                        gains[usize::from(moved.from)] -= 1;
+                        gains[usize::from(moved.to)] += 1;
+                    }
                 });
+                add_up(gains);
             }),
         }
     }

@@ -64,14 +64,10 @@ impl Chain {
         if spread(widest) <= CATCH_ALL * spread(typical) {
             return false;
         }
-        self.for_each_document(|tokens| {
-            let others: Vec<u16> = tokens
-                .iter()
-                .map(|token| token.topic)
-                .filter(|&topic| usize::from(topic) != widest)
-                .collect();
-            let own = tokens.iter_mut().filter(|token| usize::from(token.topic) == widest);
-            own.zip(others.iter().cycle()).for_each(|(token, &topic)| token.topic = topic);
+        self.for_each_document(|topics| {
+            let others: Vec<u16> = topics.iter().copied().filter(|&topic| topic as usize != widest).collect();
+            let own = topics.iter_mut().filter(|topic| **topic as usize == widest);
+            own.zip(others.iter().cycle()).for_each(|(topic, &other)| *topic = other);
         });
         let number = |topic: usize| (topic - usize::from(topic > widest)) as u16;
         let numbers: Vec<u16> = (0..self.alpha.len())

@@ -3,12 +3,14 @@
 mod chain;
 mod counts;
 mod dense;
+mod lanes;
 mod merge;
 mod priors;
 mod shard;
 mod sparse;
 #[cfg(test)]
 mod tests;
+mod worker;
 
 use self::chain::Chain;
 use super::checkpoint::Checkpoint;
@@ -29,7 +31,6 @@ const MERGE_ROUNDS: usize = 4;
 const MAX_SPARE_TOPICS: usize = 12;
 
 /// The last state of the sampler.
-#[derive(Clone)]
 pub struct Sample {
     /// n[w,k]: words x topics.
     pub word_counts: Matrix,

@@ -83,14 +83,14 @@ impl Chain {
         let topics = self.alpha.len();
         let empty = || vec![Histogram::default(); topics + 1];
         let mut histograms = self
-            .documents()
+            .shards()
             .fold(
                 || (empty(), vec![0; topics]),
-                |(mut histograms, mut counts), (_, tokens)| {
-                    histograms[topics].add(tokens.len(), 1);
-                    tokens.iter().for_each(|token| counts[usize::from(token.topic)] += 1);
-                    for topic in tokens.iter().map(|token| usize::from(token.topic)) {
-                        histograms[topic].add(std::mem::take(&mut counts[topic]), 1);
+                |(mut histograms, mut counts), shard| {
+                    for (document, own) in shard.documents() {
+                        histograms[topics].add(document.length as usize, 1);
+                        own.clone().for_each(|topic| counts[topic] += 1);
+                        own.for_each(|topic| histograms[topic].add(std::mem::take(&mut counts[topic]), 1));
                     }
                     (histograms, counts)
                 },

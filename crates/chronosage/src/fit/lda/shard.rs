@@ -1,94 +1,102 @@
-//! The tokens that one thread samples at a time.
+//! The tokens that one thread samples at a time, in groups of documents of about the same length.
 //!
-//! The shared counts stand still while a shard is sampled. A document sees its own moves, so it is sampled exactly
-//! given the others as they stood.
+//! A group holds the first token of each of its documents, then the second of each that has one, and so on.
 
-use std::cmp::Reverse;
+use std::ops::Range;
 
-use crate::math::draw::DRAWS;
+use crate::math::SparseRows;
 use crate::math::random::Stream;
-use crate::math::{Block, SparseRows};
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Token {
     pub word: u32,
     pub topic: u16,
-    pub starts_document: bool,
-    /// The next token is the same word in the same document.
+    /// The document's next token is the same word.
     pub repeats: bool,
 }
 
-/// A token that changed its topic.
-#[derive(Clone, Copy, Default)]
-pub struct Move {
-    pub word: u32,
-    pub from: u16,
-    pub to: u16,
+/// A row of the corpus.
+#[derive(Clone, Copy)]
+pub struct Document {
+    pub row: u32,
+    pub length: u32,
 }
 
-/// The counts and priors as they stood when the batch began.
-pub struct Frozen<'a, Counts> {
-    pub counts: &'a Counts,
-    pub totals: &'a [Block],
-    pub alpha: &'a [Block],
-    pub beta: f32,
-}
-
-/// Documents dealt into lanes of about equal length.
-#[derive(Clone)]
 pub struct Shard {
-    /// Longest first, so that the lanes still running are always the first ones.
-    pub lanes: [LaneText; DRAWS],
+    /// Each group's documents, longest first.
+    groups: Vec<Box<[Document]>>,
+    pub tokens: Vec<Token>,
 }
 
-#[derive(Clone, Default)]
-pub struct LaneText {
-    pub tokens: Vec<Token>,
-    /// Each document's row in the corpus, and its length.
-    pub documents: Vec<(u32, u32)>,
+/// Where each step of a group lies among the tokens, if the group begins at `start`.
+#[inline(always)]
+pub fn steps(mut group: &[Document], mut start: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+    (0..group[0].length).map(move |step| {
+        while group[group.len() - 1].length <= step {
+            group = &group[..group.len() - 1];
+        }
+        start += group.len();
+        start - group.len()..start
+    })
+}
+
+/// Each document with the places of its tokens.
+fn places(
+    groups: &[Box<[Document]>],
+) -> impl Iterator<Item = (Document, impl Iterator<Item = usize> + Clone)> {
+    starts(groups).flat_map(|(group, start)| {
+        group.iter().enumerate().map(move |(lane, &document)| {
+            (document, steps(group, start).take(document.length as usize).map(move |step| step.start + lane))
+        })
+    })
+}
+
+/// Each group with the place of its first token.
+#[inline(always)]
+fn starts(groups: &[Box<[Document]>]) -> impl Iterator<Item = (&[Document], usize)> {
+    groups.iter().scan(0, |start, group| Some((&group[..], std::mem::replace(start, *start + length(group)))))
+}
+
+#[inline(always)]
+fn length(group: &[Document]) -> usize {
+    group.iter().map(|document| document.length as usize).sum()
 }
 
 impl Shard {
-    /// Gives every token of these rows a topic at random.
-    pub fn new(bags: &SparseRows, rows: &[u32], topics: usize, mut stream: Stream) -> Self {
-        let mut documents: Vec<(u32, u32)> =
-            rows.iter().map(|&row| (row, bags.row(row as usize).sum() as u32)).collect();
-        documents.sort_by_key(|document| Reverse(document.1));
-        let mut lanes: [LaneText; DRAWS] = Default::default();
-        for (row, _) in documents {
-            let lane = lanes.iter_mut().min_by_key(|lane| lane.tokens.len()).expect("there are lanes");
-            let start = lane.tokens.len();
-            for (word, count) in bags.row(row as usize).iter() {
-                lane.tokens.extend((0..count as usize).rev().map(|left| Token {
-                    word: word as u32,
-                    topic: stream.below(topics) as u16,
-                    starts_document: false,
-                    repeats: left > 0,
-                }));
+    /// Gives every token a topic at random.
+    pub fn new(bags: &SparseRows, groups: Vec<Box<[Document]>>, topics: usize, mut stream: Stream) -> Self {
+        let mut tokens = vec![Token::default(); groups.iter().map(|group| length(group)).sum()];
+        for (document, mut places) in places(&groups) {
+            for (word, count) in bags.row(document.row as usize).iter() {
+                for (left, place) in (0..count as usize).rev().zip(&mut places) {
+                    tokens[place] =
+                        Token { word: word as u32, topic: stream.below(topics) as u16, repeats: left > 0 };
+                }
             }
-            lane.tokens[start].starts_document = true;
-            lane.documents.push((row, (lane.tokens.len() - start) as u32));
         }
-        lanes.iter_mut().for_each(|lane| lane.tokens.shrink_to_fit());
-        lanes.sort_by_key(|lane| Reverse(lane.tokens.len()));
-        Self { lanes }
+        Self { groups, tokens }
     }
 
-    /// Each document's row and tokens.
-    pub fn documents(&self) -> impl Iterator<Item = (usize, &[Token])> {
-        self.lanes.iter().flat_map(|lane| {
-            let mut rest = &lane.tokens[..];
-            lane.documents.iter().map(move |&(row, length)| {
-                (row as usize, rest.split_off(..length as usize).expect("the lengths add up to the lane's"))
-            })
-        })
+    /// Each group with the place of its first token, and all the tokens.
+    #[inline(always)]
+    pub fn groups_mut(&mut self) -> (impl Iterator<Item = (&[Document], usize)>, &mut [Token]) {
+        (starts(&self.groups), &mut self.tokens)
     }
 
-    pub fn documents_mut(&mut self) -> impl Iterator<Item = &mut [Token]> {
-        self.lanes.iter_mut().flat_map(|lane| lane.tokens.chunk_by_mut(|_, next| !next.starts_document))
+    /// Each document with its tokens' topics.
+    pub fn documents(&self) -> impl Iterator<Item = (Document, impl Iterator<Item = usize> + Clone)> {
+        places(&self.groups)
+            .map(|(document, places)| (document, places.map(|place| self.tokens[place].topic.into())))
     }
 
-    pub fn tokens(&self) -> usize {
-        self.lanes.iter().map(|lane| lane.tokens.len()).sum()
+    /// Lets `change` rewrite each document's topics.
+    pub fn change_topics(&mut self, change: impl Fn(&mut [u16])) {
+        let mut topics = Vec::new();
+        for (_, places) in places(&self.groups) {
+            topics.clear();
+            topics.extend(places.clone().map(|place| self.tokens[place].topic));
+            change(&mut topics);
+            places.zip(&topics).for_each(|(place, &topic)| self.tokens[place].topic = topic);
+        }
     }
 }

@@ -30,9 +30,10 @@ fn joint(corpus: &Corpus, alpha: &[f64], topics: &[usize]) -> f64 {
 }
 
 fn state(chain: &Chain) -> Vec<usize> {
-    let mut documents: Vec<_> = rayon::iter::ParallelIterator::collect(chain.documents());
-    documents.sort_by_key(|document| document.0);
-    documents.iter().flat_map(|document| document.1).map(|token| token.topic.into()).collect()
+    let shards: Vec<_> = rayon::iter::ParallelIterator::collect(chain.shards());
+    let mut documents: Vec<_> = shards.into_iter().flat_map(|shard| shard.documents()).collect();
+    documents.sort_by_key(|document| document.0.row);
+    documents.into_iter().flat_map(|document| document.1).collect()
 }
 
 /// How far the states that `next` visits are from the posterior, as seen through `view`.
