@@ -113,6 +113,8 @@ impl Model {
             thin_periods(&self.census().period_tokens),
         );
         let point = |(row, is_thin): (&crate::tables::TrendRow, bool)| {
+            // A narrow interval is never too thin to show.
+            let is_thin = is_thin && row.high? > 1.6 * row.low?;
             Some(Point { value: 100.0 * row.share?, low: 100.0 * row.low?, high: 100.0 * row.high?, is_thin })
         };
         let heading = match size {

@@ -19,6 +19,7 @@ pub use self::figures::Figure;
 use self::figures::LASTING_WORDS;
 use self::passages::Place;
 use self::series::Size;
+use self::svg::short;
 use crate::corpus::thin_periods;
 use crate::error::Result;
 use crate::evaluate::Evaluation;
@@ -43,11 +44,6 @@ pub struct Report<'a> {
     pub title: Option<&'a str>,
 }
 
-/// Three significant digits are all that the page shows.
-fn short(number: f32) -> f64 {
-    format!("{number:.2e}").parse().unwrap_or(0.0)
-}
-
 impl Model {
     /// Writes the report.
     pub fn save_report(&self, path: impl AsRef<Path>, report: Report, runtime: &Runtime) -> Result<()> {
@@ -56,9 +52,9 @@ impl Model {
 
     /// The report: a page that needs no other file and no network.
     pub fn report(&self, report: Report, runtime: &Runtime) -> Result<String> {
-        let step = runtime.step(Stage::Drawing, 0, None);
+        let (step, shares) = (runtime.step(Stage::Drawing, 0, None), self.topic_shares());
         let view = |(topic, lasting): (usize, Vec<(usize, f32)>)| {
-            step.report().and_then(|()| self.topic_view(topic, &lasting))
+            step.report().and_then(|()| self.topic_view(topic, shares[topic] as f32, &lasting))
         };
         let lasting = self.top_words(0..self.topic_count(), LASTING_WORDS, None);
         let views: Vec<_> = runtime.install(|| lasting.into_par_iter().enumerate().map(view).collect())?;
@@ -103,22 +99,17 @@ impl Model {
     }
 
     /// A topic's part of the data, and the places that its links lead to.
-    fn topic_view(&self, topic: usize, lasting: &[(usize, f32)]) -> Result<(Value, Vec<Place>)> {
+    fn topic_view(&self, topic: usize, size: f32, lasting: &[(usize, f32)]) -> Result<(Value, Vec<Place>)> {
         let periods = self.period_labels().len();
         let mut places: Vec<Place> =
             lasting.iter().map(|entry| Some(entry.0)).chain([None]).map(|word| (topic, None, word)).collect();
         let weights: Vec<_> =
             self.lasting_words(lasting).into_iter().map(|(word, weight)| (word, short(weight))).collect();
-        let size = (0..=periods).map(|slot| self.sizes.values(slot)[topic]).sum::<f32>()
-            / self.census().tokens.max(1) as f32;
         let mut view = json!({ "name": self.name(topic), "size": short(size), "lasting": weights });
         if periods == 0 {
             return Ok((view, places));
         }
-        let list = |slot: usize| {
-            best(self.history.timeline.row(slot * self.topic_count() + topic).iter(), Selection::WORDS)
-        };
-        let lists: Vec<_> = (0..periods).map(list).collect();
+        let lists: Vec<_> = (0..periods).map(|slot| self.marking_words(topic, slot, None)).collect();
         for (slot, list) in lists.iter().enumerate() {
             places.extend(
                 list.iter().map(|entry| Some(entry.0)).chain([None]).map(|word| (topic, Some(slot), word)),
@@ -213,9 +204,9 @@ impl Model {
         ranked.take(*CHANGES_DRAWN.end()).collect()
     }
 
-    /// For each word and each of its main topics: the topic, the count, and then the first period with a count and
-    /// the counts from there on. The periods are there for listed words, and for as many common ones as fit.
-    fn uses(&self, places: &[Place]) -> Vec<Vec<Vec<u64>>> {
+    /// For each word and each of its main topics: the topic, the count, and then the counts by period, in which −n
+    /// stands for n zeros. The periods are there for listed words, and for as many common ones as fit.
+    fn uses(&self, places: &[Place]) -> Vec<Vec<Vec<i64>>> {
         let (topics, periods) = (self.topic_count(), self.period_labels().len());
         let mut listed = vec![Vec::new(); self.factors.words()];
         places
@@ -230,17 +221,13 @@ impl Model {
                 .enumerate()
                 .filter(|(topic, count)| *count >= least || listed.contains(topic));
             let series = |(topic, count): (usize, f32)| {
-                let mut numbers = vec![topic as u64, count.round() as u64];
+                let mut numbers = vec![topic as i64, count.round() as i64];
                 if periods > 0 && (left > 0 || listed.contains(&topic)) {
                     let cells = self.history.cells.row(word);
-                    let by_period: Vec<u64> =
-                        (0..periods).map(|slot| cells.get(slot * topics + topic).round() as u64).collect();
-                    let first = by_period.iter().position(|&count| count > 0).unwrap_or(0);
-                    numbers.push(first as u64);
-                    numbers.extend(
-                        &by_period[first
-                            ..by_period.iter().rposition(|&count| count > 0).map_or(first, |last| last + 1)],
-                    );
+                    let by_period: Vec<i64> =
+                        (0..periods).map(|slot| cells.get(slot * topics + topic).round() as i64).collect();
+                    let runs = by_period.chunk_by(|&a, &b| a == 0 && b == 0);
+                    numbers.extend(runs.map(|run| if run.len() > 1 { -(run.len() as i64) } else { run[0] }));
                     left = left.saturating_sub(numbers.len());
                 }
                 numbers

@@ -24,6 +24,8 @@ function element(name, attributes, ...children) {
 
 const plain = (name, ...children) => element(name, null, ...children);
 const own = (text) => plain("bdi", text);
+/** A list of words runs the way its first word does. */
+const listOf = (name, first, ...children) => element(name, { dir: /^[\u0590-\u08ff]/.test(first) && "rtl" }, ...children);
 const when = (at) => [/^\d+0s$/.test(periods[at].label) && "the ", own(periods[at].label)];
 const whole = (number) => Math.round(number).toLocaleString("en");
 const counted = (number, noun) => `${whole(number)} ${noun}${Math.round(number) === 1 ? "" : "s"}`;
@@ -88,7 +90,7 @@ const shareRows = (topic) => () => [
 /** A word's count in each period of a topic, if the report has them. */
 function counts(topic, word) {
   const use = data.uses[word].find((numbers) => numbers[0] === topic);
-  return use?.length > 2 ? periods.map((_, at) => (at < use[2] ? 0 : (use[3 + at - use[2]] ?? 0))) : null;
+  return use?.length > 2 ? use.slice(2).flatMap((count) => (count < 0 ? Array(-count).fill(0) : count)) : null;
 }
 
 /** Bars for a word's rate in a topic. A few tokens in a thin period must not dwarf the rest. */
@@ -145,7 +147,7 @@ function overview(order) {
     const rest = lasting.slice(topic.name === lasting.slice(0, 3).join(", ") ? 3 : 0).slice(0, 8);
     const picture = dated ? chart(topic.spark) : element("div.size", { style: `width:${(100 * topic.size) / topics[0].size}%` });
     const tools = dated && downloads(`topic-${number}-share`, topic.spark, shareRows(number));
-    return plain("li.card.topic-card", heading, picture, plain("div", plain("p", between(rest.map(own), ", ")), tools));
+    return plain("li.card.topic-card", heading, picture, plain("div", listOf("p", rest[0], between(rest.map(own), ", ")), tools));
   };
   const choice = (name) => link(["by", name], { "aria-current": name === order && "true" }, name);
   const span = dated && (periods.length > 1 ? [", from ", when(0), " to ", when(periods.length - 1)] : [", in ", when(0)]);
@@ -170,7 +172,7 @@ function overview(order) {
 
 function documentsSection() {
   const rows = () => [["period", "documents", "tokens", "words"], ...periods.map((p) => [p.label, p.documents, p.tokens, p.words.join(" ")])];
-  const note = periods.some((period) => period.thin) && "A dot marks a period with little text. Other charts draw it faintly.";
+  const note = periods.some((period) => period.thin) && "A dot marks a period with little text. Other charts draw it faintly where it is uncertain.";
   return section("Documents in each period", note, downloads("periods", data.documentsChart, rows), chart(data.documentsChart, "large"));
 }
 
@@ -192,7 +194,7 @@ function timeline(number) {
     const list = topic.lists[at].map((word) => wordLink(number, at, word, {}, plain("small", whole(counts(number, word)[at]))));
     const label = link(place(number, at), { class: "when" }, own(periods[at].label));
     const empty = !list.length && plain("small", periods[at].tokens ? "Nothing stands out." : "No text.");
-    rows.push(element("li", { "data-period": at }, label, mark, plain("span.words", list, empty), plain("span.count")));
+    rows.push(element("li", { "data-period": at }, label, mark, listOf("span.words", words[topic.lists[at][0]], list, empty), plain("span.count")));
   }
   const longest = Math.min(16, Math.max(...periods.map((period) => period.label.length)));
   return element("ol.timeline", { style: `--label:${longest + 1}ch` }, rows);
@@ -204,8 +206,8 @@ function trace(number, word) {
   const found = word >= 0 ? counts(number, word) : null;
   for (const node of main.querySelectorAll("a[data-word]")) node.classList.toggle("traced", Number(node.dataset.word) === word);
   for (const row of main.querySelectorAll("li[data-period]")) row.querySelector(".count").textContent = found?.[row.dataset.period] || "";
-  const uses = found && plain("small", ` ${counted(found.reduce((sum, count) => sum + count), "use")} in this topic; the bars show its rate`);
-  const hint = plain("small", "Point at a word, or tab to it, to trace it through every period.");
+  const uses = found && plain("small", ` ${counted(found.reduce((sum, count) => sum + count), "use")} here; bars show its rate`);
+  const hint = plain("small.hint", "Point at a word, or tab to it, to trace it through every period.");
   tracer.replaceChildren(plain("div", found ? [plain("b", own(words[word])), uses] : hint), (found && strip(number, word)) ?? "");
 }
 
@@ -219,7 +221,7 @@ function topicView(number) {
     plain("div.bar.crumbs", link([], { class: "note" }, "← All topics"), plain("div.choices", step(number - 1, "Previous"), step(number + 1, "Next"))),
     plain("h1", plain("span.number", number), " ", own(topic.name)),
     plain("p.lead", `This topic is ${percent(topic.size)} of the text`, peak, ".", flag),
-    section("Lasting words", `Sized by weight.${data.passages ? " Choose one to read it in the texts." : ""}`, null, plain("div.lasting", lasting)),
+    section("Lasting words", `Sized by weight.${data.passages ? " Choose one to read it in the texts." : ""}`, null, listOf("div.lasting", words[topic.lasting[0]?.[0]], lasting)),
   ];
   if (!dated) return view;
   const listRows = () => [
@@ -230,18 +232,18 @@ function topicView(number) {
   const line = ([word, at, direction, size, evidence, count]) =>
     [link(["search", words[word]], {}, own(words[word])), `${ARROWS[direction]} ${direction}`, own(periods[at].label), times(size), whole(count), whole(evidence)];
   const more = rest.length > 0 && plain("details", plain("summary", `${whole(rest.length)} more`), table("changes", ["Word", "Change", "Peak", "Size ", "Uses ", "Evidence "], rest.map(line)));
-  return [
-    view,
-    section("Share over time", "The band is a 95% interval.", downloads(`topic-${number}-share`, topic.chart, shareRows(number)), chart(topic.chart, "large")),
-    section(
-      "Period by period",
-      `The words that mark this topic in each period, with their counts. A larger dot means that the period stands out more.${data.passages ? " Choose a period or a word to read passages." : ""}`,
-      downloads(`topic-${number}-timeline`, topic.figure, listRows),
-      plain("div.tracer"),
-      timeline(number),
-    ),
-    section("Words that really changed", drawn.length ? `Each word's rate within this topic. ${EVIDENCE}` : NO_CHANGE, null, plain("ul.cards", drawn.map((change) => changeCard(number, change))), more),
-  ];
+  const share = section("Share over time", "The band is a 95% interval.", downloads(`topic-${number}-share`, topic.chart, shareRows(number)), chart(topic.chart, "large"));
+  const byPeriod = section(
+    "Period by period",
+    `The words that mark this topic in each period, with their counts. A larger dot means that the period stands out more.${data.passages ? " Choose a period or a word to read passages." : ""}`,
+    downloads(`topic-${number}-timeline`, topic.figure, listRows),
+    plain("div.tracer"),
+    timeline(number),
+  );
+  const cards = plain("ul.cards", drawn.map((change) => changeCard(number, change)));
+  const changed = section("Words that really changed", drawn.length ? `Each word's rate within this topic. ${EVIDENCE}` : NO_CHANGE, null, cards, more);
+  // Below a long list the changes would never be seen.
+  return [view, share, periods.length > 40 ? [changed, byPeriod] : [byPeriod, changed]];
 }
 
 /** Opens the passages of a place below its row, and returns them if they are to be scrolled to. */
@@ -301,13 +303,13 @@ function periodsView() {
     [own(period.label), period.thin && plain("small", " thin")],
     whole(period.documents),
     whole(period.tokens),
-    plain("span.words", period.words.map((word) => link(["search", word], {}, own(word)))),
+    listOf("span.words", period.words[0], period.words.map((word) => link(["search", word], {}, own(word)))),
   ];
   return [
     plain("h1", "Periods"),
     plain("p.lead", "Some words mark a period in every topic alike, such as dates and turns of phrase. They are listed here and kept out of the topics' stories."),
     documentsSection(),
-    section("Words of each period", null, null, table("periods", ["Period", "Documents ", "Tokens ", "Words"], periods.map(line))),
+    section("Words of each period", null, null, table("periods", ["Period", "Documents ", "Tokens ", "Words"], periods.filter((period) => period.documents).map(line))),
   ];
 }
 
@@ -329,7 +331,7 @@ function methodsView() {
     plain("p.lead", MODELS[info.model], info.settings.paper && " The published prior, settings and rankings were used."),
     dated && plain("p", evidence),
     section("Corpus", null, null, pairs(corpus.filter((name) => info[name]).map((name) => [name, whole(info[name])]))),
-    section("Quality", "Measured on the fitted text.", null, pairs(Object.entries(quality).map(([name, label]) => [label, data.quality[name] ?? "too few pairs meet"]))),
+    section("Quality", "Measured on the fitted text.", null, pairs(Object.entries(quality).map(([name, label]) => [label, data.quality[name]?.toFixed(2) ?? "too few pairs meet"]))),
     section(
       "Settings",
       null,

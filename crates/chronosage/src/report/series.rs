@@ -117,7 +117,7 @@ impl<'a> Chart<'a> {
         unit: &str,
     ) -> Self {
         let needed = |point: &Point| {
-            if point.is_thin { point.low.min(point.value) } else { point.high.min(1.15 * point.value) }
+            if point.is_thin { point.value.min(1.5 * point.low) } else { point.high.min(1.15 * point.value) }
         };
         let most = points.iter().flatten().map(needed).fold(0.0, f32::max);
         let most = if most > 0.0 {
@@ -128,25 +128,25 @@ impl<'a> Chart<'a> {
         let mut chart = Self::new(heading, labels, size, most, unit);
         let filled: Vec<(f32, Point)> =
             points.iter().enumerate().filter_map(|(at, point)| Some((at as f32, (*point)?))).collect();
-        let (mut band, mut line) = (String::new(), [String::new(), String::new()]);
+        // Sound periods, and thin ones, which are drawn faintly and joined to their neighbours.
+        let (mut band, mut line): ([String; 2], [String; 2]) = Default::default();
         for run in filled.chunk_by(|a, b| a.0 + 1.0 == b.0) {
-            let widened = [(run[0].0 - 0.2, run[0].1), (run[0].0 + 0.2, run[0].1)];
-            let edge = if run.len() == 1 { &widened } else { run };
-            let outline = edge
-                .iter()
-                .map(|(at, point)| (*at, point.high))
-                .chain(edge.iter().rev().map(|(at, point)| (*at, point.low)));
-            band += &(path(outline.map(|(at, value)| (chart.x(at), chart.y(value)))) + "z");
-            // Thin periods are drawn faintly, joined to their neighbours.
             let mut start = 0;
             for part in run.chunk_by(|a, b| a.1.is_thin == b.1.is_thin) {
                 let reach = usize::from(part[0].1.is_thin);
                 let joined = &run[start - reach.min(start)..run.len().min(start + part.len() + reach)];
                 line[reach] += &path(joined.iter().map(|(at, point)| (chart.x(*at), chart.y(point.value))));
+                let widened = [-0.2, 0.2].map(|side| (joined[0].0 + side, joined[0].1));
+                let edge = if run.len() == 1 { &widened } else { joined };
+                let outline = edge
+                    .iter()
+                    .map(|(at, point)| (*at, point.high))
+                    .chain(edge.iter().rev().map(|(at, point)| (*at, point.low)));
+                band[reach] += &(path(outline.map(|(at, value)| (chart.x(at), chart.y(value)))) + "z");
                 start += part.len();
             }
         }
-        chart.drawing.fill(&band, 0.14);
+        chart.drawing.fill(&band[0], 0.14);
         chart.drawing.stroke(
             &line[0],
             if labels.len() == 1 {
@@ -159,7 +159,8 @@ impl<'a> Chart<'a> {
             ACCENT,
         );
         if !line[1].is_empty() {
-            chart.drawing.stroke(&line[1], 0.6, ACCENT);
+            chart.drawing.fill(&band[1], 0.05);
+            chart.drawing.stroke(&line[1], 0.5, ACCENT);
         }
         chart
     }

@@ -58,9 +58,14 @@ pub fn fit(text: &str, size: f32, room: f32) -> String {
     format!("{}…", &text[..text.char_indices().take_while(fits).last().map_or(0, |last| last.0)])
 }
 
-/// A number with at most three significant digits, and no zeros at its end.
+/// Three significant digits are all that is shown.
+pub fn short(number: f32) -> f64 {
+    format!("{number:.2e}").parse().unwrap_or(0.0)
+}
+
+/// A [`short`] number with no zeros at its end.
 pub fn brief(number: f32) -> String {
-    let rounded: f64 = format!("{number:.2e}").parse().unwrap_or(0.0);
+    let rounded = short(number);
     if rounded >= 1000.0 { crate::strings::thousands(rounded as u64) } else { rounded.to_string() }
 }
 

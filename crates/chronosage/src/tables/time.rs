@@ -81,14 +81,21 @@ impl Model {
         let mut rows = Vec::new();
         for (topic, slot, period) in self.cells(selection)? {
             let column = slot * self.topic_count() + topic;
-            let words =
-                best(self.history.timeline.row(column).iter(), selection.top.unwrap_or(Selection::WORDS));
+            let words = self.marking_words(topic, slot, selection.top);
             rows.extend(words.into_iter().zip(1..).map(|((word, score), rank)| {
                 let count = self.history.cells.row(word).get(column);
                 TimelineRow { topic, period, rank, word: self.vocabulary.get(word), score, count }
             }));
         }
         Ok(rows)
+    }
+
+    /// The words and scores of one of the timeline's lists.
+    pub(crate) fn marking_words(&self, topic: usize, slot: usize, top: Option<usize>) -> Vec<(usize, f32)> {
+        best(
+            self.history.timeline.row(slot * self.topic_count() + topic).iter(),
+            top.unwrap_or(Selection::WORDS),
+        )
     }
 
     /// Each period's size, and the words that mark it in all topics; by default up to ten.
