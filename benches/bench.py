@@ -9,21 +9,24 @@ import cluster
 import experiment
 import mixture
 import quality
+import scale
 import speed
 from lab import HERE, Lab
 
 SUITES = {
-    "quality": [quality.held_out, quality.planted, quality.shuffled, quality.coverage],
+    "quality": [quality.held_out, quality.planted, quality.verdicts, quality.shuffled, quality.coverage],
     "mixture": [mixture.clusters, mixture.classes, mixture.mixing],
     "speed": [
         speed.sampler,
         speed.whole_fit,
+        speed.many_topics,
         speed.naive_bayes,
         speed.reading,
         speed.reference,
         speed.growth,
         speed.python,
     ],
+    "scale": [scale.sizes, scale.published_sizes, scale.growth, scale.serial],
     "experiment": [experiment.coherence, experiment.period_words],
     "cluster": [cluster.quality, cluster.growth],
 }

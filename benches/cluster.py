@@ -71,39 +71,45 @@ def growth(lab: Lab) -> None:
     def rows(corpus: Path) -> Iterator[Record]:
         for times in (1, 10):
             path = repeated(lab, corpus, times)
-            output = execute(sys.executable, __file__, path, lab.model, 5 * times).output
-            local = lab.fit(
-                path, "-k", 20, "--period", "year", "--min-docs", 5 * times, "--iterations", 5, "--sweeps", 50
-            )
-            figures = json.loads(output.splitlines()[-1]) | {"local, s": local.seconds, "local, MB": local.megabytes}
-            yield {"copies": times, "tokens": f"{lab.info()['tokens']:,}"} | figures
+            for model in ("chronosage", "sage"):
+                output = execute(sys.executable, __file__, path, lab.model, 5 * times, model).output
+                options = ("--model", model, "--period", "year", "--iterations", 5, "--sweeps", 50)
+                local = lab.fit(path, "-k", 20, "--min-docs", 5 * times, *options)
+                row = {"model": model, "copies": times, "tokens": f"{lab.info()['tokens']:,}"}
+                yield (
+                    row
+                    | json.loads(output.splitlines()[-1])
+                    | {"local, s": local.seconds, "local, MB": local.megabytes}
+                )
             path.unlink()
 
     corpus = shortest(lab)
     show(f"Ten times {name(corpus)}: K=20, 50 sweeps on 1M tokens, 5 iterations", rows(corpus))
 
 
-def measure(path: str, target: str, min_docs: str) -> Record:
+def measure(path: str, target: str, min_docs: str, model: str) -> Record:
     """In a process of its own, whose peak memory is then that of the driver's Python side."""
     from chronosage.spark import _rounds
 
     run, rounds = _rounds.run, []
 
-    def timed(passages: Any, parts: int, task: bytes) -> bytes:
-        start, sums = time.perf_counter(), run(passages, parts, task)
+    def timed(passages: Any, slots: Any, task: Any) -> bytes:
+        sent = []
+
+        def weighed(first: int, last: int) -> bytes:
+            sent.append(len(one := task(first, last)) / 1e6)
+            return one
+
+        start, sums = time.perf_counter(), run(passages, slots, weighed)
         rounds.append(
-            {
-                "a round, s": time.perf_counter() - start,
-                "model out, MB": len(task) / 1e6,
-                "sums back, MB": len(sums) / 1e6,
-            }
+            {"a round, s": time.perf_counter() - start, "model out, MB": sum(sent), "sums back, MB": len(sums) / 1e6}
         )
         return sums
 
     _rounds.run = timed
     texts = session().read.schema("date string, text string").json(path)
     options = {"period": "year", "min_docs": int(min_docs), "iterations": 5, "sweeps": 50, "sample_tokens": 1_000_000}
-    seconds = fit(texts, Path(target), **options)
+    seconds = fit(texts, Path(target), model=model, **options)
     return {"Spark, s": seconds, "driver, MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024} | rounds[4]
 
 

@@ -135,12 +135,20 @@ class Lab:
             script("planted.py", "make", folder, "--seed", seed, *options)
         return folder
 
+    def peer(self, peer: str, split: Path, topics: int, iterations: int) -> Record:
+        """A peer's fit. The result is kept in the work folder."""
+        kept = split / f"{peer}-{topics}-{iterations}.json"
+        if not kept.exists():
+            result = script("peer.py", peer, split / "train.tsv", "-k", topics, "--iterations", iterations)
+            kept.write_text(json.dumps(result))
+        return json.loads(kept.read_text())
+
     def stm(self, split: Path, topics: int = 20) -> Record:
         """topica's STM, to convergence or for about `patience` seconds. The result is kept in the work folder."""
         kept, arrays = split / f"stm{topics}.json", split / "stm.npz"
         if not kept.exists():
             arguments = ("topica-stm", split / "train.tsv", "-k", topics, "--iterations")
-            one, two = (script("peer.py", *arguments, count)["fit_cpu_s"] for count in (1, 2))
+            one, two = (self.peer("topica-stm", split, topics, count)["fit_cpu_s"] for count in (1, 2))
             allowed = max(2, 1 + round((self.patience - one) / max(two - one, one / 10)))
             result = script("peer.py", *arguments, allowed, "--save", arrays)
             kept.write_text(json.dumps(result | script("heldout.py", "score", split / "test.tsv", arrays)))

@@ -63,6 +63,17 @@ def planted(lab: Lab) -> None:
     print(f"\nChanges listed where none was planted, by seed: {flagged}")
 
 
+def verdicts(lab: Lab) -> None:
+    def row(*options: str) -> Record:
+        corpus = lab.planted(1, *options) / "corpus.jsonl"
+        found = lab.run(
+            "compare", corpus, "--period", "year", "-k", "10,20,40,80", "--runs", 2, "-q", "-o", lab.work / "k.csv"
+        )
+        return {"planted": " ".join(options), "summary": " ".join(found.output.split())}
+
+    show("What compare says of planted corpora", [row(), row("--no-change")])
+
+
 def shuffle_dates(corpus: Path, target: Path, group: str | None) -> Path:
     rows = list(records(corpus))
     dates = {row[group] if group else index: row["date"] for index, row in enumerate(rows)}

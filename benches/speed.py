@@ -38,32 +38,33 @@ def repeated(lab: Lab, corpus: Path, times: int) -> Path:
     return write_records(lab.work / f"times{times}.jsonl", ({"date": row["date"], "text": row["text"]} for row in rows))
 
 
-def sampler_row(lab: Lab, corpus: Path, topics: int) -> Record:
-    train = lab.split(corpus) / "train.tsv"
-    ours = lab.fit(
-        train, "--tokenized", "--model", "lda", "-k", topics, "--alpha", 0.1, "--beta", 0.01, "--sweeps", 200, *ONE
-    )
-    peers = [
-        script("peer.py", peer, train, "-k", topics, "--iterations", 200) for peer in ("tomotopy-lda", "topica-sparse")
-    ]
-    lead = lab.info()["log_joint_per_token"] - min(peer["ll_joint"] for peer in peers)
-    return {
-        "corpus": name(corpus),
-        "K": topics,
-        "ours, s": ours.seconds,
-        "tomotopy, s": peers[0]["fit_wall_s"],
-        "topica, s": peers[1]["fit_wall_s"],
-        "ratio": min(peer["fit_wall_s"] for peer in peers) / ours.seconds,
-        "MB": ours.megabytes,
-        "log joint, less the peers' lower": f"{lead:+.3f}",
-    }
+def sampler_rows(lab: Lab, corpus: Path) -> Iterator[Record]:
+    split, names = lab.split(corpus), ("tomotopy-lda", "topica-sparse")
+    options = (split / "train.tsv", "--tokenized", "--model", "lda", "--alpha", 0.1, "--beta", 0.01, "--sweeps", 200)
+    peers: dict[str, Record] = {}
+    for topics in (20, 100, 300, 1000):
+        # Only the peer that was faster with 300 topics goes on to 1000.
+        running = names if topics <= 300 else [min(peers, key=lambda peer: peers[peer]["fit_wall_s"])]
+        peers = {peer: lab.peer(peer, split, topics, 200) for peer in running}
+        fastest = min(peer["fit_wall_s"] for peer in peers.values())
+        ours = lab.fit(*options, "-k", topics, *ONE)
+        lead = lab.info()["log_joint_per_token"] - min(peer["ll_joint"] for peer in peers.values())
+        has_wider = topics == 100 and "avx512f" in Path("/proc/cpuinfo").read_text()
+        narrow = lab.fit(*options, "-k", topics, *ONE, "--instructions", "avx2") if has_wider else None
+        yield {
+            "corpus": name(corpus),
+            "K": topics,
+            "ours, s": ours.seconds,
+            **{f"{peer.partition('-')[0]}, s": peers.get(peer, {}).get("fit_wall_s") for peer in names},
+            "ratio": fastest / ours.seconds,
+            "without AVX-512": narrow and fastest / narrow.seconds,
+            "MB": ours.megabytes,
+            "log joint, less the peers' lower": f"{lead:+.3f}",
+        }
 
 
 def sampler(lab: Lab) -> None:
-    show(
-        "LDA, 200 sweeps",
-        (sampler_row(lab, corpus, topics) for corpus in lab.dated() for topics in (20, 100, 300, 1000)),
-    )
+    show("LDA, 200 sweeps", (row for corpus in lab.dated() for row in sampler_rows(lab, corpus)))
 
 
 def whole_fit(lab: Lab) -> None:
@@ -83,6 +84,34 @@ def whole_fit(lab: Lab) -> None:
         )
 
     show("A whole default fit, K=20", map(row, lab.dated()))
+
+
+def many_topics(lab: Lab) -> None:
+    """The peers' times are extrapolated: tomotopy's from 200 sweeps, and STM's from two iterations to as many as it
+    needed with 20 topics. STM runs on the smallest corpus only."""
+
+    def row(corpus: Path) -> Record:
+        split = lab.split(corpus)
+        one, two = (lab.fit_tokens(split / "train.tsv", "-k", 100, "--threads", threads) for threads in (1, 2))
+        plain, stm, stm_memory = 500 / 200 * lab.peer("tomotopy-lda", split, 100, 200)["fit_wall_s"], None, None
+        if corpus == min(lab.dated(), key=lambda path: path.stat().st_size):
+            first, second = (lab.peer("topica-stm", split, 100, count) for count in (1, 2))
+            stm = first["fit_cpu_s"] + (second["fit_cpu_s"] - first["fit_cpu_s"]) * (lab.stm(split)["iterations"] - 1)
+            stm_memory = second["peak_rss_mb"]
+        return {
+            "corpus": name(corpus),
+            "ours, s": one.seconds,
+            "ours, MB": one.megabytes,
+            "perplexity": lab.perplexity(split),
+            "gain from two threads": one.seconds / two.seconds,
+            "tomotopy's 500 sweeps, s": plain,
+            "ratio": plain / one.seconds,
+            "STM, s": stm,
+            "STM, MB": stm_memory,
+            "ratio to STM": stm and stm / one.seconds,
+        }
+
+    show("A whole default fit, K=100", map(row, lab.dated()))
 
 
 def naive_bayes(lab: Lab) -> None:
