@@ -125,11 +125,11 @@ impl Driver {
         run.watch(py, |runtime| self.0.start(&slots, groups, &passages(&sample), runtime))
     }
 
-    fn task(&self) -> Vec<u8> {
-        self.0.task()
+    fn task(&self, first_slot: usize, last_slot: usize) -> Vec<u8> {
+        self.0.task(first_slot..last_slot + 1)
     }
 
     fn take(&mut self, py: Python, sums: &[u8], run: Run) -> PyResult<Option<Model>> {
-        run.watch(py, |runtime| Ok(self.0.take(sums, runtime)?.cloned().map(Model::new)))
+        run.watch(py, |runtime| Ok(self.0.take(sums, runtime)?.map(Model::new)))
     }
 }

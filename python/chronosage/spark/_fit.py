@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any
@@ -25,6 +26,8 @@ PIPELINE_TOKENS = 2_000_000
 PIPELINE_TEXTS = 100_000
 #: A part holds at most about this many tokens, which bounds a task's memory.
 PART_TOKENS = 4_000_000
+#: Fewer periods than this make too small a model to be worth more parts.
+FEW_PERIODS = 50
 #: The sample takes about this many passages of a period, however small its share.
 LEAST_SAMPLED = 20
 
@@ -67,19 +70,23 @@ def fit(
         texts = [row.text or "" for row in rows.select("text").orderBy(sql.xxhash64("text")).limit(wanted).collect()]
         driver = _core.Driver(dates, texts, reading, preparation, settings, run)
         del texts
-        with _rounds.broadcast(rows, driver.task()) as task:
+        with _rounds.broadcast(rows, driver.task(0, 0)) as task:
             driver.set_vocabulary(_vocabulary(rows, task, *driver.word_limits()))
 
-        encoded = _encode(rows, held.enter_context(_rounds.broadcast(rows, driver.task()))).persist()
+        encoded = _encode(rows, held.enter_context(_rounds.broadcast(rows, driver.task(0, 0)))).persist()
         held.callback(encoded.unpersist)
         slots = _census(encoded)
-        part, parts = _parts(slots, partitions or frame.sparkSession.sparkContext.defaultParallelism)
-        placed = encoded.select(part.cast("int").alias("part"), "slot", "unit", "bag").repartitionById(parts, "part")
-        passages = placed.sortWithinPartitions("part", "slot", "unit", "bag").persist()
+        part, held_slots = _parts(slots, partitions or frame.sparkSession.sparkContext.defaultParallelism)
+        placed = encoded.select(part.cast("int").alias("part"), "slot", "unit", "bag")
+        passages = (
+            placed.repartitionById(len(held_slots), "part")
+            .sortWithinPartitions("part", "slot", "unit", "bag")
+            .persist()
+        )
         held.callback(passages.unpersist)
         groups = rows.agg(sql.countDistinct("group")).collect()[0][0] if estimator.group else 0
         driver.start([tuple(slot) for slot in slots], groups, _sample(encoded, slots, sample_tokens), run)
-        while (fitted := driver.take(_rounds.run(passages, parts, driver.task()), run)) is None:
+        while (fitted := driver.take(_rounds.run(passages, held_slots, driver.task), run)) is None:
             encoded.unpersist()
     return estimator._adopt(fitted)
 
@@ -144,15 +151,21 @@ def _by_slot(values: dict[int, Any]) -> Column:
     )
 
 
-def _parts(slots: list[Row], cores: int) -> tuple[Column, int]:
-    """Each passage's part, and their number. Small periods share a part, and a large one is split."""
+def _parts(slots: list[Row], cores: int) -> tuple[Column, list[tuple[int, int]]]:
+    """Each passage's part, and each part's first and last slot. Small periods share a part; a large one is split."""
     total = sum(slot.tokens for slot in slots)
-    parts, before, spans = max(cores, math.ceil(total / PART_TOKENS)), 0, {}
+    wanted, before, spans = max(cores, math.ceil(total / PART_TOKENS)), 0.0, {}
     for slot in slots:
-        spans[slot.slot] = (before * parts / total, slot.tokens * parts / total)
-        before += slot.tokens
+        spans[slot.slot] = (before, max(slot.tokens * wanted / total, _rounds.SLICES / max(len(slots), FEW_PERIODS)))
+        before = sum(spans[slot.slot])
+    parts = round(before)
     start, length = (_by_slot({slot: span[at] for slot, span in spans.items()}) for at in (0, 1))
-    return sql.least(sql.floor(start + length * _uniform(sql.coalesce("unit", "lot"))), sql.lit(parts - 1)), parts
+    starts, ends = [span[0] for span in spans.values()], [sum(span) for span in spans.values()]
+    held = [
+        (slots[bisect_left(ends, part)].slot, slots[bisect_right(starts, end) - 1].slot)
+        for part, end in enumerate([*range(1, parts), math.inf])
+    ]
+    return sql.least(sql.floor(start + length * _uniform(sql.coalesce("unit", "lot"))), sql.lit(parts - 1)), held
 
 
 def _uniform(hashed: Column) -> Column:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import reduce
 from itertools import groupby
 from typing import Any
@@ -15,8 +15,11 @@ from pyspark.sql import functions as sql
 
 from .. import _core
 
-#: How many sums one task, or the driver, adds up.
+#: How many sums one task adds up, and the driver.
 FAN_IN = 8
+DRIVER_FAN_IN = 2
+#: The model goes out in about this many slices of periods, each with its own copy of the timeless part.
+SLICES = 4
 SUMS = "part int, sums binary"
 
 
@@ -46,22 +49,37 @@ def run_part(task: _core.Task, slots: list[int], groups: list[int | None], bags:
     return task.run((slots, groups, bags))
 
 
-def run(passages: DataFrame, parts: int, task: bytes) -> bytes:
-    """The sum over all parts. Its order depends on their numbers alone, so a retry cannot change it."""
+def _slices(slots: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], list[int]]:
+    """Joins neighbouring parts' ranges of slots. Also gives the range that holds each part."""
+    ranges, numbers = [slots[0]], []
+    for first, last in slots:
+        if last > ranges[-1][1] and (last - ranges[-1][0]) * SLICES > slots[-1][1]:
+            ranges.append((first, last))
+        ranges[-1] = (ranges[-1][0], last)
+        numbers.append(len(ranges) - 1)
+    return ranges, numbers
+
+
+def run(passages: DataFrame, slots: list[tuple[int, int]], task: Callable[[int, int], bytes]) -> bytes:
+    """The sum over all parts. Its order depends on their numbers alone, so a retry cannot change it.
+
+    `slots` are each part's first and last, and `task` gives what the parts within such a range need.
+    """
 
     def add_up(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for part, (sums,) in _by_part(batches, "sums"):
             yield _result(part, reduce(_core.add_sums, sums))
 
-    work = run_part
-    with broadcast(passages, task) as shared:
+    work, parts, (ranges, slice_of_part) = run_part, len(slots), _slices(slots)
+    with ExitStack() as held:
+        slices = [held.enter_context(broadcast(passages, task(*ends))) for ends in ranges]
 
         def solve(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             for part, columns in _by_part(batches, "slot", "unit", "bag"):
-                yield _result(part, work(_core.Task(shared.value), *columns))
+                yield _result(part, work(_core.Task(slices[slice_of_part[part]].value), *columns))
 
         sums = passages.mapInArrow(solve, SUMS)
-        while parts > FAN_IN:
+        while parts > DRIVER_FAN_IN:
             parts = -(-parts // FAN_IN)
             merged = sums.select(
                 sql.col("part").alias("earlier"), (sql.col("part") / FAN_IN).cast("int").alias("part"), "sums"

@@ -1,5 +1,7 @@
 //! The driver's side: the parameters, the M-step and the summary. It holds a sample of the texts, and no more.
 
+use std::ops::Range;
+
 use super::MESSAGE;
 use super::sums::Sums;
 use super::task::{Passage, Recipe, Task};
@@ -39,8 +41,7 @@ enum Round {
     Refining(Box<(State, Corpus)>),
     /// The last pass; then the spread of its counts, with the words' breadths in the sample.
     Settling(Box<(State, Corpus)>),
-    Spreading(Box<Model>, Vec<f32>),
-    Done(Box<Model>),
+    Spreading(Box<(Model, Statistics, Vec<f32>)>),
 }
 
 /// One fit, from its dates to its model.
@@ -172,47 +173,44 @@ impl Driver {
         let (state, recipe) = (&fit.0, &mut self.task.recipe);
         let last = finish::last_pass(&self.settings, recipe.periods.len());
         recipe.pass = Some(if state.is_finished() { last } else { Pass { rule: COLD, ..state.pass() } });
-        (recipe.topics, self.task.factors) = (state.factors.topics(), Some(state.factors.clone()));
+        recipe.topics = state.factors.topics();
         self.round = if state.is_finished() { Round::Settling(fit) } else { Round::Refining(fit) };
     }
 
-    /// What to send to the executors now; see [`Task::from_bytes`].
-    pub fn task(&self) -> Vec<u8> {
-        self.task.to_bytes()
+    /// What to send now to the executors that hold passages of these slots; see [`Task::from_bytes`].
+    pub fn task(&self, slots: Range<usize>) -> Vec<u8> {
+        let (factors, statistics) = match &self.round {
+            Round::Reading => (None, None),
+            Round::Refining(fit) | Round::Settling(fit) => (Some(&fit.0.factors), None),
+            Round::Spreading(fit) => (Some(&fit.0.factors), Some(&fit.1)),
+        };
+        self.task.to_bytes(factors.map(|factors| factors.for_slots(slots)).as_ref(), statistics)
     }
 
     /// Takes the sum of a round's results. Returns the model after the last round.
-    pub fn take(&mut self, sums: &[u8], runtime: &Runtime) -> Result<Option<&Model>> {
+    pub fn take(&mut self, sums: &[u8], runtime: &Runtime) -> Result<Option<Model>> {
         let (sums, step) = (Sums::from_bytes(sums)?, runtime.step(Stage::Summarising, 0, None));
         runtime.install(|| {
-            match (std::mem::replace(&mut self.round, Round::Reading), sums, self.task.statistics.take()) {
-                (Round::Refining(mut fit), Sums::Counts(statistics), _) => {
+            match (std::mem::replace(&mut self.round, Round::Reading), sums) {
+                (Round::Refining(mut fit), Sums::Counts(statistics)) => {
                     fit.0.update(&statistics, fit.0.step(runtime))?;
                     self.go_on(fit);
                 }
-                (Round::Settling(fit), Sums::Counts(statistics), _) => {
+                (Round::Settling(fit), Sums::Counts(statistics)) => {
                     self.settle(fit.0, &fit.1, statistics, runtime)?
                 }
-                (Round::Spreading(mut model, breadths), Sums::Spread(spread, found), Some(statistics)) => {
-                    let (periods, spread) = (&self.task.recipe.periods, Spread { breadths, ..spread });
-                    if !periods.is_empty() {
-                        model.history = summary::history(
-                            periods,
-                            &self.settings,
-                            &model.factors,
-                            &statistics,
-                            &spread,
-                            step,
-                        )?;
+                (Round::Spreading(fit), Sums::Spread(spread, found)) => {
+                    let (mut model, statistics, breadths) = *fit;
+                    if !model.header.periods.is_empty() {
+                        model.history =
+                            summary::history(&model, statistics, &Spread { breadths, ..spread }, step)?;
                     }
-                    model.cooccurrence = found;
-                    self.round = Round::Done(model);
+                    return Ok(Some(Model { cooccurrence: found, ..model }));
                 }
                 _ => return Err(MESSAGE.damaged("it is from another round")),
             }
-            Ok(())
-        })?;
-        Ok(if let Round::Done(model) = &self.round { Some(model) } else { None })
+            Ok(None)
+        })
     }
 
     fn settle(
@@ -225,15 +223,13 @@ impl Driver {
         let (order, step) = (finish::falling_size(&statistics), runtime.step(Stage::Summarising, 0, None));
         statistics.select_topics(&order);
         let mut model = finish::bare(sample, state.into_estimate().select_topics(&order), &self.settings);
-        (model.header.census, model.header.fingerprint, model.sizes) =
-            (self.census.clone(), None, statistics.sizes.clone());
+        (model.header.census, model.sizes) = (self.census.clone(), statistics.sizes.clone());
         let schedule = sample.schedule(order.len());
-        let (_, counts) = schedule.run(&model.factors, finish::last_pass(&self.settings, 0), None, step)?;
-        let breadths =
-            Spread::gather(sample, &schedule.by_row(&counts), &model.factors, &statistics, step)?.breadths;
+        let counts = schedule
+            .by_row(&schedule.run(&model.factors, finish::last_pass(&self.settings, 0), None, step)?.1);
+        let breadths = Spread::gather(sample, &counts, &model.factors, &statistics, step)?.breadths;
         self.task.recipe.lists = model.usual_lists().to_vec();
-        (self.task.factors, self.task.statistics) = (Some(model.factors.clone()), Some(statistics));
-        self.round = Round::Spreading(Box::new(model), breadths);
+        self.round = Round::Spreading(Box::new((model, statistics, breadths)));
         Ok(())
     }
 }

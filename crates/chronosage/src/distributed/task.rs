@@ -69,12 +69,12 @@ pub struct Passage<'a> {
 }
 
 impl Task {
-    pub(super) fn to_bytes(&self) -> Vec<u8> {
+    pub(super) fn to_bytes(&self, factors: Option<&Factors>, statistics: Option<&Statistics>) -> Vec<u8> {
         let mut writer = Writer::new(&self.recipe);
         writer.strings("vocabulary", &self.vocabulary);
         writer.array("word_counts", &self.word_counts);
-        self.factors.iter().for_each(|factors| factors.write(&mut writer));
-        self.statistics.iter().for_each(|statistics| statistics.write(&mut writer));
+        factors.iter().for_each(|factors| factors.write(&mut writer));
+        statistics.iter().for_each(|statistics| statistics.write(&mut writer));
         writer.into_bytes(MESSAGE)
     }
 

@@ -205,7 +205,10 @@ impl Mixture {
         self.0.par_iter_mut().enumerate().for_each(|(class, weights)| {
             let own = evidence.iter().filter(|series| series.class == class);
             dispatch!(level, simd => {
-                let likelihoods: Vec<Block> = own.map(|series| series.likelihoods(simd)).collect();
+                let mut likelihoods = Vec::new();
+                for series in own {
+                    likelihoods.push(series.likelihoods(simd));
+                }
                 let mut imagined = Block([0.01; LANES]);
                 imagined.0[CONSTANT] = CONSTANT_PSEUDO_SERIES.min(1.0 + likelihoods.len() as f32 / 20.0);
                 for _ in 0..LEARNING_STEPS {

@@ -10,7 +10,7 @@ use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::math::blocks::{add_scaled, balanced_ends, flat, for_each_above, with_width, zeros};
+use crate::math::blocks::{add_scaled, balanced_ends, count_above, flat, for_each_above, with_width, zeros};
 use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows};
 use crate::model::document::{Document, Rule, Solver};
 use crate::model::factors::{Factors, factor};
@@ -60,23 +60,17 @@ pub enum Keep {
 impl Keep {
     #[inline(always)]
     pub fn push<S: Simd>(self, simd: S, counts: &[Block], bag: SparseRow, kept: &mut SparseRows) {
-        let above = |floor: f32| -> usize {
-            counts
-                .iter()
-                .map(|block| block.load(simd).simd_gt(floor).to_bitmask().count_ones() as usize)
-                .sum()
-        };
         let mut floor;
         match self {
             Self::ToResume => {
                 floor = 0.02;
-                while above(floor) > (2 * bag.len()).max(16) {
+                while count_above(simd, counts, floor) > (2 * bag.len()).max(16) {
                     floor *= 2.0;
                 }
             }
             Self::Above(share) => {
                 floor = share * bag.sum();
-                if above(floor) == 0 {
+                if count_above(simd, counts, floor) == 0 {
                     floor = flat(counts)
                         .iter()
                         .fold(0.0, |most: f32, &count| most.max(count))
@@ -88,13 +82,6 @@ impl Keep {
         for_each_above(simd, counts, floor, |topic, count| kept.push(topic, count));
         kept.end_row();
     }
-}
-
-/// The rows in the order of their slots.
-pub fn by_slot(slots: &[u32]) -> Vec<u32> {
-    let mut order: Vec<u32> = (0..slots.len() as u32).collect();
-    order.par_sort_by_key(|&row| slots[row as usize]);
-    order
 }
 
 /// Documents in period order, cut into tasks.
@@ -110,7 +97,8 @@ pub struct Schedule<'a> {
 impl<'a> Schedule<'a> {
     /// `word_counts` need only be in proportion to the documents' own.
     pub fn new(bags: &'a SparseRows, slots: &[u32], word_counts: &[u32], topics: usize) -> Self {
-        let order = by_slot(slots);
+        let mut order: Vec<u32> = (0..slots.len() as u32).collect();
+        order.par_sort_by_key(|&row| slots[row as usize]);
         let (mut tasks, mut blocks): (Vec<(usize, Range<usize>)>, _) = (Vec::new(), 0);
         for (position, &row) in order.iter().enumerate() {
             let slot = slots[row as usize] as usize;
@@ -149,9 +137,9 @@ impl<'a> Schedule<'a> {
         step: Step,
     ) -> Result<(Statistics, SparseRows)> {
         let (topics, level) = (factors.topics(), step.level());
-        let starts = [0].into_iter().chain(self.band_ends.iter().copied());
-        let tally = |(first, &end): (usize, &usize)| Tally::new(first..end, topics, pass.cell_floor);
-        let mut tallies: Vec<Tally> = starts.zip(&self.band_ends).map(tally).collect();
+        let starts: Vec<usize> = [0].into_iter().chain(self.band_ends.iter().copied()).collect();
+        let tally = |ends: &[usize]| Tally::new(ends[0]..ends[1], topics, pass.cell_floor);
+        let mut tallies: Vec<Tally> = starts.par_windows(2).map(tally).collect();
         let mut workers: Vec<Worker> =
             (0..TASKS_PER_THREAD * rayon::current_num_threads()).map(|_| Worker::new(topics)).collect();
         let (mut sizes, mut counts) = (vec![0.0; factors.slots() * topics], SparseRows::default());

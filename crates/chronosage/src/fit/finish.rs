@@ -1,7 +1,7 @@
 //! From a fit's parameters to a model: one last pass over the documents, and what it shows.
 
 use super::Estimate;
-use super::e_step::{Keep, Pass, Statistics};
+use super::e_step::{Keep, Pass, Schedule, Statistics};
 use super::summary::{self, Spread};
 use crate::corpus::Corpus;
 use crate::error::Result;
@@ -33,12 +33,12 @@ pub fn bare(corpus: &Corpus, estimate: Estimate, settings: &Settings) -> Model {
             record: estimate.record,
             classes: estimate.classes,
             names: Vec::new(),
-            fingerprint: Some(corpus.fingerprint()),
+            fingerprint: None,
         },
         vocabulary: corpus.vocabulary.clone(),
         word_counts: corpus.word_counts.clone(),
         background: estimate.background,
-        sizes: estimate.sizes.unwrap_or_else(|| Matrix::zeros(factors.slots(), factors.topics())),
+        sizes: Matrix::zeros(factors.slots(), factors.topics()),
         history: History::empty(factors.words(), factors.topics()),
         factors,
         cooccurrence: Cooccurrence::default(),
@@ -55,17 +55,17 @@ pub fn last_pass(settings: &Settings, periods: usize) -> Pass {
 
 pub fn summarise(
     corpus: &Corpus,
+    schedule: &Schedule,
     mut estimate: Estimate,
     settings: &Settings,
     runtime: &Runtime,
 ) -> Result<Model> {
-    let (step, schedule) =
-        (runtime.step(Stage::Summarising, 0, None), corpus.schedule(estimate.factors.topics()));
+    let step = runtime.step(Stage::Summarising, 0, None);
     let given = estimate.posteriors.take().map(|posteriors| posteriors.select_rows(&schedule.order));
     let (mut statistics, mut counts) =
         schedule.run(&estimate.factors, last_pass(settings, corpus.periods.len()), given.as_ref(), step)?;
     counts = schedule.by_row(&counts);
-    estimate.sizes = None;
+
     let order = falling_size(&statistics);
     let (estimate, ()) = rayon::join(
         || estimate.select_topics(&order),
@@ -75,23 +75,22 @@ pub fn summarise(
         },
     );
     let mut model = bare(corpus, estimate, settings);
-    if !corpus.periods.is_empty() {
-        let history = |factors: &Factors, statistics: &Statistics, counts: &SparseRows| {
-            let spread = Spread::gather(corpus, counts, factors, statistics, step)?;
-            summary::history(&corpus.periods, settings, factors, statistics, &spread, step)
-        };
-        model.history = history(&model.factors, &statistics, &counts)?;
-        // The published interactions fit noise and draw tokens to it, which would pass for evidence.
-        if settings.paper && model.has_time_terms() {
-            let mut factors =
-                Factors { interaction: SparseRows::empty(corpus.census.words), ..model.factors.clone() };
-            factors.normalise(step.level());
-            let (statistics, counts) =
-                schedule.run(&factors, last_pass(settings, corpus.periods.len()), None, step)?;
-            model.history.changes = history(&factors, &statistics, &schedule.by_row(&counts))?.changes;
-        }
+    (model.header.fingerprint, model.sizes) = (Some(corpus.fingerprint()), statistics.sizes.clone());
+    // The published interactions fit noise and draw tokens to it, which would pass for evidence.
+    if settings.paper && model.has_time_terms() {
+        let mut factors =
+            Factors { interaction: SparseRows::empty(corpus.census.words), ..model.factors.clone() };
+        factors.normalise(step.level());
+        let (plain, mut counts) =
+            schedule.run(&factors, last_pass(settings, corpus.periods.len()), None, step)?;
+        counts = schedule.by_row(&counts);
+        let spread = Spread::gather(corpus, &counts, &factors, &plain, step)?;
+        model.history =
+            History { cells: statistics.cells, ..summary::history(&model, plain, &spread, step)? };
+    } else if !corpus.periods.is_empty() {
+        let spread = Spread::gather(corpus, &counts, &model.factors, &statistics, step)?;
+        model.history = summary::history(&model, statistics, &spread, step)?;
     }
-    model.sizes = statistics.sizes;
     let coherence = || Lists::new(model.usual_lists(), corpus.census.words).count_in(&corpus.bags);
     let (cooccurrence, rows) =
         rayon::join(coherence, || (!settings.no_documents).then(|| input_rows(corpus, &counts, order.len())));

@@ -29,8 +29,6 @@ pub struct Estimate {
     /// exp(m)
     pub background: Vec<f32>,
     pub record: FitRecord,
-    /// n[t,k] in the last iteration, if there was one.
-    pub sizes: Option<Matrix>,
     /// For Naive Bayes: each row's posterior, and each topic's class if there were labels.
     pub posteriors: Option<SparseRows>,
     pub classes: Vec<String>,
@@ -42,22 +40,22 @@ impl Model {
         let settings = corpus.plan(settings, runtime)?;
         runtime.install(|| {
             let mut checkpoint = Checkpoint::open(corpus, &settings, runtime)?;
-            let estimate = match settings.model {
-                ModelKind::NaiveBayes => naive_bayes::estimate(corpus, &settings, runtime, &mut checkpoint)?,
-                _ => {
-                    let (state, counts) =
-                        match checkpoint.resume(|reader| sage::State::read(reader, corpus, &settings))? {
-                            Some(resumed) => resumed,
-                            None => start(
-                                corpus,
-                                lda::sample(corpus, &settings, runtime, &mut checkpoint)?,
-                                &settings,
-                            ),
-                        };
-                    refine(corpus, state, counts, runtime, &mut checkpoint)?
-                }
+            let schedule = corpus.schedule(settings.topics.unwrap_or(1));
+            let estimate = if settings.model == ModelKind::NaiveBayes {
+                naive_bayes::estimate(corpus, &settings, runtime, &mut checkpoint)?
+            } else {
+                let start = match checkpoint.resume(|reader| sage::State::read(reader, corpus, &settings))? {
+                    Some(resumed) => resumed,
+                    None => start(
+                        corpus,
+                        &schedule,
+                        &lda::sample(corpus, &settings, runtime, &mut checkpoint)?,
+                        &settings,
+                    ),
+                };
+                refine(&schedule, start, runtime, &mut checkpoint)?.0
             };
-            finish::summarise(corpus, estimate, &settings, runtime)
+            finish::summarise(corpus, &schedule, estimate, &settings, runtime)
         })
     }
 }
@@ -71,33 +69,42 @@ pub fn estimate(
 ) -> Result<Model> {
     let mut none = Checkpoint::default();
     let wanted = Settings { model: ModelKind::Lda, iterations: None, ..settings.clone() };
-    let estimate = if settings.model == ModelKind::NaiveBayes {
-        naive_bayes::estimate(corpus, settings, runtime, &mut none)?
-    } else {
-        let sample = match shared.take().filter(|shared| shared.0 == wanted) {
-            Some((_, sample)) => sample,
-            None => lda::sample(corpus, settings, runtime, &mut none)?,
-        };
-        let (state, counts) = start(corpus, shared.insert((wanted, sample)).1.clone(), settings);
-        refine(corpus, state, counts, runtime, &mut none)?
+    if settings.model == ModelKind::NaiveBayes {
+        return Ok(finish::bare(
+            corpus,
+            naive_bayes::estimate(corpus, settings, runtime, &mut none)?,
+            settings,
+        ));
+    }
+    let sample = match shared.take().filter(|shared| shared.0 == wanted) {
+        Some((_, sample)) => sample,
+        None => lda::sample(corpus, settings, runtime, &mut none)?,
     };
-    Ok(finish::bare(corpus, estimate, settings))
+    let schedule = corpus.schedule(settings.topics.unwrap_or(1));
+    let start = start(corpus, &schedule, &shared.insert((wanted, sample)).1, settings);
+    let (estimate, sizes) = refine(&schedule, start, runtime, &mut none)?;
+    let model = finish::bare(corpus, estimate, settings);
+    Ok(Model { sizes: sizes.unwrap_or(model.sizes), ..model })
 }
 
-/// The first state, and n[d,k] in the order of the E-step.
-fn start(corpus: &Corpus, sample: Sample, settings: &Settings) -> (sage::State, SparseRows) {
-    let state = sage::State::new(&sample, corpus.frequencies(), &corpus.periods, settings);
-    (state, sample.document_counts.select_rows(&e_step::by_slot(&corpus.slots)))
-}
-
-fn refine(
+/// The first state, and n[d,k] in the schedule's order.
+fn start(
     corpus: &Corpus,
-    mut state: sage::State,
-    mut counts: SparseRows,
+    schedule: &Schedule,
+    sample: &Sample,
+    settings: &Settings,
+) -> (sage::State, SparseRows) {
+    let state = sage::State::new(sample, corpus.frequencies(), &corpus.periods, settings);
+    (state, sample.document_counts.select_rows(&schedule.order))
+}
+
+/// Also returns n[t,k] in the last iteration, if there was one.
+fn refine(
+    schedule: &Schedule,
+    (mut state, mut counts): (sage::State, SparseRows),
     runtime: &Runtime,
     checkpoint: &mut Checkpoint,
-) -> Result<Estimate> {
-    let schedule = corpus.schedule(state.factors.topics());
+) -> Result<(Estimate, Option<Matrix>)> {
     let mut sizes = None;
     while !state.is_finished() {
         let step = state.step(runtime);
@@ -107,7 +114,7 @@ fn refine(
         checkpoint.offer(|| state.write(&counts))?;
         sizes = Some(statistics.sizes);
     }
-    Ok(Estimate { sizes, ..state.into_estimate() })
+    Ok((state.into_estimate(), sizes))
 }
 
 impl Corpus {

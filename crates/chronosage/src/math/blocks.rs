@@ -249,6 +249,24 @@ pub fn weighted_log_sum<S: Simd>(simd: S, weights: &[f32], values: &[Block]) -> 
     sum
 }
 
+#[inline(always)]
+pub fn count_above<S: Simd>(simd: S, row: &[Block], floor: f32) -> usize {
+    let mut count = 0;
+    for block in row {
+        count += block.load(simd).simd_gt(floor).to_bitmask().count_ones() as usize;
+    }
+    count
+}
+
+#[inline(always)]
+pub fn sum<S: Simd>(simd: S, row: &[Block]) -> f32 {
+    let mut sum = f32x16::splat(simd, 0.0);
+    for block in row {
+        sum += block.load(simd);
+    }
+    sum.reduce_sum()
+}
+
 /// Calls `visit` with the position and value of each number above `floor`, in order.
 #[inline(always)]
 pub fn for_each_above<S: Simd>(simd: S, row: &[Block], floor: f32, mut visit: impl FnMut(usize, f32)) {

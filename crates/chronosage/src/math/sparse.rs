@@ -2,6 +2,11 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
+/// Rows that a thread takes at a time.
+const TASK_ROWS: usize = 1024;
+
 /// Compressed rows. Within a row, columns rise.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SparseRows {
@@ -102,11 +107,6 @@ impl SparseRows {
         self.starts.len() - 1
     }
 
-    /// Cells kept.
-    pub fn cells(&self) -> usize {
-        self.columns.len()
-    }
-
     /// The positions of a row's cells among all cells.
     #[inline(always)]
     pub fn span(&self, row: usize) -> Range<usize> {
@@ -148,12 +148,59 @@ impl SparseRows {
     }
 
     /// The tables one below the other.
-    pub fn stack(tables: impl IntoIterator<Item = Self>) -> Self {
-        let (tables, mut whole) = (Vec::from_iter(tables), Self::default());
-        whole.columns.reserve_exact(tables.iter().map(Self::cells).sum());
-        whole.values.reserve_exact(whole.columns.capacity());
-        tables.into_iter().for_each(|mut table| whole.append(&mut table));
+    pub fn stack(tables: Vec<Self>) -> Self {
+        let mut whole = Self::with_lengths(tables.iter().flat_map(Self::iter).map(SparseRow::len));
+        let parts = whole.parts_mut(tables.iter().map(Self::rows));
+        parts.into_par_iter().zip(tables).for_each(|(part, table)| {
+            part.columns.copy_from_slice(&table.columns);
+            part.values.copy_from_slice(&table.values);
+        });
         whole
+    }
+
+    /// Rows of these lengths, whose cells are yet to be set.
+    fn with_lengths(lengths: impl Iterator<Item = usize>) -> Self {
+        let mut cells = 0;
+        let end = |length: usize| {
+            cells += length;
+            cells as u64
+        };
+        let starts = [0].into_iter().chain(lengths).map(end).collect();
+        Self { starts, columns: vec![0; cells], values: vec![0.0; cells] }
+    }
+
+    /// Cuts the table into parts of these numbers of rows.
+    fn parts_mut(&mut self, sizes: impl Iterator<Item = usize>) -> Vec<Part<'_>> {
+        let (mut starts, mut columns, mut values) =
+            (&self.starts[..], &mut self.columns[..], &mut self.values[..]);
+        let part = |rows: usize| {
+            let (own, cells) = (&starts[..=rows], ..(starts[rows] - starts[0]) as usize);
+            starts = &starts[rows..];
+            Some(Part {
+                starts: own,
+                columns: columns.split_off_mut(cells)?,
+                values: values.split_off_mut(cells)?,
+            })
+        };
+        sizes.map_while(part).collect()
+    }
+
+    /// Lets `change` set each row's columns and values, on all threads.
+    fn change_rows<Room>(
+        &mut self,
+        room: impl Fn() -> Room + Sync,
+        change: impl Fn(&mut Room, usize, &mut [u32], &mut [f32]) + Sync,
+    ) {
+        let rows = self.rows();
+        let size = (rows / 64).clamp(1, TASK_ROWS);
+        let parts = self.parts_mut((0..rows).step_by(size).map(|first| size.min(rows - first)));
+        parts.into_par_iter().enumerate().for_each(|(index, part)| {
+            let mut room = room();
+            for (row, ends) in (index * size..).zip(part.starts.windows(2)) {
+                let span = (ends[0] - part.starts[0]) as usize..(ends[1] - part.starts[0]) as usize;
+                change(&mut room, row, &mut part.columns[span.clone()], &mut part.values[span]);
+            }
+        });
     }
 
     /// Moves the rows of `other` below this table's.
@@ -182,13 +229,24 @@ impl SparseRows {
 
     /// The table of these rows, in this order.
     pub fn select_rows(&self, rows: &[u32]) -> Self {
+        let lengths: Vec<u32> = rows.par_iter().map(|&row| self.span(row as usize).len() as u32).collect();
+        let mut table = Self::with_lengths(lengths.into_iter().map(|length| length as usize));
+        table.change_rows(
+            || (),
+            |(), at, columns, values| {
+                let row = self.row(rows[at] as usize);
+                columns.copy_from_slice(row.columns);
+                values.copy_from_slice(row.values);
+            },
+        );
+        table
+    }
+
+    /// The table with only the cells in a range of columns.
+    pub fn keep_columns(&self, range: Range<usize>) -> Self {
         let mut table = Self::default();
-        table.columns.reserve_exact(rows.iter().map(|&row| self.span(row as usize).len()).sum());
-        table.values.reserve_exact(table.columns.capacity());
-        for row in rows.iter().map(|&row| self.row(row as usize)) {
-            table.columns.extend_from_slice(row.columns);
-            table.values.extend_from_slice(row.values);
-            table.end_row();
+        for row in self.iter() {
+            table.push_row(row.within(range.clone()).map(|(at, value)| (range.start + at, value)));
         }
         table
     }
@@ -211,17 +269,24 @@ impl SparseRows {
     }
 
     /// Moves each cell to the column that `moved` gives for its present one.
-    pub fn move_columns(&mut self, moved: impl Fn(usize) -> usize) {
-        let mut cells = Vec::new();
-        for row in 0..self.rows() {
-            cells.clear();
-            cells.extend(self.row(row).iter().map(|(column, value)| (moved(column) as u32, value)));
+    pub fn move_columns(&mut self, moved: impl Fn(usize) -> usize + Sync) {
+        self.change_rows(Vec::new, |cells, _, columns, values| {
+            cells.extend(
+                columns.iter().zip(&*values).map(|(&column, &value)| (moved(column as usize) as u32, value)),
+            );
             cells.sort_unstable_by_key(|cell| cell.0);
-            for (at, &cell) in self.span(row).zip(&cells) {
-                (self.columns[at], self.values[at]) = cell;
+            for (at, cell) in cells.drain(..).enumerate() {
+                (columns[at], values[at]) = cell;
             }
-        }
+        });
     }
+}
+
+/// Consecutive rows of a [`SparseRows`].
+struct Part<'a> {
+    starts: &'a [u64],
+    columns: &'a mut [u32],
+    values: &'a mut [f32],
 }
 
 /// Adds up values by column, for one sparse row after another.

@@ -8,7 +8,8 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use bytemuck::Pod;
-use safetensors::{Dtype, SafeTensors, View};
+use safetensors::tensor::{Metadata, TensorInfo};
+use safetensors::{Dtype, SafeTensors};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -49,26 +50,8 @@ elements!(u8: U8, u16: U16, u32: U32, u64: U64, f32: F32, f64: F64);
 
 struct Array<'a> {
     element: Dtype,
-    shape: [usize; 1],
+    length: usize,
     bytes: Cow<'a, [u8]>,
-}
-
-impl View for Array<'_> {
-    fn dtype(&self) -> Dtype {
-        self.element
-    }
-
-    fn shape(&self) -> &[usize] {
-        &self.shape
-    }
-
-    fn data(&self) -> Cow<'_, [u8]> {
-        Cow::Borrowed(&self.bytes)
-    }
-
-    fn data_len(&self) -> usize {
-        self.bytes.len()
-    }
 }
 
 #[derive(Default)]
@@ -85,12 +68,12 @@ impl<'a> Writer<'a> {
 
     pub fn array<T: Element>(&mut self, name: &str, values: &'a [T]) {
         let bytes = Cow::Borrowed(bytemuck::cast_slice(values));
-        self.arrays.push((name.into(), Array { element: T::TYPE, shape: [values.len()], bytes }));
+        self.arrays.push((name.into(), Array { element: T::TYPE, length: values.len(), bytes }));
     }
 
     pub fn owned<T: Element>(&mut self, name: &str, values: &[T]) {
         let bytes = Cow::Owned(bytemuck::cast_slice(values).to_vec());
-        self.arrays.push((name.into(), Array { element: T::TYPE, shape: [values.len()], bytes }));
+        self.arrays.push((name.into(), Array { element: T::TYPE, length: values.len(), bytes }));
     }
 
     pub fn matrix(&mut self, name: &str, matrix: &Matrix) {
@@ -110,18 +93,46 @@ impl<'a> Writer<'a> {
     }
 
     pub fn into_bytes(self, kind: Kind) -> Vec<u8> {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(self.arrays.iter().map(|array| array.1.bytes.len() + 128).sum());
         self.write(kind, &mut bytes).expect("memory can always be written");
         bytes
     }
 
-    pub fn write(self, kind: Kind, out: &mut dyn Write) -> Result<()> {
-        let payload = safetensors::serialize(self.arrays, None).expect("the shapes are the arrays' own");
-        let (format, sum, length) = (kind.format, crc32fast::hash(&payload), payload.len() as u64);
+    /// Writes the arrays from where they lie: the library would first copy them all.
+    pub fn write(mut self, kind: Kind, out: &mut dyn Write) -> Result<()> {
+        // The widest elements come first, which keeps every array aligned.
+        self.arrays.sort_by(|a, b| b.1.element.cmp(&a.1.element).then(a.0.cmp(&b.0)));
+        let mut end = 0;
+        let entry = |(name, array): &(String, Array)| {
+            end += array.bytes.len();
+            (
+                name.clone(),
+                TensorInfo {
+                    dtype: array.element,
+                    shape: vec![array.length],
+                    data_offsets: (end - array.bytes.len(), end),
+                },
+            )
+        };
+        let index = Metadata::new(None, self.arrays.iter().map(entry).collect())
+            .expect("the shapes are the arrays' own");
+        let mut index = serde_json::to_vec(&index).expect("an index has only plain values");
+        index.resize(index.len().next_multiple_of(8), b' ');
+        let index_length = (index.len() as u64).to_le_bytes();
+        let payload =
+            || [&index_length[..], &index].into_iter().chain(self.arrays.iter().map(|array| &*array.1.bytes));
+        let (mut sum, length) = (crc32fast::Hasher::new(), payload().map(<[u8]>::len).sum::<usize>() as u64);
+        payload().for_each(|bytes| sum.update(bytes));
         out.write_all(
-            &[&kind.magic[..], &format.to_le_bytes(), &sum.to_le_bytes(), &length.to_le_bytes()].concat(),
+            &[
+                &kind.magic[..],
+                &kind.format.to_le_bytes(),
+                &sum.finalize().to_le_bytes(),
+                &length.to_le_bytes(),
+            ]
+            .concat(),
         )?;
-        Ok(out.write_all(&payload)?)
+        Ok(payload().try_for_each(|bytes| out.write_all(bytes))?)
     }
 }
 

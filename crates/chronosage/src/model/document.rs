@@ -3,7 +3,7 @@
 use fearless_simd::{f32x16, prelude::*};
 
 use super::factors::Factors;
-use crate::math::blocks::{add_scaled, flat, flat_mut, multiply, prefetch, weighted_log_sum, zeros};
+use crate::math::blocks::{add_scaled, flat_mut, multiply, prefetch, sum, weighted_log_sum, zeros};
 use crate::math::vector::{digamma_and_ln_gamma, exp, ln, normalise_logs, subtract_largest};
 use crate::math::{Block, LANES, SparseRow, scalar};
 use crate::settings::ModelKind;
@@ -153,8 +153,7 @@ impl Work<'_> {
 
     #[inline(always)]
     fn mean_field<S: Simd>(&mut self, simd: S, topics: usize) -> f64 {
-        let (zero, prior_sum) =
-            (f32x16::splat(simd, 0.0), flat(self.prior).iter().map(|&a| f64::from(a)).sum::<f64>());
+        let (zero, prior_sum) = (f32x16::splat(simd, 0.0), f64::from(sum(simd, self.prior)));
         let sum = prior_sum + f64::from(self.length);
         let (whole, mut divergence) = (scalar::digamma(sum) as f32, zero);
         for (weight, prior) in self.weights.iter_mut().zip(self.prior) {
@@ -232,8 +231,7 @@ impl Work<'_> {
                 break;
             }
         }
-        let prior_sum = self.prior.iter().fold(f32x16::splat(simd, 0.0), |sum, block| sum + block.load(simd));
-        let others = (self.length - 1.0).max(0.0) + prior_sum.reduce_sum();
+        let others = (self.length - 1.0).max(0.0) + sum(simd, self.prior);
         weighted_log_sum(simd, self.bag.values, self.normalisers)
             - f64::from(self.length * libm::logf(others))
     }

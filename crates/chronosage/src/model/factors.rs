@@ -129,6 +129,19 @@ impl Factors {
         table.smoothed(0.0)
     }
 
+    /// The factors with the time terms of these slots only, for text from them.
+    pub fn for_slots(&self, slots: std::ops::Range<usize>) -> Self {
+        Self {
+            base: self.base.clone(),
+            interaction: self
+                .interaction
+                .keep_columns(slots.start * self.topics()..slots.end * self.topics()),
+            period: self.period.keep_columns(slots),
+            scale: self.scale.clone(),
+            prior: self.prior.clone(),
+        }
+    }
+
     /// The factors whose topic `i` is this one's topic `order[i]`.
     pub fn select_topics(mut self, order: &[usize]) -> Self {
         reorder_topics(&mut self.interaction, order);

@@ -18,10 +18,10 @@ fn fit_in_parts(rows: &Rows, parts: usize) -> chronosage::Result<Model> {
         &settings(ModelKind::Chronosage, 2),
         &runtime,
     )?;
-    let mut words = Task::from_bytes(&driver.task())?.count_words(&records, &runtime)?;
+    let mut words = Task::from_bytes(&driver.task(0..0))?.count_words(&records, &runtime)?;
     words.sort_by_key(|word| std::cmp::Reverse(word.2));
     driver.set_vocabulary(&words.iter().map(|word| (&word.1[..], word.2)).collect::<Vec<_>>())?;
-    let encoded = Task::from_bytes(&driver.task())?.encode(&records, &runtime)?;
+    let encoded = Task::from_bytes(&driver.task(0..0))?.encode(&records, &runtime)?;
     let passages: Vec<_> =
         encoded.iter().map(|one| Passage { slot: one.slot, group: None, bag: &one.bag }).collect();
     let census = |own: &[chronosage::distributed::Encoded]| {
@@ -36,11 +36,13 @@ fn fit_in_parts(rows: &Rows, parts: usize) -> chronosage::Result<Model> {
         &runtime,
     )?;
     loop {
-        let task = Task::from_bytes(&driver.task())?;
-        let results = passages.chunks(passages.len().div_ceil(parts)).map(|part| task.run(part, &runtime));
+        let results = passages.chunks(passages.len().div_ceil(parts)).map(|part| {
+            let slots = part[0].slot as usize..part[part.len() - 1].slot as usize + 1;
+            Task::from_bytes(&driver.task(slots))?.run(part, &runtime)
+        });
         let sum = results.reduce(|left, right| add(&left?, &right?)).unwrap()?;
         if let Some(model) = driver.take(&sum, &runtime)? {
-            return Ok(model.clone());
+            return Ok(model);
         }
     }
 }

@@ -82,14 +82,7 @@ pub fn estimate(
     let mut classes = corpus.classes.clone();
     classes.resize(if classes.is_empty() { 0 } else { kept }, String::new());
     let factors = expected_factors(corpus, &posteriors, kept, chain.priors);
-    Ok(Estimate {
-        factors,
-        background: corpus.frequencies(),
-        record,
-        sizes: None,
-        posteriors: Some(posteriors),
-        classes,
-    })
+    Ok(Estimate { factors, background: corpus.frequencies(), record, posteriors: Some(posteriors), classes })
 }
 
 fn choose_priors(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Result<(Priors, Option<f64>)> {

@@ -27,6 +27,8 @@ use crate::settings::{ModelKind, Settings};
 /// The fit has converged when an iteration adds less than this to the log likelihood of a token.
 const TOLERANCE: f64 = 0.002;
 const ITERATIONS: std::ops::Range<usize> = 6..100;
+/// After this many iterations the curves hardly move, and are set in every other one.
+const EARLY: usize = 4;
 const CELL_FLOOR: f32 = 0.01;
 
 /// The prior on the effects, with what it has learned.
@@ -92,7 +94,7 @@ impl State {
             factors: self.factors,
             background: self.background,
             record: self.record,
-            sizes: None,
+
             posteriors: None,
             classes: Vec::new(),
         }
@@ -109,11 +111,23 @@ impl State {
     pub fn is_finished(&self) -> bool {
         match (self.iterations, &self.record.bound_by_iteration[..]) {
             (Some(iterations), _) => self.done() >= iterations,
-            (None, [.., before, _, last]) if ITERATIONS.contains(&self.done()) => {
+            (None, [.., before, _, last])
+                if ITERATIONS.contains(&self.done()) && self.done().is_multiple_of(2) =>
+            {
                 last - before < 2.0 * TOLERANCE
             }
             (None, _) => self.done() >= ITERATIONS.end,
         }
+    }
+
+    /// The processes, if the next iteration sets the time effects. The last always does.
+    fn family_due(&self) -> Option<&Family> {
+        let next = self.done() + 1;
+        let is_due = self.prior == Prior::Paper
+            || next <= EARLY
+            || next.is_multiple_of(2)
+            || self.iterations == Some(next);
+        self.family.as_ref().filter(|_| is_due)
     }
 
     /// The E-step that the next iteration needs.
@@ -122,16 +136,21 @@ impl State {
             Prior::Paper => (Rule::MeanField, if self.done() == 0 { paper::FLUSH } else { CELL_FLOOR }),
             Prior::Smooth(_) => (Rule::Collapsed { passes: 2 }, 4.0 * CELL_FLOOR),
         };
-        Pass { rule, cell_floor: if self.family.is_some() { floor } else { f32::MAX }, keep: Keep::ToResume }
+        Pass {
+            rule,
+            cell_floor: if self.family_due().is_some() { floor } else { f32::MAX },
+            keep: Keep::ToResume,
+        }
     }
 
     /// The M-step.
     pub fn update(&mut self, statistics: &Statistics, step: Step) -> Result<()> {
-        let done = self.done();
+        let (done, is_timed) = (self.done(), self.family_due().is_some());
         self.record
             .bound_by_iteration
             .push(statistics.log_likelihood / statistics.sizes.column_sums().iter().sum::<f64>());
-        let (is_last, family, factors) = (self.is_finished(), self.family.as_ref(), &mut self.factors);
+        let (is_last, family, factors) =
+            (self.is_finished(), self.family.as_ref().filter(|_| is_timed), &mut self.factors);
         match &mut self.prior {
             Prior::Paper => paper::update(
                 step.level(),

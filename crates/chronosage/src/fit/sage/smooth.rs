@@ -139,6 +139,8 @@ fn update_time_effects(
         .collect::<Result<_>>()?;
     let (period, interaction, of_periods, of_interactions): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
         parts.into_iter().collect();
+    // The old tables go first, so that three never stand at once.
+    (factors.period, factors.interaction) = Default::default();
     rayon::join(
         || {
             factors.period = SparseRows::stack(period);
