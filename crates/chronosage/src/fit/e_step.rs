@@ -10,7 +10,9 @@ use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::math::blocks::{add_scaled, balanced_ends, count_above, flat, for_each_above, with_width, zeros};
+use crate::math::blocks::{
+    add_scaled, balanced_ends, count_above, flat, for_each_above, prefetch, with_width, zeros,
+};
 use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows};
 use crate::model::document::{Document, Rule, Solver};
 use crate::model::factors::{Factors, factor};
@@ -292,7 +294,11 @@ impl Tally {
     ) {
         let width = self.open.width();
         for bag in positions.clone().map(|position| schedule.bag(position)) {
-            for at in bag.positions(self.words.clone()) {
+            let own = bag.positions(self.words.clone());
+            for at in own.clone() {
+                if at + 1 < own.end && width > 2 {
+                    prefetch(self.open.row(bag.columns[at + 1] as usize - self.words.start));
+                }
                 let (word, count) = (bag.columns[at] as usize - self.words.start, bag.values[at]);
                 if self.uses[word].open_slot != *slot {
                     self.close(simd, word);
@@ -311,12 +317,14 @@ impl Tally {
         let (topics, uses) = (self.open.columns(), &mut self.uses[word]);
         if uses.open_count > 0.0 {
             let (open, first) = (self.open.row_mut(word), uses.open_slot * topics);
+            prefetch(self.word_topics.row(word));
             uses.slots.push((uses.open_slot as u32, std::mem::take(&mut uses.open_count)));
             for_each_above(simd, open, self.cell_floor, |topic, count| {
                 uses.cells.push(((first + topic) as u32, count))
             });
-            add_scaled(simd, self.word_topics.row_mut(word), 1.0, open);
-            open.fill(Block::default());
+            for (total, count) in self.word_topics.row_mut(word).iter_mut().zip(open) {
+                total.store(total.load(simd) + std::mem::take(count).load(simd));
+            }
         }
     }
 

@@ -98,9 +98,9 @@ impl Solver {
             }
             factors.gather(simd, slot, bag.columns[at] as usize, row);
         }
-        work.resume(start, factors.topics());
+        let rest = work.resume(start, factors.topics());
         match rule {
-            Rule::MeanField => work.mean_field(simd, factors.topics()),
+            Rule::MeanField => work.mean_field(simd, factors.topics(), rest),
             Rule::Collapsed { passes } => {
                 work.share_by_weights(simd);
                 work.collapse(simd, passes)
@@ -124,16 +124,18 @@ struct Work<'a> {
 }
 
 impl Work<'_> {
-    /// weights = α + n[d,·], with the tokens that `start` leaves out spread evenly.
+    /// weights = α + n[d,·], with the tokens that `start` leaves out spread evenly. Returns each topic's part of them.
     #[inline(always)]
-    fn resume(&mut self, start: SparseRow, topics: usize) {
+    fn resume(&mut self, start: SparseRow, topics: usize) -> f32 {
         self.weights.copy_from_slice(self.prior);
-        if !start.is_empty() {
-            let weights = &mut flat_mut(self.weights)[..topics];
-            let rest = (self.length - start.sum()).max(0.0) / (topics - start.len()).max(1) as f32;
-            weights.iter_mut().for_each(|weight| *weight += rest);
-            start.iter().for_each(|(topic, count)| weights[topic] += count - rest);
+        if start.is_empty() {
+            return 0.0;
         }
+        let weights = &mut flat_mut(self.weights)[..topics];
+        let rest = (self.length - start.sum()).max(0.0) / (topics - start.len()).max(1) as f32;
+        weights.iter_mut().for_each(|weight| *weight += rest);
+        start.iter().for_each(|(topic, count)| weights[topic] += count - rest);
+        rest
     }
 
     /// λ ∝ φ · weights
@@ -146,25 +148,33 @@ impl Work<'_> {
         {
             *normaliser = multiply(simd, shares, row, self.weights).max(f32::MIN_POSITIVE);
             let inverse = 1.0 / *normaliser;
-            shares.iter_mut().for_each(|share| share.store(share.load(simd) * inverse));
-            add_scaled(simd, self.counts, count, shares);
+            for (share, total) in shares.iter_mut().zip(&mut *self.counts) {
+                let part = share.load(simd) * inverse;
+                share.store(part);
+                total.store(total.load(simd) + part * count);
+            }
         }
     }
 
     #[inline(always)]
-    fn mean_field<S: Simd>(&mut self, simd: S, topics: usize) -> f64 {
+    fn mean_field<S: Simd>(&mut self, simd: S, topics: usize, rest: f32) -> f64 {
         let (zero, prior_sum) = (f32x16::splat(simd, 0.0), f64::from(sum(simd, self.prior)));
         let sum = prior_sum + f64::from(self.length);
         let (whole, mut divergence) = (scalar::digamma(sum) as f32, zero);
+        // The published prior is symmetric, so in a short document most blocks are alike.
+        let alpha = self.prior[0].0[0];
+        let idle = expectations(zero + alpha + rest, zero + alpha, whole);
         for (weight, prior) in self.weights.iter_mut().zip(self.prior) {
-            let (zeta, alpha) = (weight.load(simd), prior.load(simd));
-            let real = alpha.simd_gt(0.0);
-            let (digamma, ln_gamma) = digamma_and_ln_gamma(real.select(zeta, zero + 1.0));
-            divergence += real.select((zeta - alpha) * (digamma - whole) - ln_gamma, zero);
-            weight.store(real.select(exp(digamma - whole), zero));
+            let zeta = weight.load(simd);
+            let (fresh, term) = if zeta.simd_eq(alpha + rest).all_true() {
+                idle
+            } else {
+                expectations(zeta, prior.load(simd), whole)
+            };
+            weight.store(fresh);
+            divergence += term;
         }
         self.share_by_weights(simd);
-        // The published prior is symmetric.
         let constant =
             topics as f64 * scalar::ln_gamma(prior_sum / topics as f64) - scalar::ln_gamma(prior_sum);
         let divergence = f64::from(divergence.reduce_sum()) + scalar::ln_gamma(sum) + constant;
@@ -235,4 +245,15 @@ impl Work<'_> {
         weighted_log_sum(simd, self.bag.values, self.normalisers)
             - f64::from(self.length * libm::logf(others))
     }
+}
+
+/// exp E[ln θ] under Dirichlet(ζ), where `whole` is ψ(Σ ζ), and each topic's term of the divergence from the prior.
+#[inline(always)]
+fn expectations<S: Simd>(zeta: f32x16<S>, alpha: f32x16<S>, whole: f32) -> (f32x16<S>, f32x16<S>) {
+    let (real, zero) = (alpha.simd_gt(0.0), f32x16::splat(zeta.simd, 0.0));
+    let (digamma, ln_gamma) = digamma_and_ln_gamma(real.select(zeta, zero + 1.0));
+    (
+        real.select(exp(digamma - whole), zero),
+        real.select((zeta - alpha) * (digamma - whole) - ln_gamma, zero),
+    )
 }

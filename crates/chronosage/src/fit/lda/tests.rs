@@ -164,3 +164,19 @@ fn learned_priors_maximise_the_likelihood() {
         assert!(chain.log_joint() < best);
     }
 }
+
+#[test]
+fn lists_of_many_topics_give_the_likelihood_of_whole_rows() {
+    let (corpus, runtime) = (topical_corpus(600), Runtime::default().threads(1));
+    // With these priors words stay in dozens of topics, and many draws fall outside their lists.
+    let likelihood = |is_sparse: bool| {
+        let mut chain = Chain::with_schedule(&corpus, vec![0.3; 70], 0.2, 1, 4, is_sparse);
+        let sweep = |_| {
+            chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap();
+            chain.log_joint() / corpus.census.tokens as f64
+        };
+        (0..300).map(sweep).collect::<Vec<_>>()[200..].iter().sum::<f64>() / 100.0
+    };
+    let (dense, sparse) = runtime.install(|| Ok((likelihood(false), likelihood(true)))).unwrap();
+    assert!((dense - sparse).abs() < 0.02, "{sparse} for {dense}");
+}
