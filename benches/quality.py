@@ -67,7 +67,7 @@ def verdicts(lab: Lab) -> None:
     def row(*options: str) -> Record:
         corpus = lab.planted(1, *options) / "corpus.jsonl"
         found = lab.run(
-            "compare", corpus, "--period", "year", "-k", "10,20,40,80", "--runs", 2, "-q", "-o", lab.work / "k.csv"
+            "compare", corpus, "--period", "year", "-k", "10,20,40,80", "--runs", 1, "-q", "-o", lab.work / "k.csv"
         )
         return {"planted": " ".join(options), "summary": " ".join(found.output.split())}
 

@@ -113,8 +113,8 @@ impl Chain {
         self.recount();
     }
 
-    /// The counts are out of date afterwards, until [`Self::renumber`].
-    pub fn for_each_document(&mut self, change: impl Fn(&mut [u16]) + Sync) {
+    /// `change` gets each row and its topics. The counts are out of date afterwards, until [`Self::renumber`].
+    pub fn for_each_document(&mut self, change: impl Fn(u32, &mut [u16]) + Sync) {
         self.batches.par_iter_mut().flatten().for_each(|shard| shard.change_topics(&change));
     }
 

@@ -1,5 +1,5 @@
-//! Merging topics. A chain that starts with too many finds every real topic, some of them twice; one that starts
-//! with the right number often keeps two real topics in one for ever.
+//! Merging and splitting topics. A chain that starts with too many finds every real topic, some of them
+//! twice, nearly always; one that starts with the right number often keeps two real topics in one for ever.
 
 use rayon::prelude::*;
 
@@ -64,7 +64,7 @@ impl Chain {
         if spread(widest) <= CATCH_ALL * spread(typical) {
             return false;
         }
-        self.for_each_document(|topics| {
+        self.for_each_document(|_, topics| {
             let others: Vec<u16> = topics.iter().copied().filter(|&topic| topic as usize != widest).collect();
             let own = topics.iter_mut().filter(|topic| **topic as usize == widest);
             own.zip(others.iter().cycle()).for_each(|(topic, &other)| *topic = other);
@@ -77,6 +77,25 @@ impl Chain {
         alpha.remove(widest);
         self.renumber(&numbers, alpha);
         true
+    }
+
+    /// Gives half the documents of each of the largest topics a new topic. Where two real topics were in one, the
+    /// halves drift apart; elsewhere they stay cheap to merge.
+    pub fn split_largest(&mut self, count: usize) {
+        let (mut alpha, mut falling): (_, Vec<usize>) = (self.alpha.clone(), (0..self.alpha.len()).collect());
+        falling.sort_by_key(|&topic| -self.totals[topic]);
+        let same: Vec<u16> = (0..(alpha.len() + count) as u16).collect();
+        let mut twins = same.clone();
+        for &topic in &falling[..count] {
+            (twins[topic], alpha[topic]) = (alpha.len() as u16, alpha[topic] / 2.0);
+            alpha.push(alpha[topic]);
+        }
+        self.for_each_document(|row, topics| {
+            if row % 2 == 1 {
+                topics.iter_mut().for_each(|topic| *topic = twins[usize::from(*topic)]);
+            }
+        });
+        self.renumber(&same, alpha);
     }
 
     /// Merges the pairs of topics that cost the collapsed likelihood least, until this many are left. At most

@@ -25,8 +25,11 @@ const FIRST_ALPHA_SUM: f64 = 5.0;
 const FIRST_BETA: f64 = 0.02;
 const LEARN_FROM: usize = 20;
 const LEARN_EVERY: usize = 10;
-/// Spare topics are merged away in this many rounds, from 40% of the way on.
-const MERGE_ROUNDS: usize = 4;
+/// Spare topics are merged away at these times. The largest topics are then split, on trial until the last merge.
+const MERGES: std::ops::Range<usize> = 7..11;
+const LAST_MERGE: usize = 14;
+/// Fewer sweeps leave no time for that.
+const FEW_SWEEPS: usize = 40;
 /// With many topics, one that is missed matters little.
 const MAX_SPARE_TOPICS: usize = 12;
 
@@ -46,6 +49,19 @@ fn spare_topics(topics: usize) -> usize {
     ((topics + (topics / 4).clamp(2, MAX_SPARE_TOPICS)).next_multiple_of(LANES) - topics).min(topics + 2)
 }
 
+/// Merges and splits topics, if it is time to. Times are in twentieths of the sweeps.
+fn reshape(chain: &mut Chain, (topics, spare): (usize, usize), sweeps: usize, rows: usize) {
+    let Some(time) = (0..20).find(|time| chain.sweeps == sweeps * time / 20) else { return };
+    if let Some(rounds_left) = MERGES.contains(&time).then(|| MERGES.end - 1 - time) {
+        chain.merge_down_to(topics + spare * rounds_left / MERGES.len(), rows);
+        if rounds_left == 0 {
+            chain.split_largest(spare.div_ceil(4).min(topics));
+        }
+    } else if time == LAST_MERGE {
+        chain.merge_down_to(topics, rows);
+    }
+}
+
 /// Runs the sampler. The settings must have been resolved.
 pub fn sample(
     corpus: &Corpus,
@@ -55,17 +71,14 @@ pub fn sample(
 ) -> Result<Sample> {
     let (topics, sweeps) = (settings.topics.unwrap_or(1), settings.sweeps.unwrap_or(1));
     // With a fixed prior the chain is the textbook one from start to end.
-    let plain = settings.alpha.is_some() || sweeps < 10 * MERGE_ROUNDS || topics == 1;
+    let plain = settings.alpha.is_some() || sweeps < FEW_SWEEPS || topics == 1;
     let spare = if plain { 0 } else { spare_topics(topics) };
     let alpha = vec![settings.alpha.unwrap_or(FIRST_ALPHA_SUM / topics.max(20) as f64); topics + spare];
     let mut chain = Chain::new(corpus, alpha, settings.beta.unwrap_or(FIRST_BETA), settings.seed);
     checkpoint.resume(|reader| chain.read(reader))?;
     for done in chain.sweeps..sweeps {
-        if let Some(round) = (0..MERGE_ROUNDS).find(|round| spare > 0 && done == sweeps * (8 + round) / 20) {
-            chain.merge_down_to(
-                topics + spare * (MERGE_ROUNDS - 1 - round) / MERGE_ROUNDS,
-                corpus.bags.rows(),
-            );
+        if spare > 0 {
+            reshape(&mut chain, (topics, spare), sweeps, corpus.bags.rows());
         }
         if done >= LEARN_FROM && done % LEARN_EVERY == 0 {
             if settings.alpha.is_none() {

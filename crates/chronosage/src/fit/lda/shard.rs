@@ -89,13 +89,13 @@ impl Shard {
             .map(|(document, places)| (document, places.map(|place| self.tokens[place].topic.into())))
     }
 
-    /// Lets `change` rewrite each document's topics.
-    pub fn change_topics(&mut self, change: impl Fn(&mut [u16])) {
+    /// Lets `change` rewrite each row's topics.
+    pub fn change_topics(&mut self, change: impl Fn(u32, &mut [u16])) {
         let mut topics = Vec::new();
-        for (_, places) in places(&self.groups) {
+        for (document, places) in places(&self.groups) {
             topics.clear();
             topics.extend(places.clone().map(|place| self.tokens[place].topic));
-            change(&mut topics);
+            change(document.row, &mut topics);
             places.zip(&topics).for_each(|(place, &topic)| self.tokens[place].topic = topic);
         }
     }

@@ -180,3 +180,17 @@ fn lists_of_many_topics_give_the_likelihood_of_whole_rows() {
     let (dense, sparse) = runtime.install(|| Ok((likelihood(false), likelihood(true)))).unwrap();
     assert!((dense - sparse).abs() < 0.02, "{sparse} for {dense}");
 }
+
+#[test]
+fn a_split_parts_topics_that_were_in_one() {
+    let (corpus, runtime) = (topical_corpus(1200), Runtime::default());
+    let mut chain = Chain::new(&corpus, vec![0.1; 2], 0.01, 1);
+    let settle = |chain: &mut Chain| {
+        (0..40).for_each(|_| chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap());
+        chain.log_joint() / corpus.census.tokens as f64
+    };
+    let joined = settle(&mut chain);
+    chain.split_largest(1);
+    assert!(settle(&mut chain) > joined + 0.05);
+    assert_eq!(chain.totals.iter().sum::<i64>() as u64, corpus.census.tokens);
+}
