@@ -80,7 +80,7 @@ def serial(lab: Lab) -> None:
         subprocess.run(list(map(str, record)), check=True, stdout=subprocess.DEVNULL)
         read = ["perf", "script", "-i", str(samples), "-F", "comm,ip,sym", "--no-inline"]
         stacks = subprocess.run(read, check=True, capture_output=True, text=True).stdout.strip().split("\n\n")
-        alone = [stack for stack in stacks if not re.search("bridge_|HeapJob|rayon::slice::sort", stack)]
+        alone = [stack for stack in stacks if not re.search("bridge|HeapJob|rayon::slice::sort", stack)]
         return {"K": topics, "samples": len(stacks), "outside parallel regions": len(alone) / len(stacks)}
 
     show("A default fit of a million titles on one thread", map(row, (20, 100)))
