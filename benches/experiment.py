@@ -16,7 +16,6 @@ FIGURES = {
     "PMI, reference": "pmi_median",
     "pairs that meet": "pairs_met",
     "PMI, held back": "held_out_pmi_median",
-    "NPMI, held back": "held_out_npmi_mean",
     "common ranking: PMI, reference": "common_pmi_median",
     "common ranking: PMI, held back": "common_held_out_pmi_median",
     "perplexity": "perplexity",
