@@ -15,7 +15,7 @@ from typing import Any
 
 from lab import Lab, Record, execute, name, show
 from quality import score_model, score_planted
-from speed import repeated, shortest
+from speed import repeated, shortest, smallest
 
 
 @cache
@@ -44,7 +44,7 @@ def fit(frame: Any, target: Path, **parameters: Any) -> float:
 
 def quality(lab: Lab) -> None:
     def rows() -> Iterator[Record]:
-        for corpus in dict.fromkeys([min(lab.dated(), key=lambda path: path.stat().st_size), shortest(lab)]):
+        for corpus in dict.fromkeys([smallest(lab.dated()), shortest(lab)]):
             split = lab.split(corpus)
             lab.fit_tokens(split / "train.tsv", "-k", 20)
             row, tokens = {"corpus": name(corpus), "local": lab.perplexity(split)}, lab.info()["tokens"]

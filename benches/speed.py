@@ -27,6 +27,10 @@ def largest(corpora: list[Path]) -> Path:
     return max(corpora, key=lambda corpus: corpus.stat().st_size)
 
 
+def smallest(corpora: list[Path]) -> Path:
+    return min(corpora, key=lambda corpus: corpus.stat().st_size)
+
+
 def shortest(lab: Lab) -> Path:
     """The dated corpus with the shortest texts."""
     return min(lab.dated(), key=lambda corpus: statistics.mean(len(row["text"]) for row in records(corpus)))
@@ -94,7 +98,7 @@ def many_topics(lab: Lab) -> None:
         split = lab.split(corpus)
         one, two = (lab.fit_tokens(split / "train.tsv", "-k", 100, "--threads", threads) for threads in (1, 2))
         plain, stm, stm_memory = 500 / 200 * lab.peer("tomotopy-lda", split, 100, 200)["fit_wall_s"], None, None
-        if corpus == min(lab.dated(), key=lambda path: path.stat().st_size):
+        if corpus == smallest(lab.dated()):
             first, second = (lab.peer("topica-stm", split, 100, count) for count in (1, 2))
             stm = first["fit_cpu_s"] + (second["fit_cpu_s"] - first["fit_cpu_s"]) * (lab.stm(split)["iterations"] - 1)
             stm_memory = second["peak_rss_mb"]
@@ -162,7 +166,7 @@ def reading(lab: Lab) -> None:
 
 def reference(lab: Lab) -> None:
     lines = as_lines(lab, corpus := largest(lab.undated() or lab.dated()))
-    lab.fit(min(lab.dated(), key=lambda path: path.stat().st_size), "--model", "lda", "-k", 100, "--sweeps", 50)
+    lab.fit(smallest(lab.dated()), "--model", "lda", "-k", 100, "--sweeps", 50)
     lists = [row["words"].split() for row in lab.table("evaluate", "--per-topic")]
     once, tenfold = (
         lab.run("evaluate", lab.model, "--lines", *ONE, *["--reference", lines] * times) for times in (1, 10)
@@ -207,7 +211,7 @@ def python(lab: Lab) -> None:
     import chronosage
     import pandas as pd
 
-    corpus = min(lab.dated(), key=lambda path: path.stat().st_size)
+    corpus = smallest(lab.dated())
     frame, model = pd.DataFrame(records(corpus)), chronosage.ChronoSAGE(20, verbose=False)
     ours, command = (
         best_of(2, lambda: model.fit(frame["text"], dates=frame["date"])),

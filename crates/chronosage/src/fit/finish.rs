@@ -65,7 +65,6 @@ pub fn summarise(
     let (mut statistics, mut counts) =
         schedule.run(&estimate.factors, last_pass(settings, corpus.periods.len()), given.as_ref(), step)?;
     counts = schedule.by_row(&counts);
-
     let order = falling_size(&statistics);
     let (estimate, ()) = rayon::join(
         || estimate.select_topics(&order),

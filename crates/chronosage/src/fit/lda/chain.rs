@@ -12,11 +12,9 @@ use super::counts::WordCounts;
 use super::lanes::{MAX_LANES, Size};
 use super::shard::{Document, Shard, Token};
 use super::worker::Worker;
-
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::math::blocks::balanced_ends;
-
 use crate::math::random::Stream;
 use crate::math::{LANES, Matrix, SparseRows};
 use crate::model::archive::{Reader, Writer};
@@ -67,9 +65,9 @@ impl Chain {
         is_sparse: bool,
     ) -> Self {
         let (topics, words) = (alpha.len(), corpus.word_counts.len());
-        // Neighbouring rows share their rare words, so they are better apart.
         let document = |row: usize| Document { row: row as u32, length: corpus.bags.row(row).sum() as u32 };
         let mut documents: Vec<Document> = corpus.usable_rows().map(document).collect();
+        // Neighbouring rows share their rare words, so they are better apart.
         Stream::new(seed, 0).shuffle(&mut documents);
         documents.par_sort_by_key(|document| Reverse(document.length));
         let batches = batches.min(documents.len());
@@ -113,7 +111,7 @@ impl Chain {
         self.recount();
     }
 
-    /// `change` gets each row and its topics. The counts are out of date afterwards, until [`Self::renumber`].
+    /// `change` gets each row and its topics. The counts are out of date afterwards, until [`Self::recount`].
     pub fn for_each_document(&mut self, change: impl Fn(u32, &mut [u16]) + Sync) {
         self.batches.par_iter_mut().flatten().for_each(|shard| shard.change_topics(&change));
     }
@@ -122,7 +120,7 @@ impl Chain {
         self.batches.iter_mut().flatten().flat_map(|shard| &mut shard.tokens)
     }
 
-    fn recount(&mut self) {
+    pub fn recount(&mut self) {
         self.counts = WordCounts::Dense(Matrix::zeros(0, 1));
         let mut table = Matrix::zeros(self.band_of_word.len(), self.alpha.len());
         self.totals = vec![0; self.alpha.len()];

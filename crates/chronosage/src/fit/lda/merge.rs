@@ -84,8 +84,7 @@ impl Chain {
     pub fn split_largest(&mut self, count: usize) {
         let (mut alpha, mut falling): (_, Vec<usize>) = (self.alpha.clone(), (0..self.alpha.len()).collect());
         falling.sort_by_key(|&topic| -self.totals[topic]);
-        let same: Vec<u16> = (0..(alpha.len() + count) as u16).collect();
-        let mut twins = same.clone();
+        let mut twins: Vec<u16> = (0..alpha.len() as u16).collect();
         for &topic in &falling[..count] {
             (twins[topic], alpha[topic]) = (alpha.len() as u16, alpha[topic] / 2.0);
             alpha.push(alpha[topic]);
@@ -95,7 +94,8 @@ impl Chain {
                 topics.iter_mut().for_each(|topic| *topic = twins[usize::from(*topic)]);
             }
         });
-        self.renumber(&same, alpha);
+        self.alpha = alpha;
+        self.recount();
     }
 
     /// Merges the pairs of topics that cost the collapsed likelihood least, until this many are left. At most

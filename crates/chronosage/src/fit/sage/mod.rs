@@ -94,7 +94,6 @@ impl State {
             factors: self.factors,
             background: self.background,
             record: self.record,
-
             posteriors: None,
             classes: Vec::new(),
         }
