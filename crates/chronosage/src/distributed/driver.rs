@@ -224,9 +224,8 @@ impl Driver {
         statistics.select_topics(&order);
         let mut model = finish::bare(sample, state.into_estimate().select_topics(&order), &self.settings);
         (model.header.census, model.sizes) = (self.census.clone(), statistics.sizes.clone());
-        let schedule = sample.schedule(order.len());
-        let counts = schedule
-            .by_row(&schedule.run(&model.factors, finish::last_pass(&self.settings, 0), None, step)?.1);
+        let pass = finish::last_pass(&self.settings, 0);
+        let (_, counts) = sample.schedule(order.len()).run_once(&model.factors, pass, None, step)?;
         let breadths = Spread::gather(sample, &counts, &model.factors, &statistics, step)?.breadths;
         self.task.recipe.lists = model.usual_lists().to_vec();
         self.round = Round::Spreading(Box::new((model, statistics, breadths)));

@@ -38,14 +38,7 @@ pub fn add(left: &[u8], right: &[u8]) -> Result<Vec<u8>> {
         (Sums::Spread(mut sum, found), Sums::Spread(other, more)) => {
             sum.cells = sum.cells.plus(&other.cells);
             sum.size_squares.add(&other.size_squares);
-            let Moments { lengths, counts } = &mut sum.shares;
-            let terms = other.shares.lengths.as_flattened().iter().chain(other.shares.counts.as_flattened());
-            lengths
-                .as_flattened_mut()
-                .iter_mut()
-                .chain(counts.as_flattened_mut())
-                .zip(terms)
-                .for_each(|(sum, term)| *sum += term);
+            sum.shares.merge(&other.shares);
             Sums::Spread(sum, found.merge(more))
         }
         _ => return Err(MESSAGE.damaged("it is from another round")),

@@ -165,9 +165,13 @@ impl Task {
         runtime.install(|| {
             let (corpus, step) = (self.corpus(passages)?, runtime.step(Stage::Refining, 0, None));
             let schedule = corpus.schedule(factors.topics());
-            let (own, counts) = schedule.run(factors, pass, None, step)?;
-            let Some(whole) = &self.statistics else { return Ok(Sums::Counts(own).to_bytes()) };
-            let spread = Spread::gather(&corpus, &schedule.by_row(&counts), factors, whole, step)?;
+            let Some(whole) = &self.statistics else {
+                return Ok(
+                    Sums::Counts(schedule.run(factors, pass, &mut Default::default(), step)?).to_bytes()
+                );
+            };
+            let (_, counts) = schedule.run_once(factors, pass, None, step)?;
+            let spread = Spread::gather(&corpus, &counts, factors, whole, step)?;
             Ok(Sums::Spread(spread, Lists::new(&self.recipe.lists, factors.words()).count_in(&corpus.bags))
                 .to_bytes())
         })

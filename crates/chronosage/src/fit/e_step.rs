@@ -86,11 +86,15 @@ impl Keep {
     }
 }
 
+/// n[d,k], in one table for each task of a [`Schedule`]. The default has none, so a pass starts afresh.
+#[derive(Default)]
+pub struct DocumentCounts(Vec<SparseRows>);
+
 /// Documents in period order, cut into tasks.
 pub struct Schedule<'a> {
     bags: &'a SparseRows,
-    /// The rows by slot. Counts by document go in and out of a pass in this order.
-    pub order: Vec<u32>,
+    /// The rows by slot.
+    order: Vec<u32>,
     /// A slot, and positions in `order`.
     tasks: Vec<(usize, Range<usize>)>,
     band_ends: Vec<usize>,
@@ -118,11 +122,17 @@ impl<'a> Schedule<'a> {
         Self { bags, order, tasks, band_ends: balanced_ends(&costs, rayon::current_num_threads()) }
     }
 
-    /// Puts a table by position back in the order of the rows.
-    pub fn by_row(&self, table: &SparseRows) -> SparseRows {
-        let mut positions = vec![0; self.order.len()];
-        self.order.iter().enumerate().for_each(|(position, &row)| positions[row as usize] = position as u32);
-        table.select_rows(&positions)
+    /// Deals out a table by row.
+    pub fn by_task(&self, table: &SparseRows) -> DocumentCounts {
+        let own = |task: &(usize, Range<usize>)| {
+            SparseRows::from_rows(self.order[task.1.clone()].iter().map(|&row| table.row(row as usize)))
+        };
+        DocumentCounts(self.tasks.par_iter().map(own).collect())
+    }
+
+    /// Puts the counts back in the order of the rows.
+    pub fn by_row(&self, counts: &DocumentCounts) -> SparseRows {
+        SparseRows::scatter(self.order.len(), &counts.0, |task, at| self.order[self.tasks[task].1.start + at])
     }
 
     #[inline(always)]
@@ -130,27 +140,41 @@ impl<'a> Schedule<'a> {
         self.bags.row(self.order[position] as usize)
     }
 
-    /// Returns the statistics and n[d,k].
+    /// A single pass, from n[d,k] by row if there are any. Returns them by row.
+    pub fn run_once(
+        &self,
+        factors: &Factors,
+        pass: Pass,
+        start: Option<SparseRows>,
+        step: Step,
+    ) -> Result<(Statistics, SparseRows)> {
+        let mut counts = start.map(|start| self.by_task(&start)).unwrap_or_default();
+        Ok((self.run(factors, pass, &mut counts, step)?, self.by_row(&counts)))
+    }
+
+    /// Starts from `counts`, and leaves the new ones in their place.
     pub fn run(
         &self,
         factors: &Factors,
         pass: Pass,
-        start: Option<&SparseRows>,
+        counts: &mut DocumentCounts,
         step: Step,
-    ) -> Result<(Statistics, SparseRows)> {
+    ) -> Result<Statistics> {
         let (topics, level) = (factors.topics(), step.level());
         let starts: Vec<usize> = [0].into_iter().chain(self.band_ends.iter().copied()).collect();
         let tally = |ends: &[usize]| Tally::new(ends[0]..ends[1], topics, pass.cell_floor);
         let mut tallies: Vec<Tally> = starts.par_windows(2).map(tally).collect();
         let mut workers: Vec<Worker> =
             (0..TASKS_PER_THREAD * rayon::current_num_threads()).map(|_| Worker::new(topics)).collect();
-        let (mut sizes, mut counts) = (vec![0.0; factors.slots() * topics], SparseRows::default());
-        let (mut log_likelihood, mut length_squares) = (0.0, 0.0);
-        for wave in self.tasks.chunks(workers.len()) {
-            workers.par_iter_mut().zip(wave).for_each(|(worker, task)| {
+        let (mut sizes, mut log_likelihood, mut length_squares) =
+            (vec![0.0; factors.slots() * topics], 0.0, 0.0);
+        counts.0.resize_with(self.tasks.len(), SparseRows::default);
+        for (wave, counts) in self.tasks.chunks(workers.len()).zip(counts.0.chunks_mut(workers.len())) {
+            workers.par_iter_mut().zip(wave).zip(counts).for_each(|((worker, task), counts)| {
                 with_width!(factors.base.width(), width => {
-                    dispatch!(level, simd => worker.solve(simd, width(), self, task, factors, pass, start))
+                    dispatch!(level, simd => worker.solve(simd, width(), self, task, factors, pass, counts))
                 }, [1 2 4 7]);
+                *counts = worker.counts.clone();
             });
             tallies.par_iter_mut().for_each(|tally| {
                 dispatch!(level, simd => for (worker, task) in workers.iter().zip(wave) {
@@ -162,7 +186,6 @@ impl<'a> Schedule<'a> {
                 sizes.iter_mut().zip(flat(&worker.sizes)).for_each(|(sum, &size)| *sum += f64::from(size));
                 log_likelihood += worker.log_likelihood;
                 length_squares += worker.length_squares;
-                counts.append(&mut worker.counts);
             }
             step.report()?;
         }
@@ -171,7 +194,7 @@ impl<'a> Schedule<'a> {
         let (word_topics, word_slots, cells, squares): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
             parts.into_iter().collect();
         let word_slots = SparseRows::stack(word_slots);
-        let statistics = Statistics {
+        Ok(Statistics {
             word_topics: Matrix::stack(topics, word_topics),
             sizes: Matrix::from_fn(factors.slots(), topics, |slot, topic| {
                 sizes[slot * topics + topic] as f32
@@ -181,8 +204,7 @@ impl<'a> Schedule<'a> {
             cells: SparseRows::stack(cells),
             word_squares: squares.concat(),
             length_squares,
-        };
-        Ok((statistics, counts))
+        })
     }
 }
 
@@ -229,16 +251,17 @@ impl Worker {
         (slot, positions): &(usize, Range<usize>),
         factors: &Factors,
         pass: Pass,
-        start: Option<&SparseRows>,
+        starts: &SparseRows,
     ) {
         let blocks = positions.clone().map(|position| schedule.bag(position).len() * width).sum();
         self.shares.resize(self.shares.len().max(blocks), Block::default());
         self.sizes.fill(Block::default());
+        self.counts.clear();
         (self.log_likelihood, self.length_squares) = (0.0, 0.0);
         let mut free = &mut self.shares[..];
+        let mut starts = starts.iter();
         for position in positions.clone() {
-            let (bag, start) =
-                (schedule.bag(position), start.map(|counts| counts.row(position)).unwrap_or_default());
+            let (bag, start) = (schedule.bag(position), starts.next().unwrap_or_default());
             if bag.is_empty() {
                 self.counts.end_row();
                 continue;

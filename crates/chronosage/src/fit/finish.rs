@@ -1,11 +1,15 @@
 //! From a fit's parameters to a model: one last pass over the documents, and what it shows.
 
+use std::ops::Range;
+
+use rayon::prelude::*;
+
 use super::Estimate;
 use super::e_step::{Keep, Pass, Schedule, Statistics};
 use super::summary::{self, Spread};
 use crate::corpus::Corpus;
 use crate::error::Result;
-use crate::math::sparse::Accumulator;
+use crate::math::sparse::{Accumulator, TASK_ROWS};
 use crate::math::{Matrix, SparseRows};
 use crate::model::cooccurrence::{Cooccurrence, Lists};
 use crate::model::document::Rule;
@@ -61,10 +65,9 @@ pub fn summarise(
     runtime: &Runtime,
 ) -> Result<Model> {
     let step = runtime.step(Stage::Summarising, 0, None);
-    let given = estimate.posteriors.take().map(|posteriors| posteriors.select_rows(&schedule.order));
+    let pass = last_pass(settings, corpus.periods.len());
     let (mut statistics, mut counts) =
-        schedule.run(&estimate.factors, last_pass(settings, corpus.periods.len()), given.as_ref(), step)?;
-    counts = schedule.by_row(&counts);
+        schedule.run_once(&estimate.factors, pass, estimate.posteriors.take(), step)?;
     let order = falling_size(&statistics);
     let (estimate, ()) = rayon::join(
         || estimate.select_topics(&order),
@@ -80,9 +83,7 @@ pub fn summarise(
         let mut factors =
             Factors { interaction: SparseRows::empty(corpus.census.words), ..model.factors.clone() };
         factors.normalise(step.level());
-        let (plain, mut counts) =
-            schedule.run(&factors, last_pass(settings, corpus.periods.len()), None, step)?;
-        counts = schedule.by_row(&counts);
+        let (plain, counts) = schedule.run_once(&factors, pass, None, step)?;
         let spread = Spread::gather(corpus, &counts, &factors, &plain, step)?;
         model.history =
             History { cells: statistics.cells, ..summary::history(&model, plain, &spread, step)? };
@@ -90,9 +91,8 @@ pub fn summarise(
         let spread = Spread::gather(corpus, &counts, &model.factors, &statistics, step)?;
         model.history = summary::history(&model, statistics, &spread, step)?;
     }
-    let coherence = || Lists::new(model.usual_lists(), corpus.census.words).count_in(&corpus.bags);
-    let (cooccurrence, rows) =
-        rayon::join(coherence, || (!settings.no_documents).then(|| input_rows(corpus, &counts, order.len())));
+    let cooccurrence = Lists::new(model.usual_lists(), corpus.census.words).count_in(&corpus.bags);
+    let rows = (!settings.no_documents).then(|| input_rows(corpus, &counts, order.len()));
     Ok(Model { cooccurrence, rows, ..model })
 }
 
@@ -120,21 +120,24 @@ impl Statistics {
 
 /// Puts passages together again.
 fn input_rows(corpus: &Corpus, counts: &SparseRows, topics: usize) -> Rows {
-    let mut rows = Rows {
-        ids: corpus.ids.clone(),
-        slots: Vec::new(),
-        lengths: Vec::new(),
-        shares: SparseRows::default(),
+    let rows: Vec<_> =
+        corpus.input_rows().map(|passages| passages.start as u32..passages.end as u32).collect();
+    let length =
+        |passages: &Range<u32>| passages.clone().map(|at| corpus.bags.row(at as usize).sum()).sum::<f32>();
+    let shares = |rows: &[Range<u32>]| {
+        let (mut shares, mut sums) = (SparseRows::default(), Accumulator::new(topics));
+        for passages in rows {
+            let (cells, length) =
+                (passages.clone().flat_map(|at| counts.row(at as usize).iter()), length(passages));
+            cells.for_each(|(topic, count)| sums.add(topic, count));
+            shares.push_row(sums.drain().map(|(topic, count)| (topic, count / length)));
+        }
+        shares
     };
-    let mut sums = Accumulator::new(topics);
-    for passages in corpus.input_rows() {
-        rows.slots.push(corpus.slots[passages.start]);
-        let length: f32 = passages.clone().map(|passage| corpus.bags.row(passage).sum()).sum();
-        rows.lengths.push(length as u32);
-        passages
-            .flat_map(|passage| counts.row(passage).iter())
-            .for_each(|(topic, count)| sums.add(topic, count));
-        rows.shares.push_row(sums.drain().map(|(topic, count)| (topic, count / length)));
+    Rows {
+        ids: corpus.ids.clone(),
+        slots: rows.par_iter().map(|passages| corpus.slots[passages.start as usize]).collect(),
+        lengths: rows.par_iter().map(|passages| length(passages) as u32).collect(),
+        shares: SparseRows::stack(rows.par_chunks(TASK_ROWS).map(shares).collect()),
     }
-    rows
 }

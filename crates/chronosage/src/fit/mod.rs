@@ -11,8 +11,10 @@ mod pairs;
 pub mod sage;
 pub mod summary;
 
+use std::cell::OnceCell;
+
 use self::checkpoint::Checkpoint;
-use self::e_step::Schedule;
+use self::e_step::{DocumentCounts, Schedule};
 use self::lda::Sample;
 use self::pairs::{MIN_PAIR_TOKENS, PairCounts};
 use crate::corpus::Corpus;
@@ -45,7 +47,7 @@ impl Model {
                 naive_bayes::estimate(corpus, &settings, runtime, &mut checkpoint)?
             } else {
                 let start = match checkpoint.resume(|reader| sage::State::read(reader, corpus, &settings))? {
-                    Some(resumed) => resumed,
+                    Some((state, counts)) => (state, schedule.by_task(&counts)),
                     None => start(
                         corpus,
                         &schedule,
@@ -87,31 +89,30 @@ pub fn estimate(
     Ok(Model { sizes: sizes.unwrap_or(model.sizes), ..model })
 }
 
-/// The first state, and n[d,k] in the schedule's order.
 fn start(
     corpus: &Corpus,
     schedule: &Schedule,
     sample: &Sample,
     settings: &Settings,
-) -> (sage::State, SparseRows) {
+) -> (sage::State, DocumentCounts) {
     let state = sage::State::new(sample, corpus.frequencies(), &corpus.periods, settings);
-    (state, sample.document_counts.select_rows(&schedule.order))
+    (state, schedule.by_task(&sample.document_counts))
 }
 
 /// Also returns n[t,k] in the last iteration, if there was one.
 fn refine(
     schedule: &Schedule,
-    (mut state, mut counts): (sage::State, SparseRows),
+    (mut state, mut counts): (sage::State, DocumentCounts),
     runtime: &Runtime,
     checkpoint: &mut Checkpoint,
 ) -> Result<(Estimate, Option<Matrix>)> {
     let mut sizes = None;
     while !state.is_finished() {
         let step = state.step(runtime);
-        let statistics;
-        (statistics, counts) = schedule.run(&state.factors, state.pass(), Some(&counts), step)?;
+        let statistics = schedule.run(&state.factors, state.pass(), &mut counts, step)?;
         state.update(&statistics, step)?;
-        checkpoint.offer(|| state.write(&counts))?;
+        let by_row = OnceCell::new();
+        checkpoint.offer(|| state.write(by_row.get_or_init(|| schedule.by_row(&counts))))?;
         sizes = Some(statistics.sizes);
     }
     Ok((state.into_estimate(), sizes))

@@ -23,12 +23,9 @@ impl Block {
     }
 }
 
-/// Compiles `$work` once for each narrow width and once for the rest. In it, `$name()` is the width: a
+/// Compiles `$work` once for each listed width and once for the rest. In it, `$name()` is the width: a
 /// function, because a captured number would be lost to the optimiser across `dispatch!`.
 macro_rules! with_width {
-    ($width:expr, $name:ident => $work:expr) => {
-        with_width!($width, $name => $work, [1 2 3 4 5 6 7 8])
-    };
     ($width:expr, $name:ident => $work:expr, [$($known:literal)*]) => {
         match $width {
             $($known => {
@@ -65,6 +62,12 @@ pub fn flat(row: &[Block]) -> &[f32] {
 #[inline(always)]
 pub fn flat_mut(row: &mut [Block]) -> &mut [f32] {
     bytemuck::cast_slice_mut(row)
+}
+
+/// Where a row lies in a table of this width.
+#[inline(always)]
+pub fn span(width: usize, row: usize) -> std::ops::Range<usize> {
+    row * width..row * width + width
 }
 
 /// A table whose rows are padded to whole blocks.
@@ -113,12 +116,12 @@ impl Matrix {
 
     #[inline(always)]
     pub fn row(&self, row: usize) -> &[Block] {
-        &self.blocks[row * self.width..][..self.width]
+        &self.blocks[span(self.width, row)]
     }
 
     #[inline(always)]
     pub fn row_mut(&mut self, row: usize) -> &mut [Block] {
-        &mut self.blocks[row * self.width..][..self.width]
+        &mut self.blocks[span(self.width, row)]
     }
 
     /// A row without its padding.
@@ -191,7 +194,7 @@ pub struct Band<'a> {
 impl Band<'_> {
     #[inline(always)]
     pub fn row_mut(&mut self, row: usize) -> &mut [Block] {
-        &mut self.blocks[(row - self.rows.start) * self.width..][..self.width]
+        &mut self.blocks[span(self.width, row - self.rows.start)]
     }
 }
 
@@ -283,17 +286,23 @@ pub fn for_each_above<S: Simd>(simd: S, row: &[Block], floor: f32, mut visit: im
 /// Asks for a row to be in the cache by the time it is needed.
 #[inline(always)]
 pub fn prefetch(row: &[Block]) {
+    prefetch_within(row, 0..row.len());
+}
+
+/// The same for some blocks of a table, which may lie past its end.
+#[inline(always)]
+pub fn prefetch_within(table: &[Block], blocks: std::ops::Range<usize>) {
     #[cfg(target_arch = "x86_64")]
-    for block in row {
+    for block in blocks {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         #[allow(unsafe_code)]
         // SAFETY: every x86-64 processor has SSE, and a prefetch reads and writes nothing.
         unsafe {
-            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(block).cast());
+            _mm_prefetch::<_MM_HINT_T0>(table.as_ptr().wrapping_add(block).cast());
         }
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = row;
+    let _ = (table, blocks);
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 //! The weights of one distribution are laid out in eight columns. [`draw_in_columns`] draws a category within every
 //! column at once, and [`choose_columns`] then picks a column for each of eight distributions at once.
 
-use fearless_simd::{f32x4, f32x8, f32x16, i32x8, i32x16, prelude::*};
+use fearless_simd::{f32x4, f32x8, f32x16, i32x8, i32x16, prelude::*, u8x32};
 
 use super::blocks::Block;
 
@@ -58,7 +58,9 @@ pub fn choose_columns<S: Simd>(
     distributions: &[Columns; COLUMNS],
     uniform: [f32; COLUMNS],
 ) -> [u32; COLUMNS] {
-    let mut running = transpose(simd, distributions);
+    let half = |half: usize| move |row: usize| distributions[row].masses.as_chunks().0[half];
+    let mut halves = [transpose_quads(simd, half(0)), transpose_quads(simd, half(1))];
+    let running = halves.as_flattened_mut();
     for column in 1..COLUMNS {
         running[column] += running[column - 1];
     }
@@ -70,23 +72,29 @@ pub fn choose_columns<S: Simd>(
     column.cast_unsigned().to_array()
 }
 
+/// Turns eight rows of four numbers into four columns. No number changes its half of a register, which is slow.
 #[inline(always)]
-fn transpose<S: Simd>(simd: S, rows: &[Columns; COLUMNS]) -> [f32x8<S>; COLUMNS] {
-    let mut columns = [f32x8::splat(simd, 0.0); COLUMNS];
-    // In quarters, because moving numbers between the halves of a register is slow.
-    for half in 0..2 {
-        let mut quarters = [f32x4::splat(simd, 0.0); COLUMNS];
-        for first in [0, 4] {
-            let row = |row: usize| f32x4::load_array(simd, rows[first + row].masses.as_chunks().0[half]);
-            let ((a, b), (c, d)) = (row(0).interleave(row(2)), row(1).interleave(row(3)));
-            (quarters[first], quarters[first + 1]) = a.interleave(c);
-            (quarters[first + 2], quarters[first + 3]) = b.interleave(d);
-        }
-        for column in 0..4 {
-            columns[4 * half + column] = quarters[column].combine(quarters[4 + column]);
-        }
-    }
-    columns
+pub fn transpose_quads<S: Simd>(simd: S, row: impl Fn(usize) -> [f32; 4]) -> [f32x8<S>; 4] {
+    let pair =
+        |first: usize| f32x4::load_array(simd, row(first)).combine(f32x4::load_array(simd, row(first + 4)));
+    let ((a, b), (c, d)) = (zip_halves(pair(0), pair(2)), zip_halves(pair(1), pair(3)));
+    let ((first, second), (third, fourth)) = (zip_halves(a, c), zip_halves(b, d));
+    [first, second, third, fourth]
+}
+
+/// Interleaves each half of one vector with that of another. Each result compiles to one instruction.
+#[inline(always)]
+fn zip_halves<S: Simd>(even: f32x8<S>, odd: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
+    const TWICE: [u8; 32] =
+        [0, 1, 2, 3, 0, 1, 2, 3, 4, 5, 6, 7, 4, 5, 6, 7, 0, 1, 2, 3, 0, 1, 2, 3, 4, 5, 6, 7, 4, 5, 6, 7];
+    let (low, is_odd) = (
+        u8x32::load_array(even.simd, TWICE),
+        i32x8::load_array(even.simd, [0, 1, 0, 1, 0, 1, 0, 1]).simd_eq(1),
+    );
+    (
+        is_odd.select(odd.swizzle_dyn_within_blocks(low), even.swizzle_dyn_within_blocks(low)),
+        is_odd.select(odd.swizzle_dyn_within_blocks(low + 8), even.swizzle_dyn_within_blocks(low + 8)),
+    )
 }
 
 #[cfg(test)]

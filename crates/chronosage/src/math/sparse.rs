@@ -1,11 +1,13 @@
 //! A table that keeps only some cells of each row.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
 /// Rows that a thread takes at a time.
-const TASK_ROWS: usize = 1024;
+pub const TASK_ROWS: usize = 1024;
 
 /// Compressed rows. Within a row, columns rise.
 #[derive(Clone, Debug, PartialEq)]
@@ -149,7 +151,20 @@ impl SparseRows {
 
     /// The tables one below the other.
     pub fn stack(tables: Vec<Self>) -> Self {
-        let mut whole = Self::with_lengths(tables.iter().flat_map(Self::iter).map(SparseRow::len));
+        let (rows, cells) =
+            tables.iter().fold((0, 0), |sums, table| (sums.0 + table.rows(), sums.1 + table.values.len()));
+        let mut whole = Self { starts: vec![0; rows + 1], columns: vec![0; cells], values: vec![0.0; cells] };
+        let (mut ends, mut offset) = (&mut whole.starts[1..], 0);
+        let own_ends = |table: &Self| {
+            let own = ends.split_off_mut(..table.rows()).expect("every row has an end");
+            offset += table.values.len() as u64;
+            (own, offset - table.values.len() as u64)
+        };
+        tables.iter().map(own_ends).collect::<Vec<_>>().into_par_iter().zip(&tables).for_each(
+            |((ends, offset), table)| {
+                ends.iter_mut().zip(&table.starts[1..]).for_each(|(end, own)| *end = offset + own);
+            },
+        );
         let parts = whole.parts_mut(tables.iter().map(Self::rows));
         parts.into_par_iter().zip(tables).for_each(|(part, table)| {
             part.columns.copy_from_slice(&table.columns);
@@ -203,12 +218,10 @@ impl SparseRows {
         });
     }
 
-    /// Moves the rows of `other` below this table's.
-    pub fn append(&mut self, other: &mut Self) {
-        let offset = self.columns.len() as u64;
-        self.starts.extend(other.starts.drain(1..).map(|start| start + offset));
-        self.columns.append(&mut other.columns);
-        self.values.append(&mut other.values);
+    pub fn clear(&mut self) {
+        self.starts.truncate(1);
+        self.columns.clear();
+        self.values.clear();
     }
 
     /// The sum of two tables with as many rows.
@@ -227,16 +240,40 @@ impl SparseRows {
         sum
     }
 
-    /// The table of these rows, in this order.
-    pub fn select_rows(&self, rows: &[u32]) -> Self {
-        let lengths: Vec<u32> = rows.par_iter().map(|&row| self.span(row as usize).len() as u32).collect();
+    /// The table of these rows, made on one thread.
+    pub fn from_rows<'a>(rows: impl Iterator<Item = SparseRow<'a>> + Clone) -> Self {
+        let mut table = Self::with_lengths(rows.clone().map(SparseRow::len));
+        for (at, row) in rows.enumerate() {
+            let span = table.span(at);
+            table.columns[span.clone()].copy_from_slice(row.columns);
+            table.values[span].copy_from_slice(row.values);
+        }
+        table
+    }
+
+    /// A table of this many rows, in which row `at` of part `part` is row `place(part, at)` and any other is empty.
+    pub fn scatter(rows: usize, parts: &[Self], place: impl Fn(usize, usize) -> u32 + Sync) -> Self {
+        // Each row's part and its place there, in one number.
+        let sources: Vec<AtomicU64> = (0..rows).into_par_iter().map(|_| AtomicU64::new(u64::MAX)).collect();
+        parts.par_iter().enumerate().for_each(|(index, part)| {
+            (0..part.rows()).for_each(|at| {
+                sources[place(index, at) as usize].store((index as u64) << 32 | at as u64, Relaxed)
+            });
+        });
+        let source = |row: usize| {
+            let source = sources[row].load(Relaxed);
+            parts
+                .get((source >> 32) as usize)
+                .map(|part| part.row(source as u32 as usize))
+                .unwrap_or_default()
+        };
+        let lengths: Vec<u32> = (0..rows).into_par_iter().map(|row| source(row).len() as u32).collect();
         let mut table = Self::with_lengths(lengths.into_iter().map(|length| length as usize));
         table.change_rows(
             || (),
-            |(), at, columns, values| {
-                let row = self.row(rows[at] as usize);
-                columns.copy_from_slice(row.columns);
-                values.copy_from_slice(row.values);
+            |(), row, columns, values| {
+                columns.copy_from_slice(source(row).columns);
+                values.copy_from_slice(source(row).values);
             },
         );
         table
@@ -251,15 +288,44 @@ impl SparseRows {
         table
     }
 
-    /// The table with `width` rows whose column `i` is the `i`th of `rows`.
-    pub fn transpose<'a>(rows: impl Iterator<Item = SparseRow<'a>> + Clone, width: usize) -> Self {
+    /// The table with `width` rows whose column `i` is `row(i)`, of which there are `rows`.
+    pub fn transpose<'a>(rows: usize, row: impl Fn(usize) -> SparseRow<'a> + Sync, width: usize) -> Self {
+        // Runs of rows are turned side by side, and then each new row is put together from its pieces.
+        let size = rows.div_ceil(rayon::current_num_threads()).max(width).max(1);
+        let turn = |first: usize| Self::transpose_some(first..rows.min(first + size), &row, width);
+        let mut parts: Vec<Self> = (0..rows.max(1)).into_par_iter().step_by(size).map(turn).collect();
+        if parts.len() == 1 {
+            return parts.swap_remove(0);
+        }
+        let mut table =
+            Self::with_lengths((0..width).map(|at| parts.iter().map(|part| part.span(at).len()).sum()));
+        table.change_rows(
+            || (),
+            |(), at, columns, values| {
+                let mut done = 0;
+                for piece in parts.iter().map(|part| part.row(at)) {
+                    columns[done..][..piece.len()].copy_from_slice(piece.columns);
+                    values[done..][..piece.len()].copy_from_slice(piece.values);
+                    done += piece.len();
+                }
+            },
+        );
+        table
+    }
+
+    /// The same for some of the rows, on one thread.
+    pub fn transpose_some<'a>(
+        rows: Range<usize>,
+        row: impl Fn(usize) -> SparseRow<'a>,
+        width: usize,
+    ) -> Self {
         let mut starts = vec![0; width + 2];
-        rows.clone().flat_map(|row| row.columns).for_each(|&column| starts[column as usize + 2] += 1);
+        rows.clone().flat_map(|at| row(at).columns).for_each(|&column| starts[column as usize + 2] += 1);
         (2..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
         let cells = starts.pop().unwrap_or(0) as usize;
         let (mut columns, mut values) = (vec![0; cells], vec![0.0; cells]);
-        for (index, row) in rows.enumerate() {
-            for (column, value) in row.iter() {
+        for index in rows {
+            for (column, value) in row(index).iter() {
                 let at = starts[column + 1] as usize;
                 (columns[at], values[at]) = (index as u32, value);
                 starts[column + 1] += 1;

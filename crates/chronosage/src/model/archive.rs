@@ -50,7 +50,6 @@ elements!(u8: U8, u16: U16, u32: U32, u64: U64, f32: F32, f64: F64);
 
 struct Array<'a> {
     element: Dtype,
-    length: usize,
     bytes: Cow<'a, [u8]>,
 }
 
@@ -68,12 +67,12 @@ impl<'a> Writer<'a> {
 
     pub fn array<T: Element>(&mut self, name: &str, values: &'a [T]) {
         let bytes = Cow::Borrowed(bytemuck::cast_slice(values));
-        self.arrays.push((name.into(), Array { element: T::TYPE, length: values.len(), bytes }));
+        self.arrays.push((name.into(), Array { element: T::TYPE, bytes }));
     }
 
     pub fn owned<T: Element>(&mut self, name: &str, values: &[T]) {
         let bytes = Cow::Owned(bytemuck::cast_slice(values).to_vec());
-        self.arrays.push((name.into(), Array { element: T::TYPE, length: values.len(), bytes }));
+        self.arrays.push((name.into(), Array { element: T::TYPE, bytes }));
     }
 
     pub fn matrix(&mut self, name: &str, matrix: &Matrix) {
@@ -109,7 +108,7 @@ impl<'a> Writer<'a> {
                 name.clone(),
                 TensorInfo {
                     dtype: array.element,
-                    shape: vec![array.length],
+                    shape: vec![8 * array.bytes.len() / array.element.bitsize()],
                     data_offsets: (end - array.bytes.len(), end),
                 },
             )

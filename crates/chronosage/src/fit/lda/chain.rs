@@ -8,13 +8,12 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::counts::WordCounts;
-use super::lanes::{MAX_LANES, Size};
-use super::shard::{Document, Shard, Token};
+use super::counts::{Frozen, WordCounts};
+use super::shard::{Document, MAX_LANES, Shard};
 use super::worker::Worker;
 use crate::corpus::Corpus;
 use crate::error::Result;
-use crate::math::blocks::balanced_ends;
+use crate::math::blocks::{balanced_ends, flat_mut};
 use crate::math::random::Stream;
 use crate::math::{LANES, Matrix, SparseRows};
 use crate::model::archive::{Reader, Writer};
@@ -31,7 +30,8 @@ const EXACT_TOKENS: usize = 5000;
 const SPARSE_TOPICS: usize = 256;
 
 pub struct Chain {
-    batches: Vec<Vec<Shard>>,
+    /// Batch after batch, with one shard in each for each worker. Their documents are in no useful order.
+    pub shards: Vec<Shard>,
     pub counts: WordCounts,
     is_sparse: bool,
     /// n[k]
@@ -82,11 +82,10 @@ impl Chain {
             let groups = documents.chunks(lanes).skip(index).step_by(batches * shards).map(Box::from);
             Shard::new(&corpus.bags, groups.collect(), topics, Stream::new(seed, index + 1))
         };
-        let batch = |batch: usize| (batch * shards..(batch + 1) * shards).map(shard).collect();
 
         let band_ends = balanced_ends(&corpus.word_counts, rayon::current_num_threads().min(shards));
         let mut chain = Self {
-            batches: (0..batches).into_par_iter().map(batch).collect(),
+            shards: (0..batches * shards).into_par_iter().map(shard).collect(),
             counts: WordCounts::Dense(Matrix::zeros(0, topics)),
             is_sparse,
             totals: Vec::new(),
@@ -106,46 +105,51 @@ impl Chain {
 
     /// Gives each topic the number in `numbers`, among as many topics as `alpha` has.
     pub fn renumber(&mut self, numbers: &[u16], alpha: Vec<f64>) {
-        self.tokens_mut().for_each(|token| token.topic = numbers[usize::from(token.topic)]);
+        self.shards.par_iter_mut().for_each(|shard| {
+            shard.tokens.iter_mut().for_each(|token| token.topic = numbers[usize::from(token.topic)]);
+        });
         self.alpha = alpha;
         self.recount();
     }
 
     /// `change` gets each row and its topics. The counts are out of date afterwards, until [`Self::recount`].
     pub fn for_each_document(&mut self, change: impl Fn(u32, &mut [u16]) + Sync) {
-        self.batches.par_iter_mut().flatten().for_each(|shard| shard.change_topics(&change));
-    }
-
-    fn tokens_mut(&mut self) -> impl Iterator<Item = &mut Token> {
-        self.batches.iter_mut().flatten().flat_map(|shard| &mut shard.tokens)
+        self.shards.par_iter_mut().for_each(|shard| shard.change_topics(&change));
     }
 
     pub fn recount(&mut self) {
+        // The old counts go first.
         self.counts = WordCounts::Dense(Matrix::zeros(0, 1));
         let mut table = Matrix::zeros(self.band_of_word.len(), self.alpha.len());
-        self.totals = vec![0; self.alpha.len()];
-        for token in self.batches.iter().flatten().flat_map(|shard| &shard.tokens) {
-            table.values_mut(token.word as usize)[usize::from(token.topic)] += 1.0;
-            self.totals[usize::from(token.topic)] += 1;
-        }
+        table.bands_mut(&self.band_ends).into_par_iter().for_each(|mut band| {
+            for token in self.shards.iter().flat_map(|shard| &shard.tokens) {
+                if band.rows.contains(&(token.word as usize)) {
+                    flat_mut(band.row_mut(token.word as usize))[usize::from(token.topic)] += 1.0;
+                }
+            }
+        });
+        self.totals = table.column_sums().iter().map(|&total| total as i64).collect();
         self.counts = WordCounts::new(table, self.is_sparse);
     }
 
     pub fn sweep(&mut self, step: Step) -> Result<()> {
-        let (beta, level) = (self.beta as f32, step.level());
-        let mass = beta * self.counts.words() as f32;
-        for (number, batch) in self.batches.iter_mut().enumerate() {
-            let (first, topics) = (number * batch.len(), self.totals.iter().zip(&self.alpha));
-            let sizes: Vec<Size> =
-                topics.map(|(&total, &alpha)| Size::new(total as f32, alpha as f32, mass)).collect();
+        let level = step.level();
+        for (number, batch) in self.shards.chunks_mut(self.workers.len()).enumerate() {
+            let first = number * batch.len();
+            let frozen = Frozen {
+                counts: &self.counts,
+                totals: &self.totals,
+                alpha: &self.alpha,
+                beta: self.beta as f32,
+            };
             batch.par_iter_mut().zip(&mut self.workers).enumerate().for_each(|(index, (shard, worker))| {
-                let stream = Stream::of_sweep(self.seed, self.sweeps, first + index);
-                worker.sample(level, shard, &self.counts, beta, &sizes, stream);
+                worker.sample(level, shard, &frozen, Stream::of_sweep(self.seed, self.sweeps, first + index));
                 worker.sort_moves(self.band_ends.len(), &self.band_of_word);
             });
-            self.counts.apply(level, &self.band_ends, &mut self.totals, |band| {
-                self.workers.iter().map(move |worker| worker.moves_in(band))
-            });
+            let logs = |band| self.workers.iter().map(move |worker| worker.moves_in(band));
+            for gains in self.counts.apply(level, &self.band_ends, logs) {
+                self.totals.iter_mut().zip(gains).for_each(|(total, gain)| *total += i64::from(gain));
+            }
             step.report()?;
         }
         self.counts.tidy(&self.band_ends);
@@ -155,7 +159,7 @@ impl Chain {
 
     pub fn write(&self) -> Writer<'static> {
         let mut writer = Writer::new(&(self.sweeps, &self.alpha, self.beta));
-        let tokens = self.batches.iter().flatten().flat_map(|shard| &shard.tokens);
+        let tokens = self.shards.iter().flat_map(|shard| &shard.tokens);
         writer.owned("topics", &tokens.map(|token| token.topic).collect::<Vec<_>>());
         writer
     }
@@ -173,33 +177,21 @@ impl Chain {
             known.contains(&self.alpha.len())
                 && topics.iter().all(|&topic| usize::from(topic) < self.alpha.len()),
         )?;
-        self.tokens_mut().zip(topics).for_each(|(token, topic)| token.topic = topic);
+        let tokens = self.shards.iter_mut().flat_map(|shard| &mut shard.tokens);
+        tokens.zip(topics).for_each(|(token, topic)| token.topic = topic);
         self.recount();
         Ok(Some(()))
     }
 
-    /// The shards, whose documents are in no useful order.
-    pub fn shards(&self) -> impl ParallelIterator<Item = &Shard> {
-        self.batches.par_iter().flatten()
-    }
-
     /// n[d,k], for this many rows of the corpus.
     pub fn document_counts(&self, rows: usize) -> SparseRows {
-        let tally = |shard: &Shard| {
-            let (mut counts, mut topics) = (SparseRows::default(), Vec::new());
-            for (_, own) in shard.documents() {
-                topics.clear();
-                topics.extend(own.map(|topic| topic as u32));
-                counts.push_tally(&mut topics);
-            }
-            counts
-        };
-        // Rows with no tokens get the empty row that comes first.
-        let mut places = vec![0; rows];
-        let documents = self.batches.iter().flatten().flat_map(Shard::documents);
-        documents.zip(1..).for_each(|((document, _), place)| places[document.row as usize] = place);
-        let mut parts = vec![SparseRows::empty(1)];
-        parts.par_extend(self.shards().map(tally));
-        SparseRows::stack(parts).select_rows(&places)
+        let (own_rows, parts): (Vec<Vec<u32>>, Vec<_>) = self
+            .shards
+            .par_iter()
+            .map(|shard| {
+                (shard.documents().map(|document| document.0.row).collect(), shard.document_counts())
+            })
+            .unzip();
+        SparseRows::scatter(rows, &parts, |shard, at| own_rows[shard][at])
     }
 }

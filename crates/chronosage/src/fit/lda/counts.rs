@@ -1,17 +1,46 @@
 //! n[w,k]: a dense table for few topics, and a list for each word for many.
 
-use std::sync::Mutex;
-
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
 use rayon::prelude::*;
 
-use super::lanes::Move;
-use crate::math::blocks::{flat_mut, prefetch};
-use crate::math::{Block, Matrix};
+use crate::math::blocks::{Band, flat_mut, prefetch_within};
+use crate::math::{LANES, Matrix};
 
 /// Marks the unused end of a list. Its scale is always zero.
 const NO_TOPIC: u32 = u16::MAX as u32;
+
+/// How many moves ahead their counts are fetched.
+const AHEAD: usize = 16;
+
+/// A token that changed its topic.
+#[derive(Clone, Copy, Default)]
+pub struct Move {
+    pub word: u32,
+    pub from: u16,
+    pub to: u16,
+}
+
+/// What stands still while a batch is sampled.
+pub struct Frozen<'a> {
+    pub counts: &'a WordCounts,
+    /// n[k]
+    pub totals: &'a [i64],
+    pub alpha: &'a [f64],
+    pub beta: f32,
+}
+
+impl Frozen<'_> {
+    /// Wβ
+    pub fn mass(&self) -> f32 {
+        self.beta * self.counts.words() as f32
+    }
+
+    /// n[k] and α[k]
+    pub fn topics(&self) -> impl Iterator<Item = (f32, f32)> {
+        self.totals.iter().zip(self.alpha).map(|(&total, &alpha)| (total as f32, alpha as f32))
+    }
+}
 
 /// Eight entries of a word's list: one cache line.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -67,39 +96,33 @@ impl WordLists {
         prefetch_list(&self.eights, self.places[word as usize].0);
     }
 
-    /// For each band of words that `ends` makes, on a thread of its own: its number, its first word, its places,
-    /// and its rooms with the place of their start.
-    fn for_each_band(
-        &mut self,
-        ends: &[usize],
-        work: impl Fn(usize, usize, &mut [(u32, u16)], &mut [Eight], u32) + Sync,
-    ) {
+    /// Cuts the lists into bands that threads can change side by side; `ends` are word numbers.
+    fn bands_mut(&mut self, ends: &[usize]) -> Vec<ListBand<'_>> {
         let (mut places, mut eights, mut first) = (&mut self.places[..], &mut self.eights[..], 0);
         let band = |&end: &usize| {
             let own = places.split_off_mut(..end - first).expect("the ends rise");
             let origin = own.first().or(places.first()).map_or(0, |place| place.0);
             let room = places.first().map_or(eights.len(), |next| (next.0 - origin) as usize);
-            (
-                std::mem::replace(&mut first, end),
-                own,
-                eights.split_off_mut(..room).expect("the rooms follow each other"),
-                origin,
-            )
+            let eights = eights.split_off_mut(..room).expect("the rooms follow each other");
+            ListBand { first: std::mem::replace(&mut first, end), places: own, eights, origin }
         };
-        let bands: Vec<_> = ends.iter().map(band).collect();
-        bands
-            .into_par_iter()
-            .enumerate()
-            .for_each(|(index, (first, places, eights, origin))| work(index, first, places, eights, origin));
+        ends.iter().map(band).collect()
     }
+}
+
+/// The lists of consecutive words.
+struct ListBand<'a> {
+    first: usize,
+    places: &'a mut [(u32, u16)],
+    eights: &'a mut [Eight],
+    /// Where `eights` starts in the whole.
+    origin: u32,
 }
 
 /// Always asks for three lines, because a branch on the list's length would often be mispredicted.
 #[inline(always)]
 fn prefetch_list(eights: &[Eight], start: u32) {
-    if let Some(head) = eights[start as usize..].first_chunk::<3>() {
-        prefetch(bytemuck::cast_ref::<_, [Block; 3]>(head));
-    }
+    prefetch_within(bytemuck::cast_slice(eights), start as usize..start as usize + 3);
 }
 
 /// Moves one token from a topic of a list to another.
@@ -189,7 +212,7 @@ impl WordCounts {
     pub fn tidy(&mut self, ends: &[usize]) {
         let Self::Sparse(lists) = self else { return };
         let topics = lists.topics;
-        lists.for_each_band(ends, |_, _, places, eights, origin| {
+        lists.bands_mut(ends).into_par_iter().for_each(|ListBand { places, eights, origin, .. }| {
             let (mut counts, mut marks) = (vec![0.0; topics + 1], vec![0; topics / 64 + 1]);
             places.iter_mut().for_each(|(start, length)| {
                 tidy(&mut eights[(*start - origin) as usize..], length, &mut counts, &mut marks)
@@ -208,52 +231,64 @@ impl WordCounts {
         table
     }
 
-    /// Applies the moves of each band of words on a thread of its own, here and to n[k]. `ends` are word numbers.
+    /// Applies the moves of each band of words on a thread of its own, and returns what each adds to n[k]. `ends`
+    /// are word numbers.
     pub fn apply<'a, Logs: Iterator<Item = &'a [Move]>>(
         &mut self,
         level: Level,
         ends: &[usize],
-        totals: &mut [i64],
         logs: impl Fn(usize) -> Logs + Sync,
-    ) {
-        let (topics, totals) = (totals.len(), Mutex::new(totals));
-        let add_up = |gains: Vec<i32>| {
-            let mut totals = totals.lock().expect("no thread has panicked");
-            totals.iter_mut().zip(gains).for_each(|(total, gain)| *total += i64::from(gain));
-        };
+    ) -> Vec<Vec<i32>> {
         match self {
             Self::Dense(table) => {
-                table.bands_mut(ends).into_par_iter().enumerate().for_each(|(index, mut band)| {
-                    let mut gains = vec![0; topics];
-                    for log in logs(index) {
-                        for moved in log {
-                            let (row, from, to) = (
-                                flat_mut(band.row_mut(moved.word as usize)),
-                                usize::from(moved.from),
-                                usize::from(moved.to),
-                            );
-                            (row[from], gains[from]) = (row[from] - 1.0, gains[from] - 1);
-                            (row[to], gains[to]) = (row[to] + 1.0, gains[to] + 1);
+                let topics = table.columns();
+                let apply = |(index, mut band): (usize, Band)| {
+                    replay(topics, logs(index), |moved, later| {
+                        // With several threads, a row is often in another core's cache.
+                        if let Some(later) = later.filter(|_| ends.len() > 1) {
+                            for block in [later.from, later.to].map(|topic| usize::from(topic) / LANES) {
+                                prefetch_within(band.row_mut(later.word as usize), block..block + 1);
+                            }
                         }
-                    }
-                    add_up(gains);
-                })
+                        let row = flat_mut(band.row_mut(moved.word as usize));
+                        row[usize::from(moved.from)] -= 1.0;
+                        row[usize::from(moved.to)] += 1.0;
+                    })
+                };
+                table.bands_mut(ends).into_par_iter().enumerate().map(apply).collect()
             }
-            Self::Sparse(lists) => lists.for_each_band(ends, |index, first, places, eights, origin| {
-                let mut gains = vec![0; topics];
-                dispatch!(level, simd => for log in logs(index) {
-                    for (at, moved) in log.iter().enumerate() {
-                        if let Some(later) = log.get(at + 6) {
-                            prefetch_list(eights, places[later.word as usize - first].0 - origin);
-                        }
-                        let (start, length) = &mut places[moved.word as usize - first];
-                        shift(simd, &mut eights[(*start - origin) as usize..], length, moved.from, moved.to);
-                        gains[usize::from(moved.from)] -= 1;
-                        gains[usize::from(moved.to)] += 1;
+            Self::Sparse(lists) => {
+                let topics = lists.topics;
+                let apply = |(index, band): (usize, ListBand)| {
+                    let ListBand { first, places, eights, origin } = band;
+                    dispatch!(level, simd => replay(topics, logs(index), #[inline(always)] |moved, later| {
+                                            if let Some(later) = later {
+                                                prefetch_list(eights, places[later.word as usize - first].0 - origin);
                     }
-                });
-                add_up(gains);
-            }),
+                                            let (start, length) = &mut places[moved.word as usize - first];
+                                            shift(simd, &mut eights[(*start - origin) as usize..], length, moved.from, moved.to);
+                                        }))
+                };
+                lists.bands_mut(ends).into_par_iter().enumerate().map(apply).collect()
+            }
         }
     }
+}
+
+/// Calls `apply` with each move and one that follows soon. Returns what the moves add to n[k].
+#[inline(always)]
+fn replay<'a>(
+    topics: usize,
+    logs: impl Iterator<Item = &'a [Move]>,
+    mut apply: impl FnMut(Move, Option<&Move>),
+) -> Vec<i32> {
+    let mut gains = vec![0; topics];
+    for log in logs {
+        for (at, &moved) in log.iter().enumerate() {
+            apply(moved, log.get(at + AHEAD));
+            gains[usize::from(moved.from)] -= 1;
+            gains[usize::from(moved.to)] += 1;
+        }
+    }
+    gains
 }

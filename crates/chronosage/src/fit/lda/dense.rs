@@ -1,13 +1,14 @@
-//! Draws for few topics: every topic is weighed.
+//! Draws for some dozens of topics: every topic is weighed.
 
 use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{MAX_LANES, Move, Words};
-use super::shard::Token;
+use super::counts::Move;
+use super::lanes::Words;
+use super::shard::{MAX_LANES, Token};
 use crate::math::Block;
-use crate::math::blocks::{flat, flat_mut, prefetch};
+use crate::math::blocks::{flat, flat_mut, prefetch_within, span};
 use crate::math::draw::{Columns, draw_in_columns};
 
 pub struct Dense<'a> {
@@ -30,7 +31,7 @@ impl<'a> Dense<'a> {
 
 #[inline(always)]
 fn row(table: &[Block], width: usize, row: usize) -> &[Block] {
-    &table[row * width..row * width + width]
+    &table[span(width, row)]
 }
 
 impl Words for Dense<'_> {
@@ -41,7 +42,7 @@ impl Words for Dense<'_> {
 
     #[inline(always)]
     fn prefetch(&self, word: u32) {
-        prefetch(row(self.counts, self.width, word as usize));
+        prefetch_within(self.counts, span(self.width, word as usize));
     }
 
     #[inline(always)]

@@ -13,22 +13,12 @@
 
 use fearless_simd::prelude::*;
 
-use super::shard::{Shard, Token, steps};
+use super::counts::Move;
+use super::shard::{MAX_LANES, Shard, Token, steps};
 use crate::math::blocks::{flat, flat_mut};
 use crate::math::draw::{COLUMNS, Columns, choose_columns};
 use crate::math::random::Stream;
 use crate::math::{Block, LANES};
-
-/// The most documents in a group.
-pub const MAX_LANES: usize = 32;
-
-/// A token that changed its topic.
-#[derive(Clone, Copy, Default)]
-pub struct Move {
-    pub word: u32,
-    pub from: u16,
-    pub to: u16,
-}
 
 /// What a topic's size comes to in a scale.
 #[derive(Clone, Copy, Default)]

@@ -46,6 +46,7 @@ impl Rising {
 const CATCH_ALL: f64 = 1.5;
 /// Gains are counted in these parts of a nat.
 const UNITS: f64 = 1024.0;
+const MAX_GAINS: usize = 4_000_000;
 
 fn pair_index(earlier: usize, later: usize) -> usize {
     later * later.saturating_sub(1) / 2 + earlier
@@ -100,12 +101,12 @@ impl Chain {
 
     /// Merges the pairs of topics that cost the collapsed likelihood least, until this many are left. At most
     /// half can go at once.
-    pub fn merge_down_to(&mut self, wanted: usize, rows: usize) {
+    pub fn merge_down_to(&mut self, wanted: usize) {
         while self.alpha.len() > wanted && self.dissolve_catch_all() {}
         if self.alpha.len() == wanted {
             return;
         }
-        let (topics, gains) = (self.alpha.len(), self.merge_gains(rows));
+        let (topics, gains) = (self.alpha.len(), self.merge_gains());
         let mut pairs: Vec<(usize, usize)> =
             (0..topics).flat_map(|later| (0..later).map(move |earlier| (earlier, later))).collect();
         pairs.sort_by_key(|&(earlier, later)| -gains[pair_index(earlier, later)]);
@@ -129,11 +130,12 @@ impl Chain {
     }
 
     /// For each pair of topics, the change in ln p(w, z) if they were one, taking α as symmetric.
-    fn merge_gains(&self, rows: usize) -> Vec<i64> {
+    fn merge_gains(&self) -> Vec<i64> {
         let (topics, words) = (self.alpha.len(), self.counts.words());
         let (in_word, in_topic) = (Rising::new(self.beta), Rising::new(self.beta * words as f64));
         let in_document = Rising::new(self.alpha.iter().sum::<f64>() / topics as f64);
-        let (documents, parts) = (self.document_counts(rows), rayon::current_num_threads().min(8));
+        // Each part holds a number for every pair, so with very many topics there are few.
+        let parts = rayon::current_num_threads().min((MAX_GAINS / pair_index(0, topics)).max(2));
         let add_part = |part: usize| {
             let (mut gains, mut counts) = (vec![0; pair_index(0, topics)], Vec::new());
             for word in (part..words).step_by(parts) {
@@ -142,23 +144,20 @@ impl Chain {
                 counts.sort_unstable();
                 in_word.add_pairs(&counts, &mut gains);
             }
-            for row in (part..rows).step_by(parts) {
-                counts.clear();
-                counts.extend(documents.row(row).iter().map(|(topic, count)| (topic, count as usize)));
-                in_document.add_pairs(&counts, &mut gains);
+            for shard in self.shards.iter().skip(part).step_by(parts) {
+                for row in shard.document_counts().iter() {
+                    counts.clear();
+                    counts.extend(row.iter().map(|(topic, count)| (topic, count as usize)));
+                    in_document.add_pairs(&counts, &mut gains);
+                }
             }
             gains
         };
+        let sizes: Vec<_> = self.totals.iter().map(|&total| total as usize).enumerate().collect();
         let mut losses = vec![0; pair_index(0, topics)];
-        in_topic.add_pairs(
-            &self.totals.iter().map(|&total| total as usize).enumerate().collect::<Vec<_>>(),
-            &mut losses,
-        );
+        in_topic.add_pairs(&sizes, &mut losses);
         let parts: Vec<Vec<i64>> = (0..parts).into_par_iter().map(add_part).collect();
-        losses
-            .iter()
-            .enumerate()
-            .map(|(pair, loss)| parts.iter().map(|gains| gains[pair]).sum::<i64>() - loss)
-            .collect()
+        let net = |(pair, loss): (usize, &i64)| parts.iter().map(|gains| gains[pair]).sum::<i64>() - loss;
+        losses.iter().enumerate().map(net).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Latent Dirichlet allocation by collapsed Gibbs sampling. It is a model, and the start of the SAGE models.
 
+mod across;
 mod chain;
 mod counts;
 mod dense;
@@ -50,15 +51,15 @@ fn spare_topics(topics: usize) -> usize {
 }
 
 /// Merges and splits topics, if it is time to. Times are in twentieths of the sweeps.
-fn reshape(chain: &mut Chain, (topics, spare): (usize, usize), sweeps: usize, rows: usize) {
+fn reshape(chain: &mut Chain, (topics, spare): (usize, usize), sweeps: usize) {
     let Some(time) = (0..20).find(|time| chain.sweeps == sweeps * time / 20) else { return };
     if let Some(rounds_left) = MERGES.contains(&time).then(|| MERGES.end - 1 - time) {
-        chain.merge_down_to(topics + spare * rounds_left / MERGES.len(), rows);
+        chain.merge_down_to(topics + spare * rounds_left / MERGES.len());
         if rounds_left == 0 {
             chain.split_largest(spare.div_ceil(4).min(topics));
         }
     } else if time == LAST_MERGE {
-        chain.merge_down_to(topics, rows);
+        chain.merge_down_to(topics);
     }
 }
 
@@ -78,7 +79,7 @@ pub fn sample(
     checkpoint.resume(|reader| chain.read(reader))?;
     for done in chain.sweeps..sweeps {
         if spare > 0 {
-            reshape(&mut chain, (topics, spare), sweeps, corpus.bags.rows());
+            reshape(&mut chain, (topics, spare), sweeps);
         }
         if done >= LEARN_FROM && done % LEARN_EVERY == 0 {
             if settings.alpha.is_none() {

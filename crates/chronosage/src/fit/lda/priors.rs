@@ -83,7 +83,8 @@ impl Chain {
         let topics = self.alpha.len();
         let empty = || vec![Histogram::default(); topics + 1];
         let mut histograms = self
-            .shards()
+            .shards
+            .par_iter()
             .fold(
                 || (empty(), vec![0; topics]),
                 |(mut histograms, mut counts), shard| {

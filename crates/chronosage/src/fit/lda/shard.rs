@@ -7,6 +7,9 @@ use std::ops::Range;
 use crate::math::SparseRows;
 use crate::math::random::Stream;
 
+/// The most documents in a group.
+pub const MAX_LANES: usize = 32;
+
 #[derive(Clone, Copy, Default)]
 pub struct Token {
     pub word: u32,
@@ -77,6 +80,11 @@ impl Shard {
         Self { groups, tokens }
     }
 
+    /// The most documents in a group.
+    pub fn lanes(&self) -> usize {
+        self.groups.first().map_or(0, |group| group.len())
+    }
+
     /// Each group with the place of its first token, and all the tokens.
     #[inline(always)]
     pub fn groups_mut(&mut self) -> (impl Iterator<Item = (&[Document], usize)>, &mut [Token]) {
@@ -87,6 +95,17 @@ impl Shard {
     pub fn documents(&self) -> impl Iterator<Item = (Document, impl Iterator<Item = usize> + Clone)> {
         places(&self.groups)
             .map(|(document, places)| (document, places.map(|place| self.tokens[place].topic.into())))
+    }
+
+    /// n[d,k], in the order of [`Self::documents`].
+    pub fn document_counts(&self) -> SparseRows {
+        let (mut counts, mut topics) = (SparseRows::default(), Vec::new());
+        for (_, own) in self.documents() {
+            topics.clear();
+            topics.extend(own.map(|topic| topic as u32));
+            counts.push_tally(&mut topics);
+        }
+        counts
     }
 
     /// Lets `change` rewrite each row's topics.

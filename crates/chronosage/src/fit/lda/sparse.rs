@@ -9,9 +9,9 @@
 
 use fearless_simd::{f32x8, f32x16, prelude::*, u32x8};
 
-use super::counts::{Eight, WordLists, shift};
-use super::lanes::{MAX_LANES, Move, Words};
-use super::shard::Token;
+use super::counts::{Eight, Move, WordLists, shift};
+use super::lanes::Words;
+use super::shard::{MAX_LANES, Token};
 use crate::math::Block;
 use crate::math::blocks::flat;
 use crate::math::draw::Columns;

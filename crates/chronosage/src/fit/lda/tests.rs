@@ -1,4 +1,9 @@
+use fearless_simd::Level;
+
+use super::across;
 use super::chain::Chain;
+use super::counts::Frozen;
+use super::worker::Worker;
 use crate::corpus::Corpus;
 use crate::math::random::Stream;
 use crate::runtime::{Runtime, Stage};
@@ -30,8 +35,7 @@ fn joint(corpus: &Corpus, alpha: &[f64], topics: &[usize]) -> f64 {
 }
 
 fn state(chain: &Chain) -> Vec<usize> {
-    let shards: Vec<_> = rayon::iter::ParallelIterator::collect(chain.shards());
-    let mut documents: Vec<_> = shards.into_iter().flat_map(|shard| shard.documents()).collect();
+    let mut documents: Vec<_> = chain.shards.iter().flat_map(|shard| shard.documents()).collect();
     documents.sort_by_key(|document| document.0.row);
     documents.into_iter().flat_map(|document| document.1).collect()
 }
@@ -193,4 +197,53 @@ fn a_split_parts_topics_that_were_in_one() {
     chain.split_largest(1);
     assert!(settle(&mut chain) > joined + 0.05);
     assert_eq!(chain.totals.iter().sum::<i64>() as u64, corpus.census.tokens);
+}
+
+#[test]
+fn documents_across_a_vector_draw_as_a_plain_sampler_would() {
+    let texts = ["a a b", "a a a", "b c c", "a b c", "c c", "a c", "b b", "b c", "a b", "a", "c"];
+    let corpus = corpus(&texts.map(|text| (text, "", "")));
+    let tokens = tokens(&corpus);
+    for topics in [3, 21] {
+        let alpha: Vec<f64> =
+            (1..=topics).map(|topic| f64::from(topic) / f64::from(topics * topics)).collect();
+        let mut chain = Chain::with_schedule(&corpus, alpha.clone(), BETA, 1, 1, false);
+        assert!(across::suits(alpha.len(), &chain.shards[0]));
+        let (first, start) = (chain.shards[0].tokens.clone(), state(&chain));
+        let own = |row: usize| (0..tokens.len()).filter(|&at| tokens[at].0 == row).collect::<Vec<_>>();
+        // A document's tokens move in turn, while all others and n[k] stay as they were.
+        let chance = |row: usize, ends: &[usize]| {
+            let mut now = start.clone();
+            let draw = |(at, &end): (usize, &usize)| {
+                let weight = |topic: usize| {
+                    let others = || (0..tokens.len()).filter(|&other| other != at && now[other] == topic);
+                    (others().filter(|&other| tokens[other].0 == row).count() as f64 + alpha[topic])
+                        * (others().filter(|&other| tokens[other].1 == tokens[at].1).count() as f64 + BETA)
+                        / (start.iter().filter(|&&old| old == topic).count() as f64 + 3.0 * BETA)
+                };
+                let chance = weight(end) / (0..alpha.len()).map(weight).sum::<f64>();
+                now[at] = end;
+                chance
+            };
+            own(row).into_iter().zip(ends).map(draw).product::<f64>()
+        };
+        let view = |ends: &[usize]| 2 * ends[ends.len() - 1] + usize::from(ends[0] == ends[ends.len() / 2]);
+        let (mut worker, mut visits) = (Worker::default(), vec![[0.0; 42]; texts.len()]);
+        let frozen =
+            Frozen { counts: &chain.counts, totals: &chain.totals, alpha: &alpha, beta: BETA as f32 };
+        for trial in 0..SWEEPS {
+            let shard = &mut chain.shards[0];
+            shard.tokens.clone_from(&first);
+            worker.sample(Level::new(), shard, &frozen, Stream::new(1, trial));
+            for (document, ends) in shard.documents() {
+                visits[document.row as usize][view(&ends.collect::<Vec<_>>())] += 1.0;
+            }
+        }
+        for (row, visits) in visits.iter().enumerate() {
+            let mut exact = [0.0; 42];
+            assignments(own(row).len(), alpha.len())
+                .for_each(|ends| exact[view(&ends)] += chance(row, &ends));
+            assert!(distance(&exact, visits) < 0.015, "{:?} with {topics} topics", texts[row]);
+        }
+    }
 }

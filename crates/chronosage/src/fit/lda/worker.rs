@@ -1,11 +1,12 @@
-//! The room in which a shard is sampled, and the moves that come of it.
+//! The room in which a shard is sampled, the choice of a kernel, and the moves that come of it.
 
 use fearless_simd::{Level, dispatch};
 
-use super::counts::WordCounts;
+use super::across::{self, Across};
+use super::counts::{Frozen, Move, WordCounts};
 use super::dense::Dense;
-use super::lanes::{Lanes, MAX_LANES, Move, Size};
-use super::shard::Shard;
+use super::lanes::{Lanes, Size};
+use super::shard::{MAX_LANES, Shard};
 use super::sparse::{SCALES, Sparse};
 use crate::math::blocks::with_width;
 use crate::math::random::Stream;
@@ -24,33 +25,40 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn sample(
-        &mut self,
-        level: Level,
-        shard: &mut Shard,
-        counts: &WordCounts,
-        beta: f32,
-        sizes: &[Size],
-        stream: Stream,
-    ) {
-        let (topics, width, mass) = (sizes.len(), sizes.len().div_ceil(LANES), beta * counts.words() as f32);
-        let beyond = if matches!(counts, WordCounts::Sparse(_)) { SCALES / LANES } else { 0 };
-        self.scales.resize(MAX_LANES * width + beyond, Block::default());
-        self.room.resize((2 * MAX_LANES + 1) * width, Block::default());
+    pub fn sample(&mut self, level: Level, shard: &mut Shard, frozen: &Frozen, stream: Stream) {
+        let (topics, width) = (frozen.alpha.len(), frozen.alpha.len().div_ceil(LANES));
         self.log.resize(self.log.len().max(shard.tokens.len()), Move::default());
-        sizes.clone_into(&mut self.sizes);
-        self.sizes.resize(width * LANES, Size::default());
+        self.moves = match frozen.counts {
+            WordCounts::Dense(table) if across::suits(topics, shard) => {
+                with_width!(width, width => dispatch!(level, simd => {
+                    Across { width: width(), counts: table.blocks(), frozen }.sample(simd, shard, &mut self.log, stream)
+                }), [1 2])
+            }
+            _ => self.sample_by_lane(level, shard, frozen, stream),
+        };
+    }
+
+    fn sample_by_lane(&mut self, level: Level, shard: &mut Shard, frozen: &Frozen, stream: Stream) -> usize {
+        let (topics, beta, mass) = (frozen.alpha.len(), frozen.beta, frozen.mass());
+        let width = topics.div_ceil(LANES);
+        let beyond = if matches!(frozen.counts, WordCounts::Sparse(_)) { SCALES / LANES } else { 0 };
         let Self { scales, room, sizes, log, .. } = self;
-        self.moves = match counts {
+        scales.resize(MAX_LANES * width + beyond, Block::default());
+        room.resize((2 * MAX_LANES + 1) * width, Block::default());
+        sizes.clear();
+        sizes.extend(frozen.topics().map(|(tokens, alpha)| Size::new(tokens, alpha, mass)));
+        sizes.resize(width * LANES, Size::default());
+        match frozen.counts {
             WordCounts::Dense(table) => with_width!(width, width => dispatch!(level, simd => {
-                let (words, scales) = (Dense::new(width(), table.blocks(), beta, room), &mut scales[..MAX_LANES * width()]);
+                let words = Dense::new(width(), table.blocks(), beta, room);
+                let scales = &mut scales[..MAX_LANES * width()];
                 Lanes { words, scales, sizes, topics, mass, log }.sample(simd, shard, stream)
-            })),
+            }), [3 4 5 6 7 8]),
             WordCounts::Sparse(lists) => dispatch!(level, simd => {
                 let words = Sparse::new(width, lists, beta, room);
                 Lanes { words, scales, sizes, topics, mass, log }.sample(simd, shard, stream)
             }),
-        };
+        }
     }
 
     pub fn sort_moves(&mut self, bands: usize, band_of_word: &[u16]) {

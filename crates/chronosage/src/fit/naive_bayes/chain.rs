@@ -143,7 +143,7 @@ impl Chain {
         Stream::new(seed, 0).shuffle(&mut free);
         Self {
             rows: bags.rows(),
-            bags: bags.select_rows(&free),
+            bags: SparseRows::from_rows(free.iter().map(|&row| bags.row(row as usize))),
             records: true,
             classes: vec![UNPLACED; free.len()],
             free,

@@ -6,6 +6,7 @@ mod lists;
 mod shape;
 mod spread;
 mod trends;
+mod units;
 
 pub use spread::Spread;
 pub use trends::Moments;

@@ -9,11 +9,12 @@ use rayon::prelude::*;
 
 use super::breadth::{Company, Tally, UsualMix, breadths};
 use super::trends::Moments;
+use super::units::Units;
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::fit::MIN_PAIR_TOKENS;
 use crate::fit::e_step::Statistics;
-use crate::math::blocks::{dot, flat, zeros};
+use crate::math::blocks::{balanced_ends, dot, flat, zeros};
 use crate::math::sparse::Accumulator;
 use crate::math::{Matrix, SparseRow, SparseRows};
 use crate::model::factors::Factors;
@@ -34,15 +35,6 @@ pub struct Spread {
     pub breadths: Vec<f32>,
 }
 
-/// The dated rows with words, a unit after another.
-struct Units {
-    rows: Vec<u32>,
-    /// For each of `rows`, its unit and its slot.
-    places: Vec<(u32, u32)>,
-    /// n[u,k]
-    sizes: SparseRows,
-}
-
 impl Spread {
     /// `counts` are n[d,k] by row.
     pub fn gather(
@@ -53,25 +45,16 @@ impl Spread {
         step: Step,
     ) -> Result<Self> {
         let (periods, topics) = (factors.periods(), factors.topics());
-        let mut rows: Vec<u32> = corpus
-            .usable_rows()
-            .filter(|&row| (corpus.slots[row] as usize) < periods)
-            .map(|row| row as u32)
-            .collect();
-        // Groups come first and stay together; lone rows follow in period order.
-        let key = |&row: &u32| {
-            (corpus.units[row as usize].min(corpus.census.groups as u32), corpus.slots[row as usize])
-        };
-        rows.par_sort_by_key(key);
-        let bags = rows.iter().map(|&row| corpus.bags.row(row as usize));
-        let (uses, (units, size_squares, shares)) = rayon::join(
-            || SparseRows::transpose(bags, factors.words()),
-            || Units::new(corpus, &rows, counts, topics),
+        let units = Units::new(corpus, counts, topics);
+        let uses = SparseRows::transpose(
+            units.rows.len(),
+            |at| corpus.bags.row(units.rows[at] as usize),
+            factors.words(),
         );
 
         let totals: Vec<f32> =
             statistics.sizes.column_sums().iter().map(|&total| total.max(1e-9) as f32).collect();
-        let lengths: Vec<f32> = counts.iter().map(SparseRow::sum).collect();
+        let lengths: Vec<f32> = (0..counts.rows()).into_par_iter().map(|row| counts.row(row).sum()).collect();
         let work = Work {
             units: &units,
             counts,
@@ -81,7 +64,7 @@ impl Spread {
             totals,
             usual: UsualMix::new(&statistics.sizes),
         };
-        let ends = crate::math::blocks::balanced_ends(&corpus.word_counts, 8 * rayon::current_num_threads());
+        let ends = balanced_ends(&corpus.word_counts, 8 * rayon::current_num_threads());
         let gather_some = |band: usize| {
             let (mut table, mut sums) = (SparseRows::default(), Accumulator::new(periods * topics));
             let mut company = Vec::new();
@@ -95,52 +78,10 @@ impl Spread {
         let (cells, company): (Vec<_>, Vec<_>) = bands.into_iter().unzip();
         Ok(Self {
             cells: SparseRows::stack(cells),
-            size_squares,
-            shares,
+            size_squares: units.size_squares,
+            shares: units.shares,
             breadths: breadths(&company.concat(), topics),
         })
-    }
-}
-
-impl Units {
-    /// Also returns Σ n², and the moments of the topics' shares.
-    fn new(corpus: &Corpus, rows: &[u32], counts: &SparseRows, topics: usize) -> (Self, Matrix, Moments) {
-        let periods = corpus.periods.len();
-        let mut units = Self {
-            rows: rows.to_vec(),
-            places: Vec::with_capacity(rows.len()),
-            sizes: SparseRows::default(),
-        };
-        let (mut squares, mut moments) = (vec![0.0; periods * topics], Moments::new(periods, topics));
-        let (mut sums, mut parts) = (Accumulator::new(topics), Vec::new());
-        let slot = |row: u32| corpus.slots[row as usize];
-        for group in rows.chunk_by(|&a, &b| corpus.units[a as usize] == corpus.units[b as usize]) {
-            let by_period: Vec<&[u32]> = group.chunk_by(|&a, &b| slot(a) == slot(b)).collect();
-            // A group that is there most of the time, such as a journal, is a source of change and not of noise.
-            for unit in by_period.chunks(if 2 * by_period.len() > periods { 1 } else { by_period.len() }) {
-                parts.clear();
-                for rows in unit {
-                    let (period, first) = (slot(rows[0]) as usize, parts.len());
-                    rows.iter()
-                        .flat_map(|&row| counts.row(row as usize).iter())
-                        .for_each(|(topic, count)| sums.add(topic, count));
-                    parts.extend(sums.drain().map(|(topic, count)| (period, topic, count)));
-                    let length = rows.iter().map(|&row| corpus.bags.row(row as usize).sum()).sum();
-                    moments.add(period, length, parts[first..].iter().map(|part| (part.1, part.2)));
-                    units.places.extend(rows.iter().map(|&row| (units.sizes.rows() as u32, slot(row))));
-                }
-                parts.iter().for_each(|&(_, topic, count)| sums.add(topic, count));
-                parts.iter().for_each(|&(period, topic, count)| {
-                    squares[period * topics + topic] += f64::from(count * sums.get(topic))
-                });
-                units.sizes.push_row(sums.drain());
-            }
-        }
-        (
-            units,
-            Matrix::from_fn(periods, topics, |period, topic| squares[period * topics + topic] as f32),
-            moments,
-        )
     }
 }
 

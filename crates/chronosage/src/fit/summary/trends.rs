@@ -23,6 +23,13 @@ impl Moments {
         Self { lengths: vec![[0.0; 2]; periods], counts: vec![[0.0; 3]; periods * topics] }
     }
 
+    /// Adds the sums over other units.
+    pub fn merge(&mut self, other: &Self) {
+        let sums = self.lengths.as_flattened_mut().iter_mut().chain(self.counts.as_flattened_mut());
+        let terms = other.lengths.as_flattened().iter().chain(other.counts.as_flattened());
+        sums.zip(terms).for_each(|(sum, term)| *sum += term);
+    }
+
     pub fn add(&mut self, period: usize, length: f32, counts: impl Iterator<Item = (usize, f32)>) {
         let (length, topics) = (f64::from(length), self.counts.len() / self.lengths.len());
         self.lengths[period][0] += length;
