@@ -24,8 +24,10 @@ use crate::model::factors::Factors;
 use crate::runtime::{Runtime, Stage, Step};
 use crate::settings::{ModelKind, Settings};
 
-/// The fit has converged when an iteration adds less than this to the log likelihood of a token.
-const TOLERANCE: f64 = 0.002;
+/// The fit has converged when an iteration adds less than this for each topic to the log likelihood of a token. Many
+/// topics can go on gaining by fitting noise, and predict the worse for it.
+const TOLERANCE: f64 = 1e-4;
+const FEW_TOPICS: usize = 20;
 const ITERATIONS: std::ops::Range<usize> = 6..100;
 /// After this many iterations the curves hardly move, and are set in every other one.
 const EARLY: usize = 4;
@@ -113,7 +115,7 @@ impl State {
             (None, [.., before, _, last])
                 if ITERATIONS.contains(&self.done()) && self.done().is_multiple_of(2) =>
             {
-                last - before < 2.0 * TOLERANCE
+                last - before < 2.0 * TOLERANCE * self.factors.topics().max(FEW_TOPICS) as f64
             }
             (None, _) => self.done() >= ITERATIONS.end,
         }
