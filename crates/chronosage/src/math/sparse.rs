@@ -52,12 +52,27 @@ impl<'a> SparseRow<'a> {
         before(range.start)..before(range.end)
     }
 
+    /// The position of the first cell from this column on. It is found at once if it is `guess`.
+    #[inline(always)]
+    pub fn first_from(self, column: usize, guess: usize) -> usize {
+        let is_before = |other: &u32| (*other as usize) < column;
+        match self.columns.split_at_checked(guess) {
+            Some((before, [next, ..])) if before.last().is_none_or(is_before) && !is_before(next) => guess,
+            _ => self.columns.partition_point(is_before),
+        }
+    }
+
+    /// The row without its first cells.
+    #[inline(always)]
+    pub fn skip(self, cells: usize) -> Self {
+        Self { columns: &self.columns[cells..], values: &self.values[cells..] }
+    }
+
     /// The cells in a range of columns, numbered from the start of the range.
     #[inline(always)]
     pub fn within(self, range: Range<usize>) -> impl Iterator<Item = (usize, f32)> + Clone + 'a {
-        let first = self.columns.partition_point(|&column| (column as usize) < range.start);
-        let rest = Self { columns: &self.columns[first..], values: &self.values[first..] };
-        rest.iter()
+        self.skip(self.first_from(range.start, 0))
+            .iter()
             .take_while(move |cell| cell.0 < range.end)
             .map(move |(at, value)| (at - range.start, value))
     }
@@ -394,6 +409,14 @@ impl Accumulator {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_guess_never_changes_a_position() {
+        let row = SparseRow { columns: &[1, 2, 5], values: &[0.0; 3] };
+        for guess in 0..5 {
+            assert_eq!([0, 1, 2, 3, 5, 6].map(|column| row.first_from(column, guess)), [0, 0, 1, 2, 2, 3]);
+        }
+    }
 
     #[test]
     fn inconsistent_parts_are_refused() {

@@ -73,9 +73,14 @@ impl Factors {
     /// Multiplies a row of topics by the word's interaction factors.
     #[inline(always)]
     pub fn interact(&self, slot: usize, word: usize, row: &mut [Block]) {
-        let topics = self.topics();
-        for (topic, factor) in self.interaction.row(word).within(slot * topics..(slot + 1) * topics) {
-            flat_mut(row)[topic] *= factor;
+        let (topics, cells) = (self.topics(), self.interaction.row(word));
+        if cells.is_empty() {
+            return;
+        }
+        // Under the default prior each period has as many cells, which spares a search.
+        let first = cells.first_from(slot * topics, cells.len() * slot / self.periods().max(1));
+        for (column, factor) in cells.skip(first).iter().take_while(|cell| cell.0 < (slot + 1) * topics) {
+            flat_mut(row)[column - slot * topics] *= factor;
         }
     }
 
@@ -154,7 +159,9 @@ impl Factors {
 /// A time factor, which is 1 where the row has no cell.
 #[inline(always)]
 pub fn factor(row: SparseRow, column: usize) -> f32 {
-    row.columns.binary_search(&(column as u32)).map_or(1.0, |at| row.values[at])
+    // A curve has every period.
+    let at = row.first_from(column, column);
+    if row.columns.get(at) == Some(&(column as u32)) { row.values[at] } else { 1.0 }
 }
 
 /// Calls `visit` with the slot and topic of each interaction in these slots, and with what it adds to the
