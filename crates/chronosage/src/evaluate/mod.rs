@@ -110,12 +110,14 @@ impl Model {
         }
         let mut notes = Vec::new();
         let found = match evaluation.reference {
-            Some(reference) => &coherence::count(
-                &Lists::new(&lists, self.factors.words()),
-                self.encoding(),
-                reference,
-                runtime,
-            )?,
+            Some(reference) => &runtime.install(|| {
+                coherence::count(
+                    &Lists::new(&lists, self.factors.words()),
+                    self.encoding(),
+                    reference,
+                    runtime,
+                )
+            })?,
             None if evaluation.per_period || lists != self.usual_lists() => {
                 return Err(Error::Setting(
                     "--per-period and --rank need --reference; the fitted texts will do".into(),

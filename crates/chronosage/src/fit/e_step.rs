@@ -9,10 +9,9 @@ use std::ops::Range;
 use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
+use super::tally::Tally;
 use crate::error::Result;
-use crate::math::blocks::{
-    add_scaled, balanced_ends, count_above, flat, for_each_above, prefetch, with_width, zeros,
-};
+use crate::math::blocks::{add_scaled, balanced_ends, count_above, flat, for_each_above, with_width, zeros};
 use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows};
 use crate::model::document::{Document, Rule, Solver};
 use crate::model::factors::{Factors, factor};
@@ -177,8 +176,8 @@ impl<'a> Schedule<'a> {
                 *counts = worker.counts.clone();
             });
             tallies.par_iter_mut().for_each(|tally| {
-                dispatch!(level, simd => for (worker, task) in workers.iter().zip(wave) {
-                    tally.add(simd, self, task, &worker.shares);
+                dispatch!(level, simd => for (worker, (slot, positions)) in workers.iter().zip(wave) {
+                    tally.add(simd, *slot, positions.clone().map(|position| self.bag(position)), &worker.shares);
                 });
             });
             for (worker, &(slot, _)) in workers.iter_mut().zip(wave) {
@@ -273,95 +272,5 @@ impl Worker {
             add_scaled(simd, &mut self.sizes, 1.0, &self.solver.counts);
             pass.keep.push(simd, &self.solver.counts, bag, &mut self.counts);
         }
-    }
-}
-
-/// The sums for a band of words.
-struct Tally {
-    words: Range<usize>,
-    cell_floor: f32,
-    /// n[t,·,w] for the slot in which each word was last seen.
-    open: Matrix,
-    word_topics: Matrix,
-    uses: Vec<Uses>,
-}
-
-#[derive(Clone, Default)]
-struct Uses {
-    open_slot: usize,
-    open_count: f32,
-    squares: f32,
-    slots: Vec<(u32, f32)>,
-    cells: Vec<(u32, f32)>,
-}
-
-impl Tally {
-    fn new(words: Range<usize>, topics: usize, cell_floor: f32) -> Self {
-        let table = || Matrix::zeros(words.len(), topics);
-        Self {
-            cell_floor,
-            open: table(),
-            word_topics: table(),
-            uses: vec![Uses::default(); words.len()],
-            words,
-        }
-    }
-
-    #[inline(always)]
-    fn add<S: Simd>(
-        &mut self,
-        simd: S,
-        schedule: &Schedule,
-        (slot, positions): &(usize, Range<usize>),
-        mut shares: &[Block],
-    ) {
-        let width = self.open.width();
-        for bag in positions.clone().map(|position| schedule.bag(position)) {
-            let own = bag.positions(self.words.clone());
-            for at in own.clone() {
-                if at + 1 < own.end && width > 2 {
-                    prefetch(self.open.row(bag.columns[at + 1] as usize - self.words.start));
-                }
-                let (word, count) = (bag.columns[at] as usize - self.words.start, bag.values[at]);
-                if self.uses[word].open_slot != *slot {
-                    self.close(simd, word);
-                }
-                let uses = &mut self.uses[word];
-                (uses.open_slot, uses.open_count, uses.squares) =
-                    (*slot, uses.open_count + count, uses.squares + count * count);
-                add_scaled(simd, self.open.row_mut(word), count, &shares[at * width..][..width]);
-            }
-            shares = &shares[bag.len() * width..];
-        }
-    }
-
-    #[inline(always)]
-    fn close<S: Simd>(&mut self, simd: S, word: usize) {
-        let (topics, uses) = (self.open.columns(), &mut self.uses[word]);
-        if uses.open_count > 0.0 {
-            let (open, first) = (self.open.row_mut(word), uses.open_slot * topics);
-            prefetch(self.word_topics.row(word));
-            uses.slots.push((uses.open_slot as u32, std::mem::take(&mut uses.open_count)));
-            for_each_above(simd, open, self.cell_floor, |topic, count| {
-                uses.cells.push(((first + topic) as u32, count))
-            });
-            for (total, count) in self.word_topics.row_mut(word).iter_mut().zip(open) {
-                total.store(total.load(simd) + std::mem::take(count).load(simd));
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn finish<S: Simd>(mut self, simd: S) -> (Matrix, SparseRows, SparseRows, Vec<f32>) {
-        let (mut slots, mut cells, mut squares) = (SparseRows::default(), SparseRows::default(), Vec::new());
-        let widen = |(column, value): (u32, f32)| (column as usize, value);
-        for word in 0..self.words.len() {
-            self.close(simd, word);
-            let uses = std::mem::take(&mut self.uses[word]);
-            slots.push_row(uses.slots.into_iter().map(widen));
-            cells.push_row(uses.cells.into_iter().map(widen));
-            squares.push(uses.squares);
-        }
-        (self.word_topics, slots, cells, squares)
     }
 }

@@ -9,8 +9,8 @@ use super::e_step::{Keep, Pass, Schedule, Statistics};
 use super::summary::{self, Spread};
 use crate::corpus::Corpus;
 use crate::error::Result;
-use crate::math::sparse::{Accumulator, TASK_ROWS};
-use crate::math::{Matrix, SparseRows};
+use crate::math::sparse::TASK_ROWS;
+use crate::math::{Accumulator, Matrix, SparseRows};
 use crate::model::cooccurrence::{Cooccurrence, Lists};
 use crate::model::document::Rule;
 use crate::model::factors::{Factors, reorder_topics};
@@ -92,7 +92,7 @@ pub fn summarise(
         model.history = summary::history(&model, statistics, &spread, step)?;
     }
     let cooccurrence = Lists::new(model.usual_lists(), corpus.census.words).count_in(&corpus.bags);
-    let rows = (!settings.no_documents).then(|| input_rows(corpus, &counts, order.len()));
+    let rows = (!settings.no_documents).then(|| input_rows(corpus, counts, order.len()));
     Ok(Model { cooccurrence, rows, ..model })
 }
 
@@ -118,26 +118,30 @@ impl Statistics {
     }
 }
 
-/// Puts passages together again.
-fn input_rows(corpus: &Corpus, counts: &SparseRows, topics: usize) -> Rows {
+/// Puts passages together again, and turns counts into shares.
+fn input_rows(corpus: &Corpus, mut shares: SparseRows, topics: usize) -> Rows {
     let rows: Vec<_> =
         corpus.input_rows().map(|passages| passages.start as u32..passages.end as u32).collect();
-    let length =
-        |passages: &Range<u32>| passages.clone().map(|at| corpus.bags.row(at as usize).sum()).sum::<f32>();
-    let shares = |rows: &[Range<u32>]| {
-        let (mut shares, mut sums) = (SparseRows::default(), Accumulator::new(topics));
+    let join = |rows: &[Range<u32>]| {
+        let (mut table, mut sums) = (SparseRows::default(), Accumulator::new(topics));
         for passages in rows {
-            let (cells, length) =
-                (passages.clone().flat_map(|at| counts.row(at as usize).iter()), length(passages));
+            let cells = passages.clone().flat_map(|at| shares.row(at as usize).iter());
             cells.for_each(|(topic, count)| sums.add(topic, count));
-            shares.push_row(sums.drain().map(|(topic, count)| (topic, count / length)));
+            table.push_row(sums.drain());
         }
-        shares
+        table
     };
-    Rows {
-        ids: corpus.ids.clone(),
-        slots: rows.par_iter().map(|passages| corpus.slots[passages.start as usize]).collect(),
-        lengths: rows.par_iter().map(|passages| length(passages) as u32).collect(),
-        shares: SparseRows::stack(rows.par_chunks(TASK_ROWS).map(shares).collect()),
+    if rows.len() < shares.rows() {
+        shares = SparseRows::stack(rows.par_chunks(TASK_ROWS).map(join).collect());
     }
+    let length = |passages: &Range<u32>| {
+        passages.clone().map(|at| corpus.bags.row(at as usize).sum()).sum::<f32>() as u32
+    };
+    let lengths: Vec<u32> = rows.par_iter().map(length).collect();
+    shares.change_rows(
+        || (),
+        |(), row, _, values| values.iter_mut().for_each(|count| *count /= lengths[row] as f32),
+    );
+    let slots = rows.par_iter().map(|passages| corpus.slots[passages.start as usize]).collect();
+    Rows { ids: corpus.ids.clone(), slots, lengths, shares }
 }

@@ -54,7 +54,7 @@ impl Corpus {
         let (topics, periods) = (settings.topics.unwrap_or(1).next_multiple_of(LANES), self.periods.len());
         let longest = self.bags.iter().map(|bag| bag.len()).max().unwrap_or(0);
         let dense = 20 * words * topics + 120 * periods * topics + 40 * longest * topics;
-        let by_token = if settings.paper { 60 } else { 40 } * tokens + 200 * rows;
+        let by_token = if settings.paper { 60 } else { 30 } * tokens + 200 * rows;
         // Counts by period, topic and word; and the curves of the words that move.
         let cells = 24 * (periods * topics * words / 8).min(if settings.paper { 8 } else { 1 } * tokens);
         let moves = settings.model == ModelKind::Chronosage && !settings.paper;

@@ -10,6 +10,7 @@ mod naive_bayes;
 mod pairs;
 pub mod sage;
 pub mod summary;
+mod tally;
 
 use std::cell::OnceCell;
 

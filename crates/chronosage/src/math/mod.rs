@@ -4,6 +4,7 @@
 //! nothing is fused, and scalar logarithms come from `libm` instead of the platform's library.
 //! Kernels are `#[inline(always)]` so that they take on the instructions of the `dispatch!` around them.
 
+mod accumulator;
 pub mod blocks;
 pub mod draw;
 mod instructions;
@@ -13,6 +14,7 @@ pub mod scalar;
 pub mod sparse;
 pub mod vector;
 
+pub use accumulator::Accumulator;
 pub use blocks::{Block, LANES, Matrix};
 pub use instructions::Instructions;
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! A table that keeps only some cells of each row.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use rayon::prelude::*;
 
@@ -215,8 +215,8 @@ impl SparseRows {
         sizes.map_while(part).collect()
     }
 
-    /// Lets `change` set each row's columns and values, on all threads.
-    fn change_rows<Room>(
+    /// Lets `change` set each row's columns and values, on all threads. The columns must end up rising.
+    pub fn change_rows<Room>(
         &mut self,
         room: impl Fn() -> Room + Sync,
         change: impl Fn(&mut Room, usize, &mut [u32], &mut [f32]) + Sync,
@@ -305,48 +305,36 @@ impl SparseRows {
 
     /// The table with `width` rows whose column `i` is `row(i)`, of which there are `rows`.
     pub fn transpose<'a>(rows: usize, row: impl Fn(usize) -> SparseRow<'a> + Sync, width: usize) -> Self {
-        // Runs of rows are turned side by side, and then each new row is put together from its pieces.
         let size = rows.div_ceil(rayon::current_num_threads()).max(width).max(1);
-        let turn = |first: usize| Self::transpose_some(first..rows.min(first + size), &row, width);
-        let mut parts: Vec<Self> = (0..rows.max(1)).into_par_iter().step_by(size).map(turn).collect();
-        if parts.len() == 1 {
-            return parts.swap_remove(0);
+        let run = |part: usize| part * size..rows.min((part + 1) * size);
+        // For each run of rows: its cells in each column, and then where the next of them goes.
+        let count = |part: usize| {
+            let mut counts = vec![0; width];
+            run(part).flat_map(|at| row(at).columns).for_each(|&column| counts[column as usize] += 1);
+            counts
+        };
+        let mut places: Vec<Vec<usize>> = (0..rows.div_ceil(size)).into_par_iter().map(count).collect();
+        let (mut starts, mut cells) = (vec![0; width + 1], 0);
+        for column in 0..width {
+            places.iter_mut().for_each(|own| cells += std::mem::replace(&mut own[column], cells));
+            starts[column + 1] = cells as u64;
         }
-        let mut table =
-            Self::with_lengths((0..width).map(|at| parts.iter().map(|part| part.span(at).len()).sum()));
-        table.change_rows(
-            || (),
-            |(), at, columns, values| {
-                let mut done = 0;
-                for piece in parts.iter().map(|part| part.row(at)) {
-                    columns[done..][..piece.len()].copy_from_slice(piece.columns);
-                    values[done..][..piece.len()].copy_from_slice(piece.values);
-                    done += piece.len();
+        let zeros = || (0..cells).into_par_iter().map(|_| AtomicU32::new(0)).collect::<Vec<_>>();
+        let (columns, values) = (zeros(), zeros());
+        places.into_par_iter().enumerate().for_each(|(part, mut places)| {
+            for at in run(part) {
+                for (column, value) in row(at).iter() {
+                    columns[places[column]].store(at as u32, Relaxed);
+                    values[places[column]].store(value.to_bits(), Relaxed);
+                    places[column] += 1;
                 }
-            },
-        );
-        table
-    }
-
-    /// The same for some of the rows, on one thread.
-    pub fn transpose_some<'a>(
-        rows: Range<usize>,
-        row: impl Fn(usize) -> SparseRow<'a>,
-        width: usize,
-    ) -> Self {
-        let mut starts = vec![0; width + 2];
-        rows.clone().flat_map(|at| row(at).columns).for_each(|&column| starts[column as usize + 2] += 1);
-        (2..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
-        let cells = starts.pop().unwrap_or(0) as usize;
-        let (mut columns, mut values) = (vec![0; cells], vec![0.0; cells]);
-        for index in rows {
-            for (column, value) in row(index).iter() {
-                let at = starts[column + 1] as usize;
-                (columns[at], values[at]) = (index as u32, value);
-                starts[column + 1] += 1;
             }
+        });
+        Self {
+            starts,
+            columns: columns.into_iter().map(AtomicU32::into_inner).collect(),
+            values: values.into_iter().map(|bits| f32::from_bits(bits.into_inner())).collect(),
         }
-        Self { starts, columns, values }
     }
 
     /// Moves each cell to the column that `moved` gives for its present one.
@@ -370,45 +358,26 @@ struct Part<'a> {
     values: &'a mut [f32],
 }
 
-/// Adds up values by column, for one sparse row after another.
-pub struct Accumulator {
-    sums: Vec<f32>,
-    touched: Vec<u32>,
-}
-
-impl Accumulator {
-    pub fn new(width: usize) -> Self {
-        Self { sums: vec![0.0; width], touched: Vec::new() }
-    }
-
-    #[inline(always)]
-    pub fn add(&mut self, column: usize, value: f32) {
-        if self.sums[column] == 0.0 {
-            self.touched.push(column as u32);
-        }
-        self.sums[column] += value;
-    }
-
-    #[inline(always)]
-    pub fn get(&self, column: usize) -> f32 {
-        self.sums[column]
-    }
-
-    /// The sums that are not zero, by rising column. Read to its end, it leaves the accumulator empty.
-    pub fn drain(&mut self) -> impl Iterator<Item = (usize, f32)> {
-        self.touched.sort_unstable();
-        let take = |column: u32| (column as usize, std::mem::take(&mut self.sums[column as usize]));
-        self.touched.drain(..).map(take).filter(|cell| cell.1 != 0.0)
-    }
-
-    pub fn clear(&mut self) {
-        self.touched.drain(..).for_each(|column| self.sums[column as usize] = 0.0);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn rows_are_turned_and_scattered_alike_on_any_threads() {
+        let mut table = SparseRows::default();
+        (0..50).for_each(|row| {
+            table.push_row((row % 3..4).step_by(2).map(|column| (column, (4 * row + column) as f32)))
+        });
+        let halves = [0, 1].map(|half| SparseRows::from_rows(table.iter().skip(half).step_by(2)));
+        for threads in [1, 3] {
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+                let turned = SparseRows::transpose(50, |row| table.row(row), 4);
+                assert_eq!(turned.row(3).get(49), 199.0);
+                assert_eq!(SparseRows::transpose(4, |row| turned.row(row), 50), table);
+                assert_eq!(SparseRows::scatter(50, &halves, |half, at| (2 * at + half) as u32), table);
+            });
+        }
+    }
 
     #[test]
     fn a_guess_never_changes_a_position() {

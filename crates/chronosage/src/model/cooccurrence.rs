@@ -65,7 +65,7 @@ impl Lists {
         }
         Self {
             lengths: table.iter().map(|list| list.len() as u8).collect(),
-            places: SparseRows::transpose_some(0..table.rows(), |list| table.row(list), words),
+            places: SparseRows::transpose(table.rows(), |list| table.row(list), words),
         }
     }
 

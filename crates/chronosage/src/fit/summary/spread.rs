@@ -15,8 +15,7 @@ use crate::error::Result;
 use crate::fit::MIN_PAIR_TOKENS;
 use crate::fit::e_step::Statistics;
 use crate::math::blocks::{balanced_ends, dot, flat, zeros};
-use crate::math::sparse::Accumulator;
-use crate::math::{Matrix, SparseRow, SparseRows};
+use crate::math::{Accumulator, Matrix, SparseRow, SparseRows};
 use crate::model::factors::Factors;
 use crate::runtime::Step;
 
@@ -133,9 +132,10 @@ impl Work<'_> {
                 }
             }
             if uses.columns.get(at + 1).is_none_or(|&next| self.units.places[next as usize].0 != unit) {
+                let sizes = self.units.sizes.row(unit as usize);
+                let sizes = if sizes.is_empty() { self.counts.row(document) } else { sizes };
                 for (slot, topic, part) in parts.drain(..) {
-                    let at_usual_rate =
-                        by_topic[topic] / self.totals[topic] * self.units.sizes.row(unit as usize).get(topic);
+                    let at_usual_rate = by_topic[topic] / self.totals[topic] * sizes.get(topic);
                     sums.add(slot * topics + topic, part * (in_unit.get(topic) - 2.0 * at_usual_rate));
                 }
                 in_unit.clear();

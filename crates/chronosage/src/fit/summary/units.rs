@@ -4,8 +4,7 @@ use rayon::prelude::*;
 
 use super::trends::Moments;
 use crate::corpus::Corpus;
-use crate::math::sparse::Accumulator;
-use crate::math::{Matrix, SparseRows};
+use crate::math::{Accumulator, Matrix, SparseRows};
 
 /// Each part has its own sums. Their number does not depend on the threads, so neither does the rounding.
 const MOST_PARTS: usize = 64;
@@ -15,14 +14,14 @@ pub struct Units {
     pub rows: Vec<u32>,
     /// For each of `rows`, its unit and its slot.
     pub places: Vec<(u32, u32)>,
-    /// n[u,k]
+    /// n[u,k]; empty for a unit of one row, which has that row's.
     pub sizes: SparseRows,
     /// Σ n²: periods x topics.
     pub size_squares: Matrix,
     pub shares: Moments,
 }
 
-/// The same for some groups.
+/// The same for some whole groups.
 struct Part {
     places: Vec<(u32, u32)>,
     sizes: SparseRows,
@@ -42,11 +41,13 @@ impl Units {
         rows.par_sort_by_key(|&row| {
             (corpus.units[row as usize].min(corpus.census.groups as u32), corpus.slots[row as usize])
         });
-        let groups: Vec<&[u32]> =
-            rows.par_chunk_by(|&a, &b| corpus.units[a as usize] == corpus.units[b as usize]).collect();
-        let size = groups.len().div_ceil(MOST_PARTS).max(periods * topics).max(1);
-        let parts: Vec<Part> =
-            groups.par_chunks(size).map(|groups| Part::new(corpus, groups, counts, topics)).collect();
+        let (size, mut runs, mut rest) =
+            (rows.len().div_ceil(MOST_PARTS).max(periods * topics), Vec::new(), &rows[..]);
+        while let Some(&last) = rest[..size.min(rest.len())].last() {
+            let more = rest.iter().skip(size).take_while(|&&row| is_together(corpus, row, last)).count();
+            runs.extend(rest.split_off(..size.min(rest.len()) + more));
+        }
+        let parts: Vec<Part> = runs.par_iter().map(|rows| Part::new(corpus, rows, counts, topics)).collect();
 
         let (mut places, mut shares, mut first) =
             (Vec::with_capacity(rows.len()), Moments::new(periods, topics), 0);
@@ -64,14 +65,18 @@ impl Units {
     }
 }
 
+fn is_together(corpus: &Corpus, row: u32, other: u32) -> bool {
+    corpus.units[row as usize] == corpus.units[other as usize]
+}
+
 impl Part {
-    fn new(corpus: &Corpus, groups: &[&[u32]], counts: &SparseRows, topics: usize) -> Self {
+    fn new(corpus: &Corpus, rows: &[u32], counts: &SparseRows, topics: usize) -> Self {
         let periods = corpus.periods.len();
         let (mut places, mut sizes) = (Vec::new(), SparseRows::default());
         let (mut squares, mut shares) = (vec![0.0; periods * topics], Moments::new(periods, topics));
         let (mut sums, mut cells, mut by_period) = (Accumulator::new(topics), Vec::new(), Vec::new());
         let slot = |row: u32| corpus.slots[row as usize];
-        for group in groups {
+        for group in rows.chunk_by(|&a, &b| is_together(corpus, a, b)) {
             by_period.clear();
             by_period.extend(group.chunk_by(|&a, &b| slot(a) == slot(b)));
             // A group that is there most of the time, such as a journal, is a source of change and not of noise.
@@ -90,6 +95,9 @@ impl Part {
                 cells.iter().for_each(|&(_, topic, count)| sums.add(topic, count));
                 for &(period, topic, count) in &cells {
                     squares[period * topics + topic] += f64::from(count * sums.get(topic));
+                }
+                if matches!(unit, [[_]]) {
+                    sums.clear();
                 }
                 sizes.push_row(sums.drain());
             }
