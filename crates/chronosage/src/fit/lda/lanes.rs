@@ -1,4 +1,4 @@
-//! The Gibbs step, for a group of documents in lock step.
+//! The Gibbs step for any number of topics, for a group of documents in lock step.
 //!
 //! ```text
 //! p(z = k) ∝ (n[w,k] + β) · (n[d,k] + α[k]) / (n[k] + Wβ)        the token itself left out
