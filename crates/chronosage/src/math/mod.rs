@@ -1,6 +1,6 @@
 //! Vector kernels, special functions, tables of numbers and random streams. Knows nothing of topics.
 //!
-//! Every kernel gives the same bits at every instruction level: vectors have a fixed width of sixteen,
+//! Every kernel gives the same bits at every instruction level: vectors have fixed widths,
 //! nothing is fused, and scalar logarithms come from `libm` instead of the platform's library.
 //! Kernels are `#[inline(always)]` so that they take on the instructions of the `dispatch!` around them.
 

@@ -24,6 +24,8 @@ const BATCHES: usize = 32;
 /// Keeps the time between chances to stop short.
 const MAX_BATCH_TOKENS: usize = 200_000;
 const SHARD_TOKENS: usize = 3000;
+/// The kernels take documents eight at a time.
+const OCTET: usize = 8;
 /// Up to this size each document is its own batch, which is the exact sequential chain.
 const EXACT_TOKENS: usize = 5000;
 /// From this many topics the sparse step is the faster.
@@ -71,13 +73,13 @@ impl Chain {
         Stream::new(seed, 0).shuffle(&mut documents);
         documents.par_sort_by_key(|document| Reverse(document.length));
         let batches = batches.min(documents.len());
-        // Longer rows of scales would crowd the words out of the first cache.
-        let lanes = if topics <= 4 * LANES { MAX_LANES } else { MAX_LANES / 2 };
-        let shards =
-            (corpus.census.tokens as usize / batches / SHARD_TOKENS).min(documents.len() / batches / lanes);
+        let in_batch = documents.len() / batches;
+        let shards = (corpus.census.tokens as usize / batches / SHARD_TOKENS).min(in_batch / OCTET);
         // A power of two divides evenly among the usual numbers of cores.
         let shards = 1 << shards.max(1).ilog2();
-        let lanes = (documents.len() / (batches * shards)).min(lanes);
+        // Longer rows of scales would crowd the words out of the first cache.
+        let most = if topics <= 4 * LANES { MAX_LANES } else { MAX_LANES / 2 };
+        let lanes = if in_batch < OCTET { in_batch } else { (in_batch / shards / OCTET * OCTET).min(most) };
         let shard = |index: usize| {
             let groups = documents.chunks(lanes).skip(index).step_by(batches * shards).map(Box::from);
             Shard::new(&corpus.bags, groups.collect(), topics, Stream::new(seed, index + 1))

@@ -53,7 +53,7 @@ impl Worker {
                 let words = Dense::new(width(), table.blocks(), beta, room);
                 let scales = &mut scales[..MAX_LANES * width()];
                 Lanes { words, scales, sizes, topics, mass, log }.sample(simd, shard, stream)
-            }), [3 4 5 6 7 8]),
+            }), [2 3 4 5 6 7 8]),
             WordCounts::Sparse(lists) => dispatch!(level, simd => {
                 let words = Sparse::new(width, lists, beta, room);
                 Lanes { words, scales, sizes, topics, mass, log }.sample(simd, shard, stream)

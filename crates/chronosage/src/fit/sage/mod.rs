@@ -134,7 +134,7 @@ impl State {
     /// The E-step that the next iteration needs.
     pub fn pass(&self) -> Pass {
         let (rule, floor) = match self.prior {
-            Prior::Paper => (Rule::MeanField, if self.done() == 0 { paper::FLUSH } else { CELL_FLOOR }),
+            Prior::Paper => (Rule::MeanField, CELL_FLOOR),
             Prior::Smooth(_) => (Rule::Collapsed { passes: 2 }, 4.0 * CELL_FLOOR),
         };
         Pass {

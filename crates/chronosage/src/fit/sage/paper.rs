@@ -12,7 +12,7 @@ use crate::math::blocks::{dot, zeros};
 use crate::math::{Block, LANES, SparseRow, SparseRows, vector};
 use crate::model::factors::{Factors, factor};
 
-pub const FLUSH: f32 = 0.001;
+const FLUSH: f32 = 0.001;
 const WORDS_PER_TASK: usize = 64;
 
 /// exp(η) after Eq. 13, given the expected count of a cell and the count predicted for it.
