@@ -54,9 +54,10 @@ impl Corpus {
         let (topics, periods) = (settings.topics.unwrap_or(1).next_multiple_of(LANES), self.periods.len());
         let longest = self.bags.iter().map(|bag| bag.len()).max().unwrap_or(0);
         let dense = 20 * words * topics + 120 * periods * topics + 40 * longest * topics;
-        let by_token = if settings.paper { 60 } else { 30 } * tokens + 200 * rows;
+        let by_token = 30 * tokens + 160 * rows;
         // Counts by period, topic and word; and the curves of the words that move.
-        let cells = 24 * (periods * topics * words / 8).min(if settings.paper { 8 } else { 1 } * tokens);
+        let all = periods * topics * words;
+        let cells = 24 * if settings.paper { (all / 3 * 2).min(8 * tokens) } else { (all / 8).min(tokens) };
         let moves = settings.model == ModelKind::Chronosage && !settings.paper;
         let curves = usize::from(moves) * 16 * periods * (words + tokens / 200).min(tokens / 20);
         (15_000_000 + dense + by_token + cells + curves) as u64
