@@ -261,13 +261,15 @@ impl WordCounts {
                 let topics = lists.topics;
                 let apply = |(index, band): (usize, ListBand)| {
                     let ListBand { first, places, eights, origin } = band;
-                    dispatch!(level, simd => replay(topics, logs(index), #[inline(always)] |moved, later| {
-                                            if let Some(later) = later {
-                                                prefetch_list(eights, places[later.word as usize - first].0 - origin);
-                    }
-                                            let (start, length) = &mut places[moved.word as usize - first];
-                                            shift(simd, &mut eights[(*start - origin) as usize..], length, moved.from, moved.to);
-                                        }))
+                    dispatch!(level, simd => {
+                        replay(topics, logs(index), #[inline(always)] |moved, later| {
+                            if let Some(later) = later {
+                                prefetch_list(eights, places[later.word as usize - first].0 - origin);
+                            }
+                            let (start, length) = &mut places[moved.word as usize - first];
+                            shift(simd, &mut eights[(*start - origin) as usize..], length, moved.from, moved.to);
+                        })
+                    })
                 };
                 lists.bands_mut(ends).into_par_iter().enumerate().map(apply).collect()
             }

@@ -46,6 +46,7 @@ impl Rising {
 const CATCH_ALL: f64 = 1.5;
 /// Gains are counted in these parts of a nat.
 const UNITS: f64 = 1024.0;
+/// About the most gains that all threads hold together.
 const MAX_GAINS: usize = 4_000_000;
 
 fn pair_index(earlier: usize, later: usize) -> usize {
