@@ -47,7 +47,7 @@ def test_tables_are_the_commands(name, model):
 
 
 def test_a_file_from_the_crate_opens():
-    loaded = chronosage.load(ROOT / "crates/chronosage/tests/fixtures/format-1.model")
+    loaded = chronosage.load(ROOT / "crates/chronosage/tests/fixtures/format-1/story.model")
     assert isinstance(loaded, chronosage.ChronoSAGE)
     assert set(loaded.changes().word) == {"telegraph", "internet"}
 

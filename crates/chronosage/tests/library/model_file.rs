@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 
-const FIXTURE: &[u8] = include_bytes!("../fixtures/format-1.model");
+const FIXTURE: &[u8] = include_bytes!("../fixtures/format-1/story.model");
 
 /// Asks for everything. An error is an answer; a panic is not.
 fn query(model: &Model) {
@@ -42,12 +42,6 @@ fn the_fixture_opens_whole() {
     assert_eq!(changed, [("internet", "rise"), ("telegraph", "fall")]);
     assert_eq!(model.documents(Selection::top(1)).unwrap().count(), 300);
     assert!(model.to_bytes() == FIXTURE);
-}
-
-#[test]
-#[ignore = "writes the fixture; run it only for a format that has not been released"]
-fn write_the_fixture() {
-    fit(&story(300), "year", 2).save("tests/fixtures/format-1.model").unwrap();
 }
 
 #[test]

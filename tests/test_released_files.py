@@ -1,0 +1,28 @@
+"""Model files that a release saved give the tables that they gave then."""
+
+import json
+
+import pytest
+from support import ROOT, run
+
+FOLDER = ROOT / "crates/chronosage/tests/fixtures/format-1"
+SAVED = json.loads((FOLDER / "tables.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_tables_and_inference_are_as_they_were(name):
+    for command, expected in SAVED[name]["tables"].items():
+        table, *options = command.split()
+        assert run(table, f"{name}.model", *options, "--format", "csv", cwd=FOLDER).stdout == expected, command
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_the_report_knows_the_fitted_texts(name, tmp_path):
+    run("report", f"{name}.model", "--texts", SAVED[name]["texts"], "-o", tmp_path / "r.html", cwd=FOLDER)
+    assert '"passages":{"texts":[["' in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_a_model_from_a_cluster_opens():
+    changes = run("changes", FOLDER / "cluster.model").stdout
+    assert "telegraph" in changes
+    assert "internet" in changes
