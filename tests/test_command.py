@@ -66,16 +66,6 @@ def test_missing_and_foreign_files_are_named(clean, tmp_path):
     assert "not a chronosage model" in run("topics", clean, status=1).stderr
 
 
-def test_no_output_overwrites_an_input(model, clean, tmp_path):
-    os.link(clean, tmp_path / "same.csv")
-    for arguments in (
-        ["fit", clean, "-o", tmp_path / "same.csv"],
-        ["topics", model, "-o", model],
-        ["report", model, "--texts", clean, "-o", clean],
-    ):
-        assert "is an input" in run(*arguments, status=2).stderr
-
-
 def test_users_text_stays_text(tmp_path):
     (path := tmp_path / "t.jsonl").write_text(json.dumps({"id": "=1+1\x1b[2J", "date": "2001", "text": "@cmd"}))
     run("fit", path, "--tokenized", "-o", tmp_path / "m")
@@ -93,14 +83,14 @@ def test_a_full_disk_and_a_closed_pipe_end_cleanly(model):
     assert (done.returncode, done.stderr) == (0, b"")
 
 
-def test_ctrl_c_stops_a_fit_and_spares_the_model(tmp_path):
-    (target := tmp_path / "m.model").write_text("precious")
+def test_ctrl_c_stops_a_fit_and_spares_the_model(model, tmp_path):
+    (target := tmp_path / "m.model").write_bytes(model.read_bytes())
     with subprocess.Popen([*COMMAND, "fit", SOTU, "--sweeps", "1000000", "-o", target], stderr=subprocess.PIPE) as fit:
         fit.stderr.readline()
         fit.send_signal(signal.SIGINT)
         assert fit.wait(60) == 130
     assert list(tmp_path.iterdir()) == [target]
-    assert target.read_text() == "precious"
+    assert target.read_bytes() == model.read_bytes()
 
 
 def test_a_killed_fit_resumes_to_the_same_bytes(clean, tmp_path):

@@ -142,12 +142,12 @@ def test_a_bag_of_words(tmp_path, expected):
     ],
     ids=range(11),
 )
-def test_bad_input_is_named_and_spares_the_model(content, words, tmp_path):
+def test_bad_input_is_named_and_spares_the_model(content, words, model, tmp_path):
     (path := tmp_path / "bad.txt").write_text(content)
-    (target := tmp_path / "m.model").write_text("precious")
+    (target := tmp_path / "m.model").write_bytes(model.read_bytes())
     message = run("fit", path, "-o", target, status=1).stderr
     assert all(word in message for word in ["bad.txt", *words]), message
-    assert target.read_text() == "precious"
+    assert target.read_bytes() == model.read_bytes()
 
 
 def test_bad_dates_can_be_kept_and_are_counted(tmp_path):

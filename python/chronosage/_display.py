@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+
+from . import _core
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,7 +64,7 @@ class Figure:
 
     def save(self, path: Path) -> None:
         """Writes an SVG file."""
-        _write(path, self.svg)
+        _core.save_text(json.dumps("figure"), path, self.svg)
 
     def _repr_svg_(self) -> str:
         # A dark notebook would hide dark text.
@@ -76,7 +79,7 @@ class Report:
 
     def save(self, path: Path) -> None:
         """Writes an HTML file that needs no other."""
-        _write(path, self.html)
+        _core.save_text(json.dumps("report"), path, self.html)
 
     def _repr_html_(self) -> str:
         from html import escape
@@ -84,8 +87,3 @@ class Report:
         style = "width:100%;height:46rem;border:1px solid #ccc"
         attributes = f'title="Report" sandbox="allow-scripts allow-downloads" style="{style}"'
         return f'<iframe {attributes} srcdoc="{escape(self.html)}"></iframe>'
-
-
-def _write(path: Path, text: str) -> None:
-    with open(path, "w", encoding="utf-8", newline="") as out:
-        out.write(text)

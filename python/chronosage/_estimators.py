@@ -54,6 +54,8 @@ class TopicModel(Results):
             words = [str(word) for word in (range(X.shape[1]) if named is None else named)]
         labels = y if isinstance(self, NaiveBayes) else None
         texts, has_tokens = self._texts(X, (dates, ids, groups, labels), is_fit=True, words=words)
+        if self.checkpoint is not None:
+            _core.check_output(json.dumps("checkpoint"), self.checkpoint, texts)
         with progress(self.verbose) as shown:
             model, cautions = _core.fit(
                 texts, self._preparation(has_tokens), self._settings(), self._run(shown, is_fit=True)

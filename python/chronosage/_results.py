@@ -134,6 +134,8 @@ class Results(Parameters):
     ) -> Report:
         """The report, also written to `path`. Given the fitted `texts` and `dates`, it quotes passages from them."""
         given = None if texts is None else self._new_texts(texts, dates, ids)
+        if path is not None:
+            _core.check_output(json.dumps("report"), path, given)
         with progress(self.verbose) as shown:
             report = Report(self._model.report(given, title, self._run(shown)))
         if path is not None:

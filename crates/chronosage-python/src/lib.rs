@@ -7,8 +7,9 @@ mod table;
 mod texts;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
-use chronosage::{Columns, Contest, Corpus, ModelKind, Preparation, Settings, StopWords};
+use chronosage::{Columns, Contest, Corpus, FileKind, ModelKind, Preparation, Settings, StopWords};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -22,7 +23,7 @@ struct Preparing(String, Option<Stops>);
 
 #[derive(FromPyObject)]
 enum Stops {
-    File(std::path::PathBuf),
+    File(PathBuf),
     List(Vec<String>),
 }
 
@@ -47,7 +48,7 @@ fn fit(
     run: Run,
 ) -> PyResult<(Model, Vec<String>)> {
     let settings: Settings = parse(settings)?;
-    settings.check().map_err(raise)?;
+    settings.check().and(settings.check_labels(texts.input.label.is_some())).map_err(raise)?;
     let preparation = preparation.read(settings.model == ModelKind::Chronosage)?;
     run.watch(py, |runtime| {
         let corpus = texts.with(|texts| Corpus::new(texts, &preparation, runtime))?;
@@ -99,6 +100,20 @@ fn find_columns(
     Ok((text, vec![date, id, group, label]))
 }
 
+/// Refuses a path that a file of this kind may not take.
+#[pyfunction]
+fn check_output(kind: &str, path: PathBuf, inputs: Option<&Texts>) -> PyResult<()> {
+    let sources = Texts::with_any(inputs, |texts| Ok(texts.map_or_default(chronosage::Texts::sources)));
+    parse::<FileKind>(kind)?.check(&path, &sources.map_err(raise)?).map_err(raise)
+}
+
+/// Writes a report or a figure.
+#[pyfunction]
+fn save_text(py: Python, kind: &str, path: PathBuf, text: &str) -> PyResult<()> {
+    let kind: FileKind = parse(kind)?;
+    py.detach(|| kind.save(&path, text)).map_err(raise)
+}
+
 /// Runs the command, and returns its exit status.
 #[pyfunction]
 fn command(py: Python, arguments: Vec<OsString>) -> u8 {
@@ -114,5 +129,5 @@ mod _core {
     #[pymodule_export]
     use super::cluster::{Driver, Task, add_sums, check_for_cluster, settle_dates, survey_dates};
     #[pymodule_export]
-    use super::{Model, Texts, command, compare, find_columns, fit};
+    use super::{Model, Texts, check_output, command, compare, find_columns, fit, save_text};
 }

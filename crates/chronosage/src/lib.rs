@@ -58,6 +58,7 @@ pub use evaluate::{
 };
 pub use math::Instructions;
 pub use model::Model;
+pub use output::FileKind;
 pub use read::{Columns, Input, Record, Texts};
 pub use report::{Figure, Report};
 pub use runtime::{Progress, Runtime, Stage};

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use fearless_simd::Level;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::error::{Error, Result};
 use crate::math::Instructions;
@@ -13,13 +14,9 @@ use crate::strings::size;
 /// More threads than this are a typing mistake, and would exhaust the system's.
 const MAX_THREADS: usize = 1024;
 
-/// The machine's memory, or less under a container's or a shell's limit.
+/// The machine's memory, or less under the limit of a container, a job or a shell.
 static AVAILABLE_MEMORY: LazyLock<u64> = LazyLock::new(|| {
-    let of_system = |mut system: sysinfo::System| {
-        system.refresh_memory();
-        system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory())
-    };
-    let limits = sysinfo::System::new().map(of_system).into_iter();
+    let limits = System::new().map(system_memory).into_iter();
     // Code, stacks and the allocator's reserves count against these.
     #[cfg(unix)]
     let limits = limits.chain(
@@ -30,6 +27,18 @@ static AVAILABLE_MEMORY: LazyLock<u64> = LazyLock::new(|| {
     );
     limits.filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
 });
+
+/// Slurm and systemd put their limits on the process's own control group, or on one above it.
+fn system_memory(mut system: System) -> u64 {
+    system.refresh_memory();
+    let own = sysinfo::get_current_pid().ok().and_then(|id| {
+        let facts = ProcessRefreshKind::nothing();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, facts);
+        system.process(id)?.cgroup_limits()
+    });
+    let groups = [own, system.cgroup_limits()].into_iter().flatten();
+    groups.map(|limits| limits.total_memory).fold(system.total_memory(), u64::min)
+}
 
 /// A part of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -142,6 +142,14 @@ impl Settings {
         Ok(())
     }
 
+    /// Refuses labels that this kind of model would ignore.
+    pub fn check_labels(&self, has_labels: bool) -> Result<()> {
+        if has_labels && self.model != ModelKind::NaiveBayes {
+            return Err(Error::Setting("--label applies only to --model naive-bayes".into()));
+        }
+        Ok(())
+    }
+
     /// Checks the settings against a corpus with this many usable documents, and fills in the defaults that
     /// are fixed numbers.
     pub(crate) fn resolve(&self, documents: usize, periods: usize, classes: usize) -> Result<Self> {

@@ -9,6 +9,7 @@ use super::print::{Form, Output};
 use super::{check_outputs, note};
 use crate::error::Result;
 use crate::evaluate::{Candidate, Comparison, ComparisonRow, Contest};
+use crate::output::FileKind;
 use crate::read::Texts;
 use crate::settings::{ModelKind, Settings};
 use crate::tables::{Cell, Ranking, Row};
@@ -92,7 +93,7 @@ impl Compare {
         let reference = texts(&self.reference, &reference_input);
         let sources: Vec<PathBuf> =
             reference.into_iter().flat_map(Texts::sources).chain(self.reading.sources()).collect();
-        check_outputs([&self.output.output, &self.plot], &sources)?;
+        check_outputs(&[(FileKind::Table, &self.output.output), (FileKind::Figure, &self.plot)], &sources)?;
         let corpus = self.reading.read(
             contest.models.iter().any(|candidate| candidate.model == ModelKind::Chronosage),
             &self.machine,
@@ -113,7 +114,7 @@ impl Compare {
         } else {
             comparison.summary.iter().for_each(note);
         }
-        self.plot.map_or(Ok(()), |path| crate::output::write_text(&path, &comparison.plot()))
+        self.plot.map_or(Ok(()), |path| FileKind::Figure.save(&path, &comparison.plot()))
     }
 }
 

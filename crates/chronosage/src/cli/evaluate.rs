@@ -7,6 +7,7 @@ use super::print::Output;
 use super::source::ModelFile;
 use crate::error::Result;
 use crate::evaluate::Evaluation;
+use crate::output::FileKind;
 use crate::read::{Input, Texts};
 use crate::tables::Ranking;
 
@@ -62,6 +63,7 @@ impl Evaluate {
         let (reference, held_out) =
             (texts(&self.reference, &reference_input), texts(&self.held_out, &self.input));
         let model = self.model.open(
+            FileKind::Table,
             &self.output.output,
             reference.into_iter().chain(held_out).flat_map(Texts::sources).collect(),
         )?;

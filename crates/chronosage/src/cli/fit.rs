@@ -7,8 +7,9 @@ use super::machine::{Machine, check_interrupt};
 use super::print::Output;
 use super::{check_outputs, display};
 use crate::corpus::{Corpus, Preparation};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::Model;
+use crate::output::FileKind;
 use crate::read::{Input, Texts};
 use crate::report::Report;
 use crate::settings::{ModelKind, Settings};
@@ -86,10 +87,13 @@ impl Fit {
     pub fn run(self) -> Result<()> {
         let start = Instant::now();
         self.settings.check()?;
-        if self.reading.input.label.is_some() && self.settings.model != ModelKind::NaiveBayes {
-            return Err(Error::Setting("--label applies only to --model naive-bayes".into()));
-        }
-        check_outputs([&self.output, &self.report, &self.checkpoint], &self.reading.sources())?;
+        self.settings.check_labels(self.reading.input.label.is_some())?;
+        let outputs = [
+            (FileKind::Model, &self.output),
+            (FileKind::Report, &self.report),
+            (FileKind::Checkpoint, &self.checkpoint),
+        ];
+        check_outputs(&outputs, &self.reading.sources())?;
         let corpus = self.reading.read(self.settings.model == ModelKind::Chronosage, &self.machine)?;
         let summary = self.machine.with_progress(|runtime| corpus.preview(&self.settings, runtime));
         let Some(output) = self.output.as_ref().filter(|_| !self.dry_run) else {

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Error, Result};
-use crate::output::check_writable;
+use crate::output::FileKind;
 use crate::tables::printable;
 
 /// Topics over time: what dated texts are about, how each topic's words changed, and whether the change is real.
@@ -99,21 +99,10 @@ impl Command {
     }
 }
 
-/// Finds out before a long run that the outputs can be written, and are neither inputs nor each other.
-fn check_outputs<const N: usize>(outputs: [&Option<PathBuf>; N], inputs: &[PathBuf]) -> Result<()> {
-    let mut seen = Vec::new();
-    for path in outputs.into_iter().flatten() {
-        check_writable(path, inputs.iter().map(PathBuf::as_path))?;
-        let place = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(Error::io(path))?;
-        if seen.contains(&place) && (place.is_file() || !place.exists()) {
-            return Err(Error::Setting(format!(
-                "{} is named as two outputs; give each its own file",
-                path.display()
-            )));
-        }
-        seen.push(place);
-    }
-    Ok(())
+/// Finds out before a long run that the outputs that were asked for can be written.
+fn check_outputs(outputs: &[(FileKind, &Option<PathBuf>)], inputs: &[PathBuf]) -> Result<()> {
+    let given: Vec<_> = outputs.iter().filter_map(|(kind, path)| Some((*kind, path.as_deref()?))).collect();
+    FileKind::check_all(&given, inputs)
 }
 
 /// A line on standard error, which may be closed.

@@ -8,7 +8,7 @@ use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
 use super::machine::check_interrupt;
 use crate::error::Result;
 use crate::model::Model;
-use crate::output::write_file;
+use crate::output::FileKind;
 use crate::tables::{Cell, Format, Row, TableWriter, printable};
 
 /// A long table is aligned a page at a time, so that it streams.
@@ -50,7 +50,7 @@ impl Output {
 
     pub fn write(&self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
         if let Some(path) = &self.output {
-            return write_file(path, write);
+            return FileKind::Table.write(path, write);
         }
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
         write(&mut out)?;

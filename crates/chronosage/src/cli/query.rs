@@ -9,9 +9,9 @@ use super::source::ModelFile;
 use super::{display, note};
 use crate::error::Result;
 use crate::model::Model;
-use crate::output::check_writable;
+use crate::output::FileKind;
 use crate::strings::thousands;
-use crate::tables::{Cell, Ranking, Selection};
+use crate::tables::{Cell, Ranking, Selection, safe_json};
 
 /// Changes in a table for people, unless `--top` says otherwise.
 const CHANGES_SHOWN: usize = 40;
@@ -27,7 +27,7 @@ pub struct Source {
 
 impl Source {
     fn open(&self) -> Result<(Model, &Output)> {
-        Ok((self.model.open(&self.output.output, Vec::new())?, &self.output))
+        Ok((self.model.open(FileKind::Table, &self.output.output, Vec::new())?, &self.output))
     }
 }
 
@@ -129,7 +129,7 @@ impl Query {
             }
             Self::Info(source) => info(&source),
             Self::Export { model, output } => {
-                check_writable(&output, [model.as_path()])?;
+                FileKind::Export.check(&output, std::slice::from_ref(&model))?;
                 Model::load(model)?.export(output)
             }
         }
@@ -157,7 +157,8 @@ fn info(source: &Source) -> Result<()> {
     let (model, output) = source.open()?;
     let info = model.info();
     if output.form() == Form::Json {
-        return output.write(|out| Ok(writeln!(out, "{info:#}")?));
+        let lines: Vec<String> = format!("{info:#}").lines().map(|line| safe_json(line).into()).collect();
+        return output.write(|out| Ok(writeln!(out, "{}", lines.join("\n"))?));
     }
     let mut facts = Vec::new();
     flatten("", &info, &mut facts);

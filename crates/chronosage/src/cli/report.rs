@@ -7,7 +7,7 @@ use super::evaluate::texts;
 use super::machine::Machine;
 use super::source::ModelFile;
 use crate::error::Result;
-use crate::output::write_text;
+use crate::output::FileKind;
 use crate::read::{Input, Texts};
 use crate::report::{self, Figure};
 use crate::tables::Selection;
@@ -39,8 +39,11 @@ pub struct Report {
 impl Report {
     pub fn run(self) -> Result<()> {
         let texts = texts(&self.texts, &self.input);
-        let model =
-            self.model.open(&Some(self.output.clone()), texts.map(Texts::sources).unwrap_or_default())?;
+        let model = self.model.open(
+            FileKind::Report,
+            &Some(self.output.clone()),
+            texts.map_or_default(Texts::sources),
+        )?;
         let report = report::Report { texts, title: self.title.as_deref() };
         self.machine.with_progress(|runtime| model.save_report(&self.output, report, runtime))?;
         self.machine.note(format_args!("Wrote {}.", self.output.display()));
@@ -72,9 +75,13 @@ pub struct Plot {
 impl Plot {
     pub fn run(self) -> Result<()> {
         let figure = self.figure.unwrap_or(if self.word.is_empty() { Figure::Trends } else { Figure::Word });
-        let svg = self.model.open(&self.output, Vec::new())?.plot(figure, self.selection, &self.word)?;
+        let svg = self.model.open(FileKind::Figure, &self.output, Vec::new())?.plot(
+            figure,
+            self.selection,
+            &self.word,
+        )?;
         match &self.output {
-            Some(path) => write_text(path, &svg),
+            Some(path) => FileKind::Figure.save(path, &svg),
             None => Ok(writeln!(std::io::stdout(), "{svg}")?),
         }
     }

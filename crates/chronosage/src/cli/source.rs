@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::check_outputs;
 use crate::error::Result;
 use crate::model::Model;
+use crate::output::FileKind;
 
 #[derive(clap::Args)]
 pub struct ModelFile {
@@ -19,9 +20,9 @@ pub struct ModelFile {
 
 impl ModelFile {
     /// Checks first that `output` can be written, and is neither the model nor one of the other inputs.
-    pub fn open(&self, output: &Option<PathBuf>, mut inputs: Vec<PathBuf>) -> Result<Model> {
+    pub fn open(&self, kind: FileKind, output: &Option<PathBuf>, mut inputs: Vec<PathBuf>) -> Result<Model> {
         inputs.extend(self.names.iter().chain([&self.model]).cloned());
-        check_outputs([output], &inputs)?;
+        check_outputs(&[(kind, output)], &inputs)?;
         let mut model = Model::load(&self.model)?;
         self.names.iter().try_for_each(|path| model.read_names(path))?;
         Ok(model)

@@ -63,6 +63,7 @@ impl Driver {
         runtime: &Runtime,
     ) -> Result<Self> {
         Self::check(preparation, settings)?;
+        settings.check_labels(input.label.is_some())?;
         let (written, rows): (Vec<&str>, _) =
             (dates.iter().map(|date| date.0).collect(), || dates.iter().map(|date| date.1[0] as usize));
         let input = settle_dates(&written, input, preparation)?;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::corpus::Corpus;
 use crate::error::{Error, Result};
 use crate::model::archive::{Kind, Reader, Writer};
-use crate::output::write_file;
+use crate::output::FileKind;
 use crate::runtime::Runtime;
 use crate::settings::Settings;
 
@@ -72,7 +72,7 @@ impl Checkpoint {
         if let Some(path) = self.path.as_ref().filter(|_| self.due.is_none_or(|due| due <= start)) {
             let mut writer = state();
             writer.owned("identity", &self.identity);
-            write_file(path, |out| writer.write(CHECKPOINT, out))?;
+            FileKind::Checkpoint.write(path, |out| writer.write(CHECKPOINT, out))?;
             self.due = Some(Instant::now() + (start.elapsed() * WORK_PER_SAVE).max(LEAST_WAIT));
         }
         Ok(())

@@ -40,6 +40,7 @@ pub struct Estimate {
 impl Model {
     /// Fits a model. The same corpus and settings give the same model, whatever the runtime.
     pub fn fit(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Result<Self> {
+        settings.check_labels(corpus.input.label.is_some() || !corpus.classes.is_empty())?;
         let settings = corpus.plan(settings, runtime)?;
         runtime.install(|| {
             let mut checkpoint = Checkpoint::open(corpus, &settings, runtime)?;

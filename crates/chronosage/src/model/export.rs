@@ -12,7 +12,7 @@ use super::Model;
 use super::factors::factor;
 use crate::error::Result;
 use crate::math::blocks::{flat, zeros};
-use crate::output::write_file;
+use crate::output::FileKind;
 
 impl Model {
     /// Topics x words, row after row: the probabilities in a period or, for `None`, over all time.
@@ -39,7 +39,7 @@ impl Model {
     /// Writes NumPy's `.npz`: `phi` (periods x topics x words, or topics x words without time terms),
     /// `vocabulary` and `periods`.
     pub fn export(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_file(path.as_ref(), |out| Ok(self.write_npz(out)?))
+        FileKind::Export.write(path.as_ref(), |out| Ok(self.write_npz(out)?))
     }
 
     fn write_npz(&self, out: &mut dyn Write) -> io::Result<()> {

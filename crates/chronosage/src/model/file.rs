@@ -9,7 +9,7 @@ use super::cooccurrence::{Cooccurrence, LIST_COUNTS, LIST_WORDS};
 use super::factors::Factors;
 use super::{Change, DIRECTIONS, Header, History, Model, Rows};
 use crate::error::{Error, Result};
-use crate::output::write_file;
+use crate::output::FileKind;
 
 const MODEL: Kind = Kind { magic: b"chronosage model", format: Model::FORMAT, name: "model" };
 
@@ -17,9 +17,9 @@ impl Model {
     /// The version of the file format that this crate writes.
     pub const FORMAT: u32 = 1;
 
-    /// Writes the model file. An existing file is replaced only by a complete one.
+    /// Writes the model file. It replaces only another model, and only once it is complete.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_file(path.as_ref(), |out| self.writer().write(MODEL, out))
+        FileKind::Model.write(path.as_ref(), |out| self.writer().write(MODEL, out))
     }
 
     /// Opens a model file.

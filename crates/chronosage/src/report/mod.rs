@@ -24,7 +24,7 @@ use crate::corpus::thin_periods;
 use crate::error::Result;
 use crate::evaluate::Evaluation;
 use crate::model::{Change, DIRECTIONS, Model};
-use crate::output::write_text;
+use crate::output::FileKind;
 use crate::read::Texts;
 use crate::runtime::{Runtime, Stage};
 use crate::tables::{Selection, best};
@@ -47,7 +47,8 @@ pub struct Report<'a> {
 impl Model {
     /// Writes the report.
     pub fn save_report(&self, path: impl AsRef<Path>, report: Report, runtime: &Runtime) -> Result<()> {
-        write_text(path.as_ref(), &self.report(report, runtime)?)
+        FileKind::Report.check(path.as_ref(), &report.texts.map_or_default(Texts::sources))?;
+        FileKind::Report.save(path.as_ref(), &self.report(report, runtime)?)
     }
 
     /// The report: a page that needs no other file and no network.

@@ -16,6 +16,8 @@ pub use self::names::Naming;
 pub use self::time::{ChangeRow, PeriodRow, TimelineRow, TrendRow};
 pub use self::topics::{Ranking, TopicRow};
 pub use self::word::WordRow;
+#[cfg(feature = "cli")]
+pub(crate) use self::write::safe_json;
 pub use self::write::{Format, TableWriter, printable};
 use crate::error::{Error, Result};
 use crate::model::Model;

@@ -45,7 +45,9 @@ impl<W: Write> TableWriter<W> {
                 (Cell::Count(count), _) => serde_json::to_writer(out, count).map_err(io::Error::from)?,
                 (Cell::Number(number), _) => serde_json::to_writer(out, number).map_err(io::Error::from)?,
                 (Cell::Text(text), Format::Csv) => write_csv_text(out, text)?,
-                (Cell::Text(text), Format::Json) => out.write_all(json_text(text).as_bytes())?,
+                (Cell::Text(text), Format::Json) => {
+                    out.write_all(safe_json(&serde_json::Value::from(&**text).to_string()).as_bytes())?
+                }
             }
         }
         Ok(self.out.write_all(if self.format == Format::Csv { b"\n" } else { b"}" })?)
@@ -80,10 +82,9 @@ fn write_csv_text(out: &mut impl Write, text: &str) -> io::Result<()> {
     }
 }
 
-/// A JSON string with no raw control code; JSON itself lets some through.
-fn json_text(text: &str) -> String {
-    escape(&serde_json::Value::from(text).to_string(), |code| format!("\\u{:04x}", u32::from(code)))
-        .into_owned()
+/// A line of JSON with no raw control code; JSON itself lets some through.
+pub(crate) fn safe_json(line: &str) -> Cow<'_, str> {
+    escape(line, |code| format!("\\u{:04x}", u32::from(code)))
 }
 
 /// The text with its control codes spelled out, as in `\n`.
