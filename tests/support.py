@@ -5,13 +5,18 @@ import os
 import random
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
+import chronosage
 import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "chronosage"]
+CASES = ROOT / "tests" / "cases"
+#: The text of most of those files.
+BODY = "river harbour bridge ferry market warehouse customs tariff sailors cargo"
 FARM = ["wheat", "harvest", "farm", "cattle", "corn", "soil", "barn", "café"]
 NEWS = ["message", "office", "network", "signal", "operator", "cable", "station", "wire"]
 
@@ -40,6 +45,32 @@ def table(*arguments):
     return pd.read_csv(
         io.StringIO(run(*arguments, "--format", "csv").stdout), dtype={"period": str, "peak": str, "id": str}
     )
+
+
+def save(folder, name, content):
+    """Writes text, bytes or a frame, making any folders on the way."""
+    (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, pd.DataFrame):
+        content = content.to_parquet() if name.endswith("parquet") else content.to_csv(index=False)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def read(source, model=chronosage.ChronoSAGE, **options):
+    """A fit that is only there to show what was read."""
+    with warnings.catch_warnings(action="ignore"):
+        return model(1, **{"sweeps": 1, "min_docs": 1, "verbose": False} | options).fit(source)
+
+
+def periods(model):
+    """Each row's period."""
+    return model.documents().period.fillna("").tolist()
+
+
+def refusal(source, **options):
+    with pytest.raises(chronosage.InputError) as caught:
+        read(source, **options)
+    return str(caught.value)
 
 
 def require(found, what):

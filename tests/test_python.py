@@ -8,6 +8,8 @@ import signal
 import subprocess
 import sys
 import threading
+import warnings
+from collections import Counter
 
 import chronosage
 import numpy as np
@@ -15,6 +17,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import sklearn.exceptions
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -58,7 +61,12 @@ INPUTS = {
     "arrow strings": (FRAME.text.astype("string[pyarrow]"), TIMES.dt.tz_localize("Pacific/Kiritimati")),
     "numpy": (FRAME.text.to_numpy(), TIMES.to_numpy().astype("M8[Y]")),
     "polars": (pl.Series(FRAME.text.tolist()), pl.Series(TIMES.dt.date.tolist())),
-    "arrow": (pa.chunked_array([pa.array(["x", *FRAME.text[:9]])[1:], pa.array(FRAME.text[9:])]), pa.array(TIMES)),
+    "arrow": (
+        pa.chunked_array([pa.array(["x", *FRAME.text[:9]])[1:], pa.array(list(FRAME.text[9:]))]),
+        pa.array(TIMES),
+    ),
+    "arrow days": (FRAME[["text"]].to_numpy(), TIMES.astype("timestamp[s][pyarrow]").astype("date32[pyarrow]")),
+    "rows of one text": (FRAME[["text"]].to_numpy().tolist(), TIMES.dt.to_period("D")),
     "generators": ((text for text in FRAME.text), (time.to_pydatetime() for time in TIMES)),
     "pandas frame": (FRAME, None),
     "polars frame": (pl.from_pandas(FRAME), None),
@@ -113,6 +121,85 @@ def test_classes_keep_their_values():
     assert model.classes_.tolist() == [2, 10]
     assert model.predict(["cable wire", "wheat", None]).tolist() == [10, 2, 2]
     assert model.predict_proba(["cable wire", None]).sum(axis=1) == pytest.approx(1)
+
+
+def test_a_saved_model_knows_the_columns_of_its_matrix(model, tmp_path):
+    counts = (counter := CountVectorizer()).fit_transform(FRAME.text)
+    fitted = chronosage.LDA(2, sweeps=50).fit(counts, vocabulary=counter.vocabulary_)
+    fitted.save(tmp_path / "m")
+    assert np.array_equal(chronosage.load(tmp_path / "m").transform(counts), fitted.transform(counts))
+    with pytest.raises(chronosage.InputError, match="vocabulary="):
+        chronosage.load(model).transform(counts)
+    expected = chronosage.load(model).transform(FRAME.text)
+    assert np.array_equal(chronosage.load(model).transform(counts, vocabulary=counter.vocabulary_), expected)
+    assert np.array_equal(chronosage.load(model, vocabulary=counter.vocabulary_).transform(counts), expected)
+
+
+def test_counts_in_any_form_are_counts():
+    from gensim.corpora import Dictionary
+
+    tokens = [text.lower().split() for text in FRAME.text]
+    dictionary, expected = Dictionary(tokens), chronosage.LDA(2, sweeps=20).fit(tokens).topics()
+    bags = [dictionary.doc2bow(text) for text in tokens]
+    dense = np.array([[dict(bag).get(word, 0) for word in range(len(dictionary))] for bag in bags])
+    for counts in (bags, dense, dense.tolist(), list(map(Counter, tokens)), [[*text, None, np.nan] for text in tokens]):
+        pd.testing.assert_frame_equal(
+            chronosage.LDA(2, sweeps=20).fit(counts, vocabulary=dictionary).topics(), expected
+        )
+    for unclear in (bags, dense.tolist(), FRAME.to_numpy(), FRAME.to_dict("records")):
+        with pytest.raises(chronosage.InputError):
+            chronosage.LDA(2).fit(unclear)
+
+
+@pytest.mark.parametrize("classes", [[2, 10], ["10", "2"], [False, True], [0.5, 10.5], [-1, 1]])
+def test_classes_are_as_fitted_after_loading(classes, tmp_path):
+    labels = [classes[int(is_news)] for is_news in IS_NEWS]
+    chronosage.NaiveBayes(sweeps=5).fit(FRAME.text, labels).save(tmp_path / "m")
+    loaded = chronosage.load(tmp_path / "m")
+    assert repr(loaded.classes_.tolist()) == repr(classes)
+    assert loaded.predict(FRAME.text).tolist() == labels
+
+
+def test_minus_one_is_unlabelled():
+    labels = np.where(FRAME.index < 9, IS_NEWS, -1)
+    model = chronosage.NaiveBayes().fit(FRAME.text, labels)
+    assert (model.classes_.tolist(), model.info()["labelled_rows"], model.score(FRAME.text, labels)) == ([0, 1], 9, 1)
+
+
+def test_labels_need_naive_bayes():
+    with pytest.raises(chronosage.SettingError, match="only to --model naive-bayes"):
+        estimator(label="id").fit(FRAME)
+
+
+def test_scikit_learns_conventions():
+    texts = FRAME.text.set_axis(FRAME.id)
+    pipeline = clone(make_pipeline(chronosage.LDA(2, sweeps=20)).set_output(transform="pandas"))
+    shares = pipeline.fit_transform(texts)
+    assert (list(shares), shares.index[0]) == (["topic0", "topic1"], "d0")
+    with sklearn.config_context(transform_output="polars"):
+        assert chronosage.LDA(2, sweeps=20).fit_transform(texts).columns == ["topic0", "topic1"]
+    seeds = [
+        chronosage.LDA(2, sweeps=1, random_state=np.random.RandomState(seed)).fit(texts).info()["settings"]["seed"]
+        for seed in (1, 1, 2)
+    ]
+    assert seeds[0] == seeds[1] != seeds[2]
+    with pytest.raises(sklearn.exceptions.NotFittedError) as caught:
+        chronosage.LDA().transform(texts)
+    assert isinstance(pickle.loads(pickle.dumps(caught.value)), chronosage.NotFittedError)
+
+
+def test_python_tells_what_the_command_does(tmp_path, capsys):
+    frame = FRAME.rename(columns={"text": "story"}).assign(title="News")
+    frame.loc[3, "story"] = "[deleted]"
+    frame.to_csv(path := tmp_path / "t.csv", index=False)
+    expected = run("fit", path, "--dry-run").stdout.splitlines()[:-1]
+    for source in (frame, path):
+        with pytest.warns(chronosage.ReadingWarning, match='(?s)text "story".*1 with no usable word.*1 notices'):
+            assert chronosage.ChronoSAGE(2).fit(source).summary_ == expected
+    with warnings.catch_warnings(action="error"):
+        chronosage.ChronoSAGE(2).fit(FRAME)
+        chronosage.ChronoSAGE(2, verbose=True).fit(frame)
+    assert "\n".join(expected) in capsys.readouterr().err
 
 
 def size_of_a_fit():

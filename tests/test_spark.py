@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 
 import chronosage
@@ -11,6 +12,7 @@ import pandas as pd
 import pytest
 from chronosage.spark import _rounds
 from pyspark.sql import SparkSession
+from pyspark.sql import functions as sql
 from support import require, story
 
 FRAME = story(900).assign(speech=lambda frame: frame.index // 5)
@@ -87,6 +89,30 @@ def test_transform_adds_the_local_shares(fitted, frame):
     rows = chronosage.spark.transform(fitted, frame, text="text", date="date").toPandas()
     assert list(rows) == [*FRAME, "topics"]
     assert np.array_equal(np.stack(rows.topics), fitted.transform(rows))
+
+
+def test_transform_takes_dotted_names_and_nested_fields(fitted, frame):
+    nested = frame.select(
+        sql.col("id").alias("user.name"), sql.struct(sql.col("text").alias("story")).alias("post"), "date"
+    )
+    rows = chronosage.spark.transform(fitted, nested).toPandas()
+    assert list(rows) == ["user.name", "post", "date", "topics"]
+    assert np.array_equal(np.stack(rows.topics), fitted.transform(FRAME))
+
+
+def test_spark_connect_transforms_and_says_that_it_cannot_fit(fitted, tmp_path):
+    fitted.save(tmp_path / "m")
+    code = """if True:
+        import sys, chronosage.spark, pytest
+        from pyspark.sql import SparkSession
+        builder = SparkSession.builder.remote("local[1]").config("spark.connect.grpc.binding.address", "127.0.0.1")
+        frame = builder.getOrCreate().createDataFrame([("wheat farm", "1991")], "text string, date string")
+        model = chronosage.load(sys.argv[1])
+        assert chronosage.spark.transform(model, frame).first().topics == model.transform(frame.toPandas())[0].tolist()
+        with pytest.raises(chronosage.UnavailableError, match="Spark Connect"):
+            chronosage.spark.fit(frame)
+    """
+    subprocess.run([sys.executable, "-c", code, tmp_path / "m"], check=True, timeout=300)
 
 
 def test_bad_input_gets_the_local_errors(spark, frame):

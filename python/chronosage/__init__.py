@@ -13,7 +13,15 @@ from ._compare import Comparison, compare
 from ._core import __version__
 from ._display import Figure, Report
 from ._estimators import LDA, SAGE, ChronoSAGE, NaiveBayes, TopicModel, load
-from .errors import ChronosageError, InputError, ModelFileError, NotFittedError, SettingError, UnavailableError
+from .errors import (
+    ChronosageError,
+    InputError,
+    ModelFileError,
+    NotFittedError,
+    ReadingWarning,
+    SettingError,
+    UnavailableError,
+)
 
 __all__ = [
     "LDA",
@@ -26,6 +34,7 @@ __all__ = [
     "ModelFileError",
     "NaiveBayes",
     "NotFittedError",
+    "ReadingWarning",
     "Report",
     "SettingError",
     "TopicModel",

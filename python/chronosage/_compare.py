@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from . import _core
+from . import _core, _counts, _frames, _reading
 from ._display import Figure, frame, progress
 from ._estimators import SAGE
 
@@ -54,13 +54,23 @@ def compare(
     3
     """
     shared = SAGE(**parameters)
-    given, has_tokens = shared._texts(texts, (dates, None, groups), is_fit=True)
-    outside = None if reference is None else shared._texts(reference)[0]
+    words = [str(column) for column in range(texts.shape[1])] if _counts.is_matrix(texts) else []
+    given = _reading.read(shared, texts, (dates, None, groups), words=words)
+    outside = (
+        None if reference is None else _reading.read(_for_reference(shared, reference), reference, words=words).texts
+    )
     names = models.split(",") if isinstance(models, str) else list(models)
     counts = [n_topics] if isinstance(n_topics, int) else list(n_topics)
     contest = names, counts, runs, json.dumps(rank), shared._settings()
     with progress(shared.verbose) as shown:
-        table, topics, helps, summary, svg = _core.compare(
-            given, outside, shared._preparation(has_tokens), contest, shared._run(shown)
-        )
+        preparation = shared._preparation(given.has_tokens, given.period_order)
+        found, (read, is_notable) = _core.compare(given.texts, outside, preparation, contest, shared._run(shown))
+    _reading.tell(read, is_notable, given.columns, shared.verbose)
+    table, topics, helps, summary, svg = found
     return Comparison(frame(table), topics, helps, "\n".join(summary), Figure(svg))
+
+
+def _for_reference(shared: SAGE, reference: Any) -> SAGE:
+    """A reference need not have the columns of the texts. In a file the core looks for them by itself."""
+    text = shared.text if _frames.header(reference) else None
+    return SAGE(text=text, **{name: getattr(shared, name) for name in _reading.FILE_OPTIONS})

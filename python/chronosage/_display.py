@@ -45,10 +45,15 @@ class Progress:
         self.line = line
 
 
+def is_watched(verbose: bool | None) -> bool:
+    """As `verbose` says, or else on a terminal and in a notebook."""
+    is_seen = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    return is_seen if verbose is None else verbose
+
+
 @contextmanager
 def progress(verbose: bool | None) -> Iterator[Progress | None]:
-    is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    shown = Progress() if (is_watched if verbose is None else verbose) else None
+    shown = Progress() if is_watched(verbose) else None
     try:
         yield shown
     finally:

@@ -6,13 +6,13 @@ import json
 import math
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
-from . import _columns, _core
+from . import _columns, _core, _counts, _labels, _reading, _sklearn
 from ._display import progress
-from ._parameters import INPUT, PREPARATION, SETTINGS, Path
+from ._parameters import INPUT, PREPARATION, SETTINGS, Path, encode
 from ._results import Results, floats
 from .errors import SettingError, UnavailableError
 
@@ -25,9 +25,14 @@ class TopicModel(Results):
     """What the four models share. See `Parameters` for their parameters, and `Results` for their tables.
 
     Texts are a list of strings or of token lists, a pandas, polars or Arrow column, a data frame with text and
-    date columns, a SciPy sparse matrix of counts, or the path of anything that the command reads. Dates are
+    date columns, a matrix or bags of counts, or the path of anything that the command reads. Dates are
     strings, years, `datetime` or `datetime64`. A missing text or date keeps its row.
     """
+
+    #: Each label as the user gave it, by its spelling.
+    _labels: Mapping[str, Any] = {}
+    #: scikit-learn's `clone` knows this name.
+    _sklearn_output_config: Mapping[str, str] = {}
 
     def fit(
         self,
@@ -37,7 +42,7 @@ class TopicModel(Results):
         dates: Any = None,
         ids: Any = None,
         groups: Any = None,
-        vocabulary: Iterable[str] | None = None,
+        vocabulary: _counts.Vocabulary | None = None,
     ) -> Self:
         """Fits the texts `X`. Rows that share a group are not independent evidence.
 
@@ -48,41 +53,55 @@ class TopicModel(Results):
         >>> sorted(model.topics(top=3).groupby("topic").word.agg(lambda words: " ".join(sorted(words))))
         ['farm harvest wheat', 'fleet navy ships']
         """
-        words: list[str] = []
-        if _columns.is_sparse(X):
-            named = sorted(vocabulary, key=vocabulary.__getitem__) if isinstance(vocabulary, Mapping) else vocabulary
-            words = [str(word) for word in (range(X.shape[1]) if named is None else named)]
+        words = [] if vocabulary is None else _counts.words_of(vocabulary)
+        if vocabulary is None and _counts.is_matrix(X):
+            words = [str(column) for column in range(X.shape[1])]
         labels = y if isinstance(self, NaiveBayes) else None
-        texts, has_tokens = self._texts(X, (dates, ids, groups, labels), is_fit=True, words=words)
+        given = _reading.read(self, X, (dates, ids, groups, labels), words=words)
+        words = words if given.has_tokens else []
         if self.checkpoint is not None:
-            _core.check_output(json.dumps("checkpoint"), self.checkpoint, texts)
+            _core.check_output(json.dumps("checkpoint"), self.checkpoint, given.texts)
+        preparation = self._preparation(given.has_tokens, given.period_order)
+        caller = encode({"matrix_words": words, "has_text_labels": _labels.only_look_typed(given.labels)})
         with progress(self.verbose) as shown:
-            model, cautions = _core.fit(
-                texts, self._preparation(has_tokens), self._settings(), self._run(shown, is_fit=True)
-            )
+            run = self._run(shown, is_fit=True)
+            model, (summary, is_notable), cautions = _core.fit(given.texts, preparation, self._settings(), caller, run)
         if self.checkpoint is not None:
             with suppress(FileNotFoundError):
                 os.remove(self.checkpoint)
         for caution in cautions:
             warnings.warn(caution, stacklevel=2)
+        self.summary_ = _reading.tell(summary, is_notable, given.columns, self.verbose)
         self._matrix_words = words
+        self._labels = {_columns.cell(label).strip(): label for label in given.labels}
         return self._adopt(model)
 
-    def transform(self, X: Any, *, dates: Any = None) -> NDArray[np.float32]:
+    def transform(self, X: Any, *, dates: Any = None, vocabulary: _counts.Vocabulary | None = None) -> Any:
         """Rows x topics: each text's topic shares, or zeros if it has no known word.
 
         A text is read in its own period; in the nearest, if its date is outside the model's; and with no time
-        terms if it has no date.
+        terms if it has no date. `vocabulary` names the columns of counts, if they are not those of the fit.
 
         >>> model = LDA(2).fit(["wheat harvest farm", "navy ships fleet"] * 20)
         >>> model.transform(["the wheat harvest", None]).sum(axis=1).round(3).tolist()
         [1.0, 0.0]
         """
-        model, texts = self._model, self._new_texts(X, dates)
+        container = self._sklearn_output_config.get("transform")
+        return _sklearn.contain(self._shares(X, dates, vocabulary), self.get_feature_names_out(), X, container)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Has `transform` give a "pandas" or a "polars" frame, or by "default" an array."""
+        if transform is not None:
+            _sklearn.check_container(transform)
+            self._sklearn_output_config = {"transform": transform}
+        return self
+
+    def _shares(self, X: Any, dates: Any, vocabulary: _counts.Vocabulary | None = None) -> NDArray[np.float32]:
+        model, texts = self._model, self._new_texts(X, dates, vocabulary=vocabulary)
         with progress(self.verbose) as shown:
             return floats(model.transform(texts, self._run(shown, texts)), self.n_topics_)
 
-    def fit_transform(self, X: Any, y: Any = None, *, dates: Any = None, **more: Any) -> NDArray[np.float32]:
+    def fit_transform(self, X: Any, y: Any = None, *, dates: Any = None, **more: Any) -> Any:
         """`fit`, then `transform` on the same texts."""
         X, dates = (list(given) if hasattr(given, "__next__") else given for given in (X, dates))
         return self.fit(X, y, dates=dates, **more).transform(X, dates=dates)
@@ -101,7 +120,7 @@ class TopicModel(Results):
         """Names for the columns of `transform`."""
         import numpy as np
 
-        return np.array([f"topic{topic}" for topic in range(len(self._model.topic_shares()))], dtype=object)
+        return np.array([f"topic{topic}" for topic in range(self._model.topic_count())], dtype=object)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "model_" in vars(self)
@@ -140,7 +159,7 @@ class LDA(TopicModel):
 class NaiveBayes(TopicModel):
     """One topic a document: at most `n_topics` clusters or, given some labels, their classes.
 
-    A label that is None, NaN or empty is unknown.
+    A label that is None, NaN or empty is unknown, and so is -1 beside two or more others.
 
     >>> texts = ["wheat harvest", "navy ships", "wheat prices", "ships fleet"]
     >>> model = NaiveBayes().fit(texts, ["farm", "war", None, None])
@@ -149,21 +168,15 @@ class NaiveBayes(TopicModel):
     """
 
     _kind = "naive-bayes"
-    #: Each label as the user gave it, by its spelling.
-    _labels: Mapping[str, Any] = {}
-
-    def fit(self, X: Any, y: Any = None, **more: Any) -> Self:
-        """Fits the texts `X` with the labels `y`, of which any number may be unknown."""
-        labels = None if y is None else _columns.values(y)
-        super().fit(X, labels, **more)
-        self._labels = {_columns.cell(label).strip(): label for label in labels or ()}
-        return self
 
     def _classes(self) -> list[tuple[Any, int]]:
         """Each class with its topic, sorted. Without labels the classes are the topics."""
         if not (names := self._model.strings("classes")):
             return [(topic, topic) for topic in range(self.n_topics_)]
-        return sorted((self._labels.get(name, name), topic) for topic, name in enumerate(names) if name)
+        topics = [topic for topic, name in enumerate(names) if name]
+        names = [names[topic] for topic in topics]
+        values = names if self._model.has_text_labels() else _labels.typed(names)
+        return sorted(zip(map(self._labels.get, names, values), topics, strict=True))
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -177,7 +190,7 @@ class NaiveBayes(TopicModel):
         import numpy as np
 
         topics = [topic for _, topic in self._classes()]
-        chances = self.transform(X, dates=dates)[:, topics].astype(np.float64)
+        chances = self._shares(X, dates)[:, topics].astype(np.float64)
         chances[chances.sum(axis=1) == 0] = np.array(self._model.topic_shares())[topics] + 1e-12
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
@@ -200,12 +213,19 @@ def estimator_of(kind: str) -> type[TopicModel]:
     raise SettingError(f"the model {kind!r} is not chronosage, sage, lda or naive-bayes")
 
 
-def load(path: Path) -> TopicModel:
-    """Opens a model file, as the estimator that would fit it again."""
+def load(path: Path, *, vocabulary: _counts.Vocabulary | None = None) -> TopicModel:
+    """Opens a model file, as the estimator that would fit it again.
+
+    `vocabulary` names the columns of the count matrices that it will be given, if the file does not.
+    """
     model = _core.Model.load(path)
     settings = json.loads(model.info())["settings"]
     parameters = {own: settings[name] for own, name in SETTINGS.items()} | {
         name: settings[name] for name in (*PREPARATION, *INPUT)
     }
     parameters |= {"text": settings["text"] or None, "stop_words": model.strings("stop_words")}
-    return estimator_of(settings["model"])(**parameters)._adopt(model)
+    parameters |= {name: settings[name] or None for name in ("period_order", "extra_stop_words")}
+    estimator = estimator_of(settings["model"])(**parameters)
+    estimator._matrix_words = model.strings("matrix_words") if vocabulary is None else _counts.words_of(vocabulary)
+    estimator.summary_ = model.summary()[0]
+    return estimator._adopt(model)

@@ -1,4 +1,4 @@
-"""The estimators' parameters, and how they and the texts reach the core."""
+"""The estimators' parameters, and how they reach the core."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from . import _columns, _core
-from .errors import InputError, SettingError
+from . import _columns, _core, _sklearn
+from .errors import SettingError
 
 if TYPE_CHECKING:
     from ._display import Progress
@@ -22,6 +22,7 @@ SETTINGS = {"n_topics": "topics", "random_state": "seed"} | {
 }
 PREPARATION = (
     "period",
+    "period_order",
     "since",
     "until",
     "language",
@@ -30,6 +31,7 @@ PREPARATION = (
     "split",
     "passage_words",
     "tokenized",
+    "extra_stop_words",
     "min_docs",
     "max_words",
 )
@@ -65,24 +67,26 @@ class Parameters:
     Attributes:
         n_topics: The number of topics; by default 20, or fewer in a small corpus.
         period: "auto", "day", "week", "month", "quarter", "year", "decade", a span such as "5y", or "label".
+        period_order: The labels from first to last, where neither they nor an ordered Categorical show it.
         since, until: Keep rows in this range of dates.
-        language: Of the stop list and stemmer; by default it is identified.
+        language: Of the stop list and stemmer, or a list of several; by default it is identified.
         stem, phrases, split: Stem words, join collocations, cut long texts into passages of `passage_words`.
         tokenized: Split at white space and change nothing. Lists of tokens and count matrices imply it.
         stop_words: A list of words, a file, or "none".
+        extra_stop_words: More words to leave out, as a list or a file.
         min_docs, max_words: Limits on the vocabulary.
         paper: Use the published prior, settings and rankings.
         sweeps, iterations: Run exactly this many.
         alpha, beta: Fix a Dirichlet prior.
         sampler: For Naive Bayes, "collapsed" or "uncollapsed".
         no_documents: Keep no results by row.
-        text, date, id, group, label: Columns of a file or data frame; the first three are found by name.
+        text, date, id, group, label: Columns of a file or data frame; the first three are found unasked.
         date_format, skip_bad_dates, encoding, delimiter, no_quotes, lines, sheet, metadata: How to read files.
-        random_state: The seed. It has a fixed default.
+        random_state: The seed, or a NumPy generator to draw one from. It has a fixed default.
         n_jobs: Threads; by default all cores. They never change the result.
         max_memory: Refuse a fit that would need more gigabytes than this.
         checkpoint: A file to save the fit's state in, and to resume from.
-        verbose: Show progress; by default on a terminal and in a notebook.
+        verbose: Show progress and the summary; by default on a terminal and in a notebook.
     """
 
     _kind: ClassVar[str] = ""
@@ -90,15 +94,17 @@ class Parameters:
     n_topics: int | None = None
     _: KW_ONLY
     period: str = "auto"
+    period_order: Sequence[Any] | None = None
     since: Any = None
     until: Any = None
-    language: str | None = None
+    language: str | Sequence[str] | None = None
     stem: bool = False
     phrases: bool = False
     split: bool = False
     passage_words: int | None = None
     tokenized: bool = False
     stop_words: Path | Iterable[str] | None = None
+    extra_stop_words: Path | Iterable[str] | None = None
     min_docs: int | None = None
     max_words: int | None = None
     paper: bool = False
@@ -121,7 +127,7 @@ class Parameters:
     lines: bool = False
     sheet: str | None = None
     metadata: Path | None = None
-    random_state: int | None = None
+    random_state: Any = None
     n_jobs: int | None = None
     max_memory: float | None = None
     checkpoint: Path | None = None
@@ -147,11 +153,23 @@ class Parameters:
         return f"{type(self).__name__}({', '.join(given)})"
 
     def _settings(self) -> str:
-        return encode({"model": self._kind} | {name: getattr(self, own) for own, name in SETTINGS.items()})
+        chosen = {name: getattr(self, own) for own, name in SETTINGS.items()}
+        return encode(chosen | {"model": self._kind, "seed": _sklearn.seed(self.random_state)})
 
-    def _preparation(self, has_tokens: bool = False) -> tuple[str, Path | list[str] | None]:
+    def _preparation(
+        self, has_tokens: bool = False, period_order: Sequence[str] = ()
+    ) -> tuple[str, Path | list[str] | None]:
         chosen = {name: getattr(self, name) for name in PREPARATION} | {"tokenized": self.tokenized or has_tokens}
         chosen |= {name: _columns.cell(chosen[name]) or None for name in ("since", "until")}
+        order = period_order if self.period_order is None else self.period_order
+        chosen["period_order"] = order.split(",") if isinstance(order, str) else list(map(_columns.cell, order))
+        if not isinstance(self.language, str | None):
+            chosen["language"] = ",".join(self.language)
+        extra = self.extra_stop_words
+        if extra is not None:
+            chosen["extra_stop_words"] = (
+                _core.stop_words(extra) if isinstance(extra, str | os.PathLike) else list(extra)
+            )
         stops = self.stop_words
         return encode(chosen), stops if stops is None or isinstance(stops, str | os.PathLike) else list(stops)
 
@@ -172,52 +190,3 @@ class Parameters:
             self.checkpoint if is_fit else None,
             progress,
         )
-
-    def _texts(
-        self, source: Any, others: Sequence[Any] = (), *, is_fit: bool = False, words: Sequence[str] = ()
-    ) -> tuple[_core.Texts, bool]:
-        """The texts, and whether they came as tokens. `others` are their dates, ids, groups and labels.
-
-        Texts that are not being fitted need not have every column that the parameters name.
-        """
-        chosen, others = self._input(), [*others, None, None, None, None][:4]
-        paths = [source] if isinstance(source, str | os.PathLike) else source
-        if (
-            isinstance(paths, list | tuple)
-            and paths
-            and (paths is not source or all(isinstance(path, os.PathLike) for path in paths))
-        ):
-            if any(column is not None for column in others):
-                raise InputError(
-                    "a file has its own columns; name them with date=, id=, group= or label= (one text goes in a list)"
-                )
-            # The core falls back on the fitted columns by itself.
-            own = chosen if is_fit else {name: chosen[name] for name in ("skip_bad_dates", "encoding", "no_quotes")}
-            return _core.Texts(encode(own), paths, self.metadata, []), False
-        if _columns.is_sparse(source):
-            source, has_tokens = _columns.counts_as_texts(source, words), True
-        else:
-            source, others = self._from_table(source, others, is_fit)
-            source, has_tokens = _columns.convert(source)
-        columns = [source, *(None if column is None else _columns.convert(column)[0] for column in others)]
-        return _core.Texts(
-            encode(chosen if is_fit else {"skip_bad_dates": self.skip_bad_dates}), [], None, columns
-        ), has_tokens
-
-    def _from_table(self, table: Any, others: list[Any], is_fit: bool) -> tuple[Any, list[Any]]:
-        if (names := _columns.header(table)) is None:
-            return table, others
-        chosen = self._input()
-        if not is_fit:
-            chosen |= {role: None for role in ("date", "id", "group", "label") if chosen[role] not in names}
-        texts, positions = _core.find_columns(
-            names, encode(chosen), is_fit and self._kind == "chronosage" and others[0] is None
-        )
-        found = (
-            given if given is not None or at is None else _columns.column_at(table, at)
-            for given, at in zip(others, positions, strict=True)
-        )
-        if len(texts) == 1:
-            return _columns.column_at(table, texts[0]), list(found)
-        parts = (map(_columns.cell, _columns.values(_columns.column_at(table, at))) for at in texts)
-        return ["\n".join(row) for row in zip(*parts, strict=True)], list(found)

@@ -7,10 +7,10 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from . import _columns, _core
+from . import _columns, _core, _counts, _reading, _sklearn
 from ._display import Figure, Report, frame, progress
 from ._parameters import Parameters, Path
-from .errors import InputError, NotFittedError, SettingError, UnavailableError
+from .errors import InputError, SettingError, UnavailableError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -35,20 +35,22 @@ class Results(Parameters):
 
     #: A count matrix's words, in the order of its columns.
     _matrix_words: Sequence[str] = ()
+    #: What the fit read and what became of it, as the command prints it.
+    summary_: list[str]
 
     @property
     def _model(self) -> _core.Model:
         if "model_" not in vars(self):
-            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
+            raise _sklearn.not_fitted(f"this {type(self).__name__} is not fitted yet; call fit first")
         return self.model_
 
     def _adopt(self, model: _core.Model) -> Self:
         self.model_, self.n_topics_ = model, len(model.topic_shares())
         return self
 
-    def _new_texts(self, texts: Any, *others: Any) -> _core.Texts:
-        words = self._matrix_words or (self._model.strings("words") if _columns.is_sparse(texts) else ())
-        return self._texts(texts, others, words=words)[0]
+    def _new_texts(self, texts: Any, *others: Any, vocabulary: _counts.Vocabulary | None = None) -> _core.Texts:
+        words = self._matrix_words if vocabulary is None else _counts.words_of(vocabulary)
+        return _reading.read(self, texts, others, words=words, model=self._model).texts
 
     def topics(self, topic: int | None = None, top: int | None = None, rank: str | None = None) -> pd.DataFrame:
         """What is each topic about? `rank` is "relevance", "probability", "frex", "lift" or "paper"."""
@@ -80,10 +82,17 @@ class Results(Parameters):
         return frame(self._model.table("documents", selected(topic, top), ()))
 
     def infer(
-        self, texts: Any, *, dates: Any = None, ids: Any = None, topic: int | None = None, top: int | None = None
+        self,
+        texts: Any,
+        *,
+        dates: Any = None,
+        ids: Any = None,
+        topic: int | None = None,
+        top: int | None = None,
+        vocabulary: _counts.Vocabulary | None = None,
     ) -> pd.DataFrame:
         """The same table for new texts."""
-        given = self._new_texts(texts, dates, ids)
+        given = self._new_texts(texts, dates, ids, vocabulary=vocabulary)
         with progress(self.verbose) as shown:
             return frame(self._model.infer(given, selected(topic, top), self._run(shown, given)))
 

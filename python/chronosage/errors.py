@@ -21,5 +21,9 @@ class ModelFileError(ChronosageError, ValueError):
     """A model file that is damaged, too new, or not a model at all."""
 
 
+class ReadingWarning(UserWarning):
+    """A column was picked by its content, or some rows or words were set aside. The message is the summary."""
+
+
 class NotFittedError(ChronosageError, ValueError, AttributeError):
     """A result was asked of an estimator before `fit`."""

@@ -1,6 +1,7 @@
 //! The extension module. It converts between Python's values and the crate's, and decides nothing.
 
 mod cluster;
+mod columns;
 mod model;
 mod run;
 mod table;
@@ -9,7 +10,8 @@ mod texts;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use chronosage::{Columns, Contest, Corpus, FileKind, ModelKind, Preparation, Settings, StopWords};
+use chronosage::tables::printable;
+use chronosage::{Contest, Corpus, FileKind, ModelKind, Preparation, Settings, StopWords};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -38,21 +40,36 @@ impl Preparing {
     }
 }
 
-/// Returns the model, and what the user should be told.
+/// The summary's lines, made safe for a terminal, and whether they hold anything that a user would not assume.
+type Told = (Vec<String>, bool);
+
+fn told(summary: Vec<String>, is_notable: bool) -> Told {
+    (summary.iter().map(|line| printable(line).into_owned()).collect(), is_notable)
+}
+
+/// Returns the model, the summary and the cautions.
 #[pyfunction]
 fn fit(
     py: Python,
     texts: &Texts,
     preparation: Preparing,
     settings: &str,
+    caller: &str,
     run: Run,
-) -> PyResult<(Model, Vec<String>)> {
+) -> PyResult<(Model, Told, Vec<String>)> {
     let settings: Settings = parse(settings)?;
     settings.check().and(settings.check_labels(texts.input.label.is_some())).map_err(raise)?;
     let preparation = preparation.read(settings.model == ModelKind::Chronosage)?;
+    let caller = parse(caller)?;
     run.watch(py, |runtime| {
         let corpus = texts.with(|texts| Corpus::new(texts, &preparation, runtime))?;
-        Ok((Model::new(chronosage::Model::fit(&corpus, &settings, runtime)?), corpus.cautions(&settings)))
+        let mut model = chronosage::Model::fit(&corpus, &settings, runtime)?;
+        *model.caller_mut() = caller;
+        Ok((
+            Model::new(model),
+            told(corpus.summary(), corpus.is_summary_notable()),
+            corpus.cautions(&settings),
+        ))
     })
 }
 
@@ -67,7 +84,7 @@ fn compare<'py>(
     preparation: Preparing,
     contest: (Vec<String>, Vec<usize>, usize, String, String),
     run: Run,
-) -> PyResult<Compared<'py>> {
+) -> PyResult<(Compared<'py>, Told)> {
     let (models, topics, runs, ranking, settings) = contest;
     let models = models.iter().map(|name| name.parse()).collect::<Result<_, _>>().map_err(raise)?;
     let (contest, preparation) = (
@@ -75,29 +92,28 @@ fn compare<'py>(
         preparation.read(false)?,
     );
     contest.check().map_err(raise)?;
-    let found = run.watch(py, |runtime| {
+    let (found, read) = run.watch(py, |runtime| {
         let corpus = texts.with(|texts| Corpus::new(texts, &preparation, runtime))?;
-        Texts::with_any(reference, |reference| corpus.compare(&contest, reference, runtime, &|_| ()))
+        let found =
+            Texts::with_any(reference, |reference| corpus.compare(&contest, reference, runtime, &|_| ()))?;
+        Ok((found, told(corpus.summary(), corpus.is_summary_notable())))
     })?;
     Ok((
-        table::columns(py, None, found.rows.clone())?,
-        found.recommended_topics,
-        found.time_helps,
-        found.summary.clone(),
-        found.plot(),
+        (
+            table::columns(py, None, found.rows.clone())?,
+            found.recommended_topics,
+            found.time_helps,
+            found.summary.clone(),
+            found.plot(),
+        ),
+        read,
     ))
 }
 
-/// The positions of the text columns, and of the date, id, group and label.
+/// The words of a file, or those between commas.
 #[pyfunction]
-fn find_columns(
-    header: Vec<String>,
-    input: &str,
-    require_dates: bool,
-) -> PyResult<(Vec<usize>, Vec<Option<usize>>)> {
-    let Columns { text, date, id, group, label, .. } =
-        Columns::find(header, &parse(input)?, require_dates).map_err(raise)?;
-    Ok((text, vec![date, id, group, label]))
+fn stop_words(given: PathBuf) -> PyResult<Vec<String>> {
+    StopWords::typed_or_read(&given, None).map_err(raise)
 }
 
 /// Refuses a path that a file of this kind may not take.
@@ -127,7 +143,14 @@ mod _core {
     const __version__: &str = env!("CARGO_PKG_VERSION");
 
     #[pymodule_export]
+    const SAMPLE_ROWS: usize = chronosage::Sample::ROWS;
+    #[pymodule_export]
+    const SAMPLE_COLUMNS: usize = chronosage::Sample::COLUMNS;
+
+    #[pymodule_export]
     use super::cluster::{Driver, Task, add_sums, check_for_cluster, settle_dates, survey_dates};
     #[pymodule_export]
-    use super::{Model, Texts, check_output, command, compare, find_columns, fit, save_text};
+    use super::columns::{Columns, find_columns};
+    #[pymodule_export]
+    use super::{Model, Texts, check_output, command, compare, fit, save_text, stop_words};
 }

@@ -7,6 +7,7 @@ use chronosage::{Evaluation, Report, Selection};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyDict};
 
+use crate::columns::{Columns, Sample};
 use crate::run::{Run, parse, raise};
 use crate::table::columns;
 use crate::texts::Texts;
@@ -71,12 +72,29 @@ impl Model {
         self.0.info().to_string()
     }
 
-    /// Words, periods, classes or stop words.
+    fn summary(&self) -> crate::Told {
+        crate::told(self.0.summary(), self.0.is_summary_notable())
+    }
+
+    fn has_text_labels(&self) -> bool {
+        self.0.caller().has_text_labels
+    }
+
+    fn find_columns(&self, sample: Sample, input: &str, has_dates: bool) -> PyResult<Columns> {
+        self.0.columns_in(&sample.into(), &parse(input)?, has_dates).map(Columns::from).map_err(raise)
+    }
+
+    fn topic_count(&self) -> usize {
+        self.0.topic_count()
+    }
+
+    /// Words, periods, classes, the words of a matrix's columns, or stop words.
     fn strings(&self, kind: &str) -> Vec<&str> {
         let listed = match kind {
             "words" => return self.0.vocabulary().collect(),
             "periods" => self.0.period_labels(),
             "classes" => self.0.classes(),
+            "matrix_words" => &self.0.caller().matrix_words,
             _ => self.0.stop_words(),
         };
         listed.iter().map(String::as_str).collect()

@@ -77,6 +77,11 @@ impl Error {
         self
     }
 
+    /// Names the file of an error in the input. One in writing the results is not that file's.
+    pub(crate) fn in_input(self, path: &Path) -> Self {
+        if matches!(self, Self::Input { .. }) { self.in_file(path) } else { self }
+    }
+
     /// Names the file of an error that has none yet.
     pub(crate) fn in_file(self, path: &Path) -> Self {
         match self {
@@ -99,6 +104,13 @@ fn place(file: Option<&Path>, row: Option<usize>) -> String {
         (None, Some(row)) => format!("row {row}: "),
         (None, None) => String::new(),
     }
+}
+
+/// The first few of a user's values, as a message shows them.
+pub(crate) fn quoted_list(values: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 40;
+    let shown: Vec<String> = values.iter().take(SHOWN).map(|value| quoted(value.as_ref())).collect();
+    shown.join(", ") + if values.len() > SHOWN { ", …" } else { "" }
 }
 
 /// A user's value as a message shows it: quoted, escaped and cut short.

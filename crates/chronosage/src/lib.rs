@@ -57,9 +57,9 @@ pub use evaluate::{
     TopicQualityRow,
 };
 pub use math::Instructions;
-pub use model::Model;
+pub use model::{Caller, Model};
 pub use output::FileKind;
-pub use read::{Columns, Input, Record, Texts};
+pub use read::{Columns, Input, Picked, Record, Sample, Texts};
 pub use report::{Figure, Report};
 pub use runtime::{Progress, Runtime, Stage};
 pub use settings::{ModelKind, Sampler, Settings};

@@ -67,6 +67,13 @@ impl FileKind {
         }
     }
 
+    pub(crate) fn at(path: &Path) -> Result<Option<Self>> {
+        let mut start = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(START_BYTES).read_to_end(&mut start));
+        read.map_err(Error::io(path))?;
+        Ok(Self::of(&start))
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Model => "model",
@@ -92,7 +99,7 @@ impl FileKind {
             Ok(found) if found.permissions().readonly() => {
                 return refuse("is read-only; write to another file");
             }
-            Ok(found) if found.len() > 0 && kind_at(path)? != Some(self) => {
+            Ok(found) if found.len() > 0 && Self::at(path)? != Some(self) => {
                 return refuse(&format!(
                     "exists and is not a chronosage {}, so it is not replaced; write to another file, or remove it first",
                     self.name()
@@ -149,13 +156,6 @@ impl FileKind {
         temporary.as_file().sync_data().map_err(Error::io(path))?;
         temporary.persist(target).map(drop).map_err(|failure| Error::io(path)(failure.error))
     }
-}
-
-fn kind_at(path: &Path) -> Result<Option<FileKind>> {
-    let mut start = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(START_BYTES).read_to_end(&mut start));
-    read.map_err(Error::io(path))?;
-    Ok(FileKind::of(&start))
 }
 
 fn is_table(start: &str) -> bool {

@@ -13,13 +13,13 @@ from pyspark import Broadcast
 from pyspark.sql import Column, DataFrame, Row
 from pyspark.sql import functions as sql
 
-from .. import _core
+from .. import _core, _reading
 from .._display import progress
 from .._estimators import TopicModel, estimator_of
 from .._parameters import encode
-from ..errors import InputError, SettingError
+from ..errors import InputError, SettingError, UnavailableError
 from . import _rounds
-from ._reading import as_texts, choose_columns, map_rows, survey_dates
+from ._reading import Fields, as_texts, is_connect, map_rows, survey_dates
 
 #: The language and the phrases are learned from about this many tokens, in at most this many texts.
 PIPELINE_TOKENS = 2_000_000
@@ -53,14 +53,20 @@ def fit(
     estimator = estimator_of(model)(**parameters)
     if sample_tokens < 1 or (partitions is not None and partitions < 1):
         raise SettingError("sample_tokens and partitions must be at least 1")
-    text, date, group, has_tokens = choose_columns(frame, estimator._input(), model == "chronosage")
-    reading, preparation, settings = (
-        encode(estimator._input()),
-        estimator._preparation(has_tokens),
-        estimator._settings(),
-    )
+    if is_connect(frame):
+        raise UnavailableError(
+            "a fit broadcasts its model, which Spark Connect cannot do; use a classic session, or fit a sample "
+            "locally and apply it with chronosage.spark.transform"
+        )
+    fields = Fields(frame)
+    found = _reading.find_columns(estimator, fields.sample(not (estimator.text and estimator.date)), False, None)
+    reading = encode(estimator._input() | _reading.picked(found))
+    preparation = estimator._preparation(any(map(fields.is_list, found.text)))
+    settings = estimator._settings()
     _core.check_for_cluster(preparation, settings)
-    rows = frame.select(text.alias("text"), date.alias("date"), sql.nullif(sql.trim(group), sql.lit("")).alias("group"))
+    date, _, group, _ = map(fields.column, found.others)
+    group = sql.nullif(sql.trim(group), sql.lit(""))
+    rows = frame.select(fields.text(found).alias("text"), date.alias("date"), group.alias("group"))
     with ExitStack() as held, progress(estimator.verbose) as shown:
         run, dates = estimator._run(shown), survey_dates(rows, reading, preparation[0])
         if not dates:
@@ -88,6 +94,7 @@ def fit(
         driver.start([tuple(slot) for slot in slots], groups, _sample(encoded, slots, sample_tokens), run)
         while (fitted := driver.take(_rounds.run(passages, held_slots, driver.task), run)) is None:
             encoded.unpersist()
+    estimator.summary_ = _reading.tell(*fitted.summary(), found, estimator.verbose)
     return estimator._adopt(fitted)
 
 

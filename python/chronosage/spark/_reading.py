@@ -8,38 +8,74 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as sql
+from pyspark.sql.types import ArrayType, AtomicType, BinaryType, DataType, StringType, StructType
 
-from .. import _columns, _core
-from .._parameters import encode
+from .. import _columns, _core, _frames
 from ..errors import InputError
 
 #: Far more than there are days in recorded history's usual spans; a column with more does not hold dates.
 MOST_DATES = 400_000
 
 
-def choose_columns(
-    frame: DataFrame, chosen: dict[str, Any], require_dates: bool
-) -> tuple[Column, Column, Column, bool]:
-    """The text, date and group as strings, and whether the text came as lists of tokens."""
-    texts, (date, _, group, _) = _core.find_columns(frame.columns, encode(chosen), require_dates)
+class Fields:
+    """A frame's columns, and by dotted paths the fields of its structs."""
 
-    def is_list(position: int) -> bool:
-        return frame.dtypes[position][1].startswith("array")
+    def __init__(self, frame: DataFrame) -> None:
+        self.frame = frame
+        self.fields = list(_fields(frame.schema, ()))
 
-    def column(position: int | None) -> Column:
+    def sample(self, is_needed: bool) -> _core._Sample:
+        """The header and, if it is needed to choose the columns, the first rows."""
+        names = [".".join(path) for path, _ in self.fields]
+        judged = [at for at, (_, kind) in enumerate(self.fields[: _core.SAMPLE_COLUMNS]) if _can_be_text(kind)]
+        if not is_needed or not judged:
+            return names, [], False
+        rows = self.frame.select(*map(self.column, judged)).limit(_core.SAMPLE_ROWS).collect()
+        cells = {at: [_frames.sample_cell(row[place]) for row in rows] for place, at in enumerate(judged)}
+        return names, [cells.get(at, []) for at in range(len(names))], len(rows) < _core.SAMPLE_ROWS
+
+    def is_list(self, position: int) -> bool:
+        return isinstance(self.fields[position][1], ArrayType)
+
+    def column(self, position: int | None) -> Column:
+        """As strings."""
         if position is None:
             return sql.lit(None).cast("string")
-        found = sql.col("`" + frame.columns[position].replace("`", "``") + "`")
-        if is_list(position):
+        found = sql.col(".".join("`" + name.replace("`", "``") + "`" for name in self.fields[position][0]))
+        if self.is_list(position):
             return sql.array_join(sql.transform(found, lambda token: sql.regexp_replace(token, r"\s+", "_")), " ")
         return found.cast("string")
 
-    text = column(texts[0]) if len(texts) == 1 else sql.concat_ws("\n", *map(column, texts))
-    return text, column(date), column(group), any(map(is_list, texts))
+    def text(self, found: _core.Columns) -> Column:
+        if found.shorter:
+            versions = map(self.column, found.text + found.shorter)
+            return sql.coalesce(*(sql.when(sql.trim(text) != "", text) for text in versions))
+        return (
+            self.column(found.text[0]) if len(found.text) == 1 else sql.concat_ws("\n", *map(self.column, found.text))
+        )
+
+
+def _fields(struct: StructType, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], DataType]]:
+    for field in struct.fields:
+        if isinstance(field.dataType, StructType):
+            yield from _fields(field.dataType, (*path, field.name))
+        else:
+            yield (*path, field.name), field.dataType
+
+
+def _can_be_text(kind: DataType) -> bool:
+    if isinstance(kind, ArrayType):
+        return isinstance(kind.elementType, StringType)
+    return isinstance(kind, AtomicType) and not isinstance(kind, BinaryType)
+
+
+def is_connect(frame: DataFrame) -> bool:
+    """Whether the frame is one of Spark Connect, which has no broadcasts."""
+    return type(frame).__module__.startswith("pyspark.sql.connect")
 
 
 def as_texts(texts: Any, dates: Any, reading: str = "{}") -> _core.Texts:
-    return _core.Texts(reading, [], None, [_columns.convert(column)[0] for column in (texts, dates)])
+    return _core.Texts(reading, [], None, [_columns.convert(column) for column in (texts, dates)])
 
 
 def map_rows(frame: DataFrame, work: Callable[[pa.RecordBatch], Iterable[tuple[Any, ...]]], **kinds: str) -> DataFrame:

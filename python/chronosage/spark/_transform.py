@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from .. import _core
 from .._estimators import TopicModel
 from .._parameters import encode
 from ..errors import InputError
-from ._reading import as_texts, choose_columns, survey_dates
+from ._reading import Fields, as_texts, is_connect, survey_dates
 
 
 def transform(
@@ -33,33 +33,35 @@ def transform(
     """
     if output.lower() in map(str.lower, frame.columns):
         raise InputError(f"the frame already has a column {output!r}; choose another with output=")
-    fitted, topics = model._input(), len(model._model.topic_shares())
-    texts = (
-        [text]
-        if isinstance(text, str)
-        else text or (fitted["text"] if set(fitted["text"] or ()) <= set(frame.columns) else None)
-    )
-    words, dates, _, _ = choose_columns(
-        frame, {"text": texts, "date": date or (fitted["date"] if fitted["date"] in frame.columns else None)}, False
-    )
+    fields, topics = Fields(frame), model._model.topic_count()
+    named = encode({"text": [text] if isinstance(text, str) else text, "date": date})
+    columns = model._model.find_columns(fields.sample(not (text and date)), named, False)
+    words, dates = fields.text(columns), fields.column(columns.others[0])
     chosen = {"date_format": date_format, "skip_bad_dates": model.skip_bad_dates}
     if model.periods_:
         preparation = json.dumps({"period": model.info()["settings"]["period"]})
         like = encode(chosen | {"date_format": date_format or model.date_format})
         found = survey_dates(frame.select(sql.lit("").alias("text"), dates.alias("date")), like, preparation)
         chosen["date_format"] = _core.settle_dates([row[0] for row in found], like, preparation)
-    reading, shared = encode(chosen), frame.sparkSession.sparkContext.broadcast(model._model.to_bytes())
+    reading, model_bytes = encode(chosen), _share(frame, model._model.to_bytes())
 
     def each_batch(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        core = _core.Model(shared.value)
+        core = _core.Model(model_bytes())
         for batch in batches:
             *kept, given, dated = batch.columns
             shares = np.frombuffer(core.transform(as_texts(given, dated, reading), (1, None, None, None)), np.float32)
             column = pa.ListArray.from_arrays(np.arange(0, len(shares) + 1, topics, dtype=np.int32), shares)
-            yield pa.record_batch([*kept, column], names=[*batch.schema.names[:-2], output])
+            yield pa.record_batch([*kept, column], names=[*batch.schema.names[:-2], "shares"])
 
-    schema = StructType([*frame.schema.fields, StructField(output, ArrayType(FloatType()))])
-    # Spark frees the broadcast when no plan refers to it any more.
-    return frame.select("*", words.alias("_chronosage_text"), dates.alias("_chronosage_date")).mapInArrow(
-        each_batch, schema
-    )
+    # Spark would take a dot in a column's name for a path.
+    plain = frame.select("*", words, dates).toDF(*(f"column{at}" for at in range(len(frame.columns) + 2)))
+    schema = StructType([*plain.schema.fields[:-2], StructField("shares", ArrayType(FloatType()))])
+    return plain.mapInArrow(each_batch, schema).toDF(*frame.columns, output)
+
+
+def _share(frame: DataFrame, value: bytes) -> Callable[[], bytes]:
+    """A way for executors to get a value. Spark frees a broadcast when no plan refers to it any more."""
+    if is_connect(frame):
+        return lambda: value
+    shared = frame.sparkSession.sparkContext.broadcast(value)
+    return lambda: shared.value

@@ -20,7 +20,7 @@ use crate::text::StopWords;
 /// The texts, and how they become a corpus.
 #[derive(clap::Args)]
 pub struct Reading {
-    /// Tables (CSV, TSV, JSON, Parquet, xlsx, ods), folders of text files, or - for standard input
+    /// Tables (CSV, TSV, JSON, Parquet, xlsx, ods), bibliographies (RIS, Web of Science, PubMed), folders, zip archives, or - for standard input
     #[arg(required = true, value_name = "INPUT", help_heading = None::<&str>)]
     inputs: Vec<PathBuf>,
 
@@ -33,6 +33,10 @@ pub struct Reading {
     /// A file of words to leave out, one a line, or "none" [default: the language's usual list]
     #[arg(long, value_name = "FILE|none", help_heading = "Words")]
     stop_words: Option<PathBuf>,
+
+    /// More words to leave out, between commas or in a file; may be repeated
+    #[arg(long, value_name = "WORDS|FILE", help_heading = "Words")]
+    extra_stop_words: Vec<PathBuf>,
 }
 
 impl Reading {
@@ -41,12 +45,15 @@ impl Reading {
     }
 
     pub fn sources(&self) -> Vec<PathBuf> {
-        self.texts().sources().into_iter().chain(self.stop_words.clone()).collect()
+        let lists = self.stop_words.iter().chain(&self.extra_stop_words).cloned();
+        self.texts().sources().into_iter().chain(lists).collect()
     }
 
     pub fn read(&self, require_dates: bool, machine: &Machine) -> Result<Corpus> {
         let list = self.stop_words.as_ref().map(|path| StopWords::read(path, self.input.encoding.as_deref()));
+        let extra = |given: &PathBuf| StopWords::typed_or_read(given, self.input.encoding.as_deref());
         let preparation = Preparation {
+            extra_stop_words: self.extra_stop_words.iter().map(extra).collect::<Result<Vec<_>>>()?.concat(),
             stop_words: list.transpose()?.unwrap_or_default(),
             require_dates,
             ..self.preparation.clone()

@@ -3,22 +3,19 @@
 use rayon::prelude::*;
 
 use super::chunk::{Chunk, sources};
-use super::date_form::DateForm;
-use super::dating::DateColumn;
+use super::dating::{DateColumn, Weight};
 use super::vocabulary::{self, Spellings};
-use super::{Census, Corpus, Preparation, phrases};
+use super::{Census, Corpus, Preparation, languages, phrases};
 use crate::conveyor::{self, PerThread};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, quoted};
+use crate::read::DateForm;
 use crate::read::date::is_missing;
-use crate::read::{Batch, Input, Needs, Origins, Texts};
+use crate::read::{Batch, Input, Origins, Picked, Texts};
 use crate::runtime::{Runtime, Stage};
 use crate::strings::{Interner, Strings};
-use crate::text::{Language, Lexer, Pipeline};
+use crate::text::{Lexer, SetAside};
 
 const MAX_TOKENS: usize = u32::MAX as usize;
-/// Words looked at to tell the language, in runs from all over the corpus.
-const SAMPLE_RUNS: usize = 200;
-const RUN_WORDS: usize = 25;
 
 /// A column in which equal cells mean the same, and an empty one nothing.
 #[derive(Default)]
@@ -53,12 +50,13 @@ struct Collected {
     groups: Categories,
     labels: Categories,
     origins: Origins,
+    set_aside: SetAside,
 }
 
 pub fn build(texts: Texts, preparation: &Preparation, runtime: &Runtime) -> Result<Corpus> {
     let input = texts.input();
     let form = DateForm::new(input.date_format.as_deref())?;
-    let lexers = PerThread::new(|| Lexer::new(Interner::default(), preparation.tokenized));
+    let lexers = PerThread::new(|| Lexer::new(Interner::default(), preparation.rules()));
     let lex = |batch: Batch| {
         lexers.with(|thread, lexer| {
             ((thread, Chunk::lex(lexer, &batch.texts)), lexer.resolver.strings.len(), batch)
@@ -66,7 +64,7 @@ pub fn build(texts: Texts, preparation: &Preparation, runtime: &Runtime) -> Resu
     };
     let mut rows = Collected::default();
     conveyor::run(
-        |send| texts.batches(Needs::new(preparation.dates(&input)), send),
+        |send| texts.batches(preparation.needs(&input), send),
         lex,
         |(chunk, spellings, batch)| {
             rows.add(chunk, batch);
@@ -74,7 +72,12 @@ pub fn build(texts: Texts, preparation: &Preparation, runtime: &Runtime) -> Resu
             runtime.step(Stage::Reading, rows.ids.len(), None).report()
         },
     )?;
-    let spellings: Vec<Strings> = lexers.into_values().map(|lexer| lexer.resolver.strings).collect();
+    let mut spellings = Vec::new();
+    for lexer in lexers.into_values() {
+        rows.set_aside.addresses += lexer.set_aside.addresses;
+        rows.set_aside.notices += lexer.set_aside.notices;
+        spellings.push(lexer.resolver.strings);
+    }
     rows.finish(&spellings, input, form, preparation, runtime)
 }
 
@@ -82,7 +85,7 @@ impl Collected {
     fn add(&mut self, chunk: (usize, Chunk), batch: Batch) {
         self.tokens += chunk.1.tokens();
         self.chunks.push(chunk);
-        batch.dates.iter().for_each(|date| self.dates.push(date));
+        batch.dates.iter().for_each(|date| self.dates.push(batch.table, date));
         batch.ids.iter().for_each(|id| self.ids.push(id));
         batch
             .groups
@@ -110,6 +113,21 @@ impl Collected {
         runtime.check_memory(bytes as u64, "reading these texts", "fit a sample of them, or use Spark")
     }
 
+    fn name_strays(&mut self, rows: &[usize]) {
+        const SHOWN: usize = 5;
+        if rows.is_empty() {
+            return;
+        }
+        let name =
+            |&row: &usize| format!("{} in {}", quoted(self.dates.of_row(row)), self.origins.place(row + 1));
+        let named: Vec<String> = rows.iter().take(SHOWN).map(name).collect();
+        let more = if rows.len() > SHOWN { "; …" } else { "" };
+        self.origins.notes.push(format!(
+            "Dates far from all the others count as undated, unless --since or --until takes them in: {}{more}",
+            named.join("; ")
+        ));
+    }
+
     fn finish(
         mut self,
         spellings: &[Strings],
@@ -125,24 +143,29 @@ impl Collected {
         let numbers: Vec<Vec<u32>> =
             spellings.iter().map(|own| own.iter().map(|word| all.intern(word)).collect()).collect();
         self.chunks.par_iter_mut().for_each(|(thread, chunk)| chunk.renumber(&numbers[*thread]));
-        let mut chunks: Vec<Chunk> = self.chunks.into_iter().map(|numbered| numbered.1).collect();
+        let mut chunks: Vec<Chunk> =
+            std::mem::take(&mut self.chunks).into_iter().map(|numbered| numbered.1).collect();
 
-        let lengths = chunks.iter().flat_map(Chunk::rows).map(<[u32]>::len);
+        let weights =
+            chunks.iter().flat_map(Chunk::rows).map(|row| Weight { rows: 1, tokens: row.len() as u64 });
         let dating = self
             .dates
-            .make_periods(asked, form, input.skip_bad_dates, lengths)
+            .make_periods(asked, form, input.skip_bad_dates, weights)
             .map_err(|error| self.origins.locate(error, 0))?;
+        self.name_strays(&dating.strays);
         if dating.kept.contains(&false) {
             let mut kept = dating.kept.iter().copied();
             chunks.iter_mut().for_each(|chunk| chunk.retain(&mut kept));
         }
-        let identified = || (!asked.tokenized || asked.stem).then(|| identify(&chunks, &all.strings));
+        let identified =
+            || (!asked.tokenized || asked.stem).then(|| languages::identify(&chunks, &all.strings));
         let mut preparation = Preparation {
             period: dating.periods.unit,
-            language: asked.language.or_else(identified),
+            language: asked.language.or_else(|| identified().flatten()),
+            require_dates: false,
             ..asked.clone()
         };
-        let mut pipeline = preparation.take_pipeline()?;
+        let mut pipeline = languages::pipeline(&preparation, &chunks, &all.strings)?;
         let sources = sources(chunks.iter_mut().flat_map(|chunk| chunk.cut(pipeline.passage_words)));
         vocabulary::set_limits(
             &mut preparation,
@@ -155,7 +178,7 @@ impl Collected {
             pipeline.phrases = phrases::learn(&mut chunks, &mut spellings, &pipeline, step)?;
         }
         step.report()?;
-        let vocabulary = vocabulary::build(chunks, &spellings, &pipeline, &preparation)?;
+        let vocabulary = vocabulary::build(chunks, &spellings, &preparation)?;
 
         let groups = self.groups.names.len();
         let rows = || sources.iter().map(|&row| row as usize);
@@ -169,10 +192,13 @@ impl Collected {
                 groups,
                 words: vocabulary.words.len(),
                 rows_out_of_range: dating.kept.iter().filter(|&&kept| !kept).count(),
+                addresses: self.set_aside.addresses,
+                notices: self.set_aside.notices,
+                stray_dates: dating.strays.len(),
                 unreadable_dates: dating.unreadable,
                 ..Census::default()
             },
-            input: Input { metadata: None, vocabulary: None, ..input },
+            input: as_kept(input, &self.origins),
             preparation,
             pipeline,
             periods: dating.periods,
@@ -188,7 +214,9 @@ impl Collected {
             },
             classes: self.labels.names,
             ids: if self.ids.bytes() == 0 { Strings::default() } else { self.ids },
+            has_picked_columns: self.origins.picked.iter().any(|picked| *picked != Picked::default()),
             columns: self.origins.columns,
+            notes: self.origins.notes,
             sources,
         };
         corpus.count_rows();
@@ -196,31 +224,13 @@ impl Collected {
     }
 }
 
-fn identify(chunks: &[Chunk], spellings: &Strings) -> Language {
-    let runs = || chunks.iter().flat_map(Chunk::rows).flat_map(|row| row.chunks(RUN_WORDS));
-    let sample = runs().step_by(runs().count().div_ceil(SAMPLE_RUNS).max(1)).flatten();
-    Language::identify(&sample.map(|&token| spellings.get(token as usize)).collect::<Vec<_>>())
-}
-
-impl Preparation {
-    /// Moves out what the model keeps as its pipeline, and resets what concerns only the reading.
-    fn take_pipeline(&mut self) -> Result<Pipeline> {
-        let language = self.language.unwrap_or_default();
-        if self.stem && language.stemmer().is_none() {
-            return Err(Error::Setting(format!(
-                "there is no stemmer for {language}; leave out --stem, or give --language"
-            )));
-        }
-        self.require_dates = false;
-        Ok(Pipeline {
-            tokenized: self.tokenized,
-            elisions: if self.tokenized { Vec::new() } else { language.elisions() },
-            stop_words: std::mem::take(&mut self.stop_words).keys(self.tokenized, language),
-            stemmer: self.stem.then_some(language),
-            passage_words: self.passage_words.or(self.split.then_some(super::PASSAGE_WORDS)),
-            phrases: Vec::new(),
-        })
+/// What a model keeps of the options: no paths, and the columns that content picked, so that new text has the same.
+fn as_kept(mut input: Input, origins: &Origins) -> Input {
+    if let [picked] = &origins.picked[..] {
+        input.text.extend(picked.text.clone());
+        input.date = input.date.or(picked.date.clone());
     }
+    Input { metadata: None, vocabulary: None, ..input }
 }
 
 impl Corpus {

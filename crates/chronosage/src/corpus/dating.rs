@@ -3,10 +3,10 @@
 use jiff::civil::Date;
 use rayon::prelude::*;
 
-use super::Preparation;
-use super::date_form::DateForm;
 use super::periods::{Period, Periods};
+use super::{Preparation, strays};
 use crate::error::{Error, Result, quoted};
+use crate::read::DateForm;
 use crate::read::date::{Days, Written, is_missing};
 use crate::strings::Interner;
 
@@ -52,8 +52,24 @@ impl Range {
 /// Each row's date as written. Nothing is parsed until the whole column is known.
 #[derive(Default)]
 pub struct DateColumn {
-    values: Interner,
+    /// Each table's distinct values, since 03/04 may mean one day in this file and another in the next.
+    tables: Vec<TableValues>,
     value_of_row: Vec<u32>,
+    bytes: usize,
+}
+
+struct TableValues {
+    table: usize,
+    /// Those of the tables before this one.
+    earlier: usize,
+    values: Interner,
+}
+
+/// How much a row stands for; in a survey, one stands for all the rows of a date.
+#[derive(Clone, Copy, Default)]
+pub struct Weight {
+    pub rows: u64,
+    pub tokens: u64,
 }
 
 /// The periods, and where each row belongs.
@@ -64,76 +80,117 @@ pub struct Dating {
     pub kept: Vec<bool>,
     /// Rows whose date could not be read, and was taken as missing.
     pub unreadable: usize,
+    /// The rows whose date is stray.
+    pub strays: Vec<usize>,
 }
 
 impl DateColumn {
-    pub fn push(&mut self, written: &str) {
+    /// The dates of one table.
+    pub fn of<'a>(dates: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut column = Self::default();
+        dates.into_iter().for_each(|date| column.push(0, date));
+        column
+    }
+
+    pub fn push(&mut self, table: usize, written: &str) {
+        if self.tables.last().is_none_or(|last| last.table != table) {
+            self.tables.push(TableValues { table, earlier: self.distinct(), values: Interner::default() });
+        }
+        let TableValues { earlier, values, .. } = self.tables.last_mut().expect("one was just added");
         let written = written.trim();
-        self.value_of_row.push(self.values.intern(if is_missing(written) { "" } else { written }));
+        let before = values.strings.bytes();
+        self.value_of_row
+            .push(*earlier as u32 + values.intern(if is_missing(written) { "" } else { written }));
+        self.bytes += values.strings.bytes() - before;
     }
 
     /// Of the distinct values.
     pub fn bytes(&self) -> usize {
-        self.values.strings.bytes()
+        self.bytes
     }
 
-    /// Makes the periods; `lengths` are the rows' tokens. Errors count rows from the first file's first.
+    pub fn of_row(&self, row: usize) -> &str {
+        self.written(self.value_of_row[row] as usize)
+    }
+
+    /// Makes the periods. Errors count rows from the first file's first.
     pub fn make_periods(
         &self,
         preparation: &Preparation,
-        mut form: DateForm,
+        form: DateForm,
         lenient: bool,
-        lengths: impl Iterator<Item = usize>,
+        weights: impl Iterator<Item = Weight>,
     ) -> Result<Dating> {
         let range = Range::new(preparation)?;
-        let labelled = preparation.period == Period::Label;
-        let parsed = !labelled || range.is_set();
-        let values = self.parse(parsed.then_some(&mut form));
-        let dates = self.read(&values, &form, lenient)?;
-        let is_unread =
-            |value: &&u32| dates[**value as usize].is_none() && values[**value as usize] != Written::Missing;
-        let unreadable = self.value_of_row.iter().filter(is_unread).count();
+        let is_parsed = preparation.period != Period::Label || range.is_set();
+        let values = self.parse(is_parsed.then_some(&form));
+        let mut dates = self.read(&values, &self.learn(&values, form), lenient)?;
+        let weights = self.by_value(weights);
+        let is_unread = |&value: &usize| dates[value].is_none() && values[value] != Written::Missing;
+        let unreadable = (0..dates.len()).filter(is_unread).map(|value| weights[value].rows as usize).sum();
+
+        let stray_days = find_strays(&dates, &weights, range);
+        let is_stray = |date: &mut Days| stray_days.binary_search(&date.first).is_ok();
+        let stray: Vec<bool> = dates.iter_mut().map(|date| date.take_if(is_stray).is_some()).collect();
         let kept: Vec<bool> = dates.iter().map(|&date| range.keeps(date)).collect();
         if !kept.contains(&true) && range.is_set() {
             return Err(Error::Corpus("no row has a date between --since and --until".into()));
         }
-        let mut tokens = vec![0; dates.len()];
-        self.value_of_row
-            .iter()
-            .zip(lengths)
-            .for_each(|(&value, length)| tokens[value as usize] += length as u64);
-        let in_use = || {
-            (0..dates.len()).filter(|&value| {
-                kept[value] && if parsed { dates[value].is_some() } else { !self.written(value).is_empty() }
-            })
-        };
-
-        let periods = if in_use().next().is_none() {
-            Periods::default()
-        } else if labelled {
-            Periods::from_labels(in_use().map(|value| self.written(value).to_owned()).collect())?
-        } else {
-            let weighted: Vec<_> =
-                in_use().filter_map(|value| Some((dates[value]?, tokens[value]))).collect();
-            let periods = Periods::from_dates(&weighted, preparation.period, range.since)?;
-            if let Some(value) = in_use().find(|&value| dates[value].is_some_and(|date| !periods.holds(date)))
-            {
-                let problem = format!("is coarser than --period {}; choose a longer period", periods.unit);
-                return Err(self.error(value, &problem));
-            }
-            periods
-        };
-        let slots = self.slots(&periods, &dates, |value| kept[value]);
+        let has_date =
+            |value: usize| if is_parsed { dates[value].is_some() } else { !self.written(value).is_empty() };
+        let in_use: Vec<usize> = (0..dates.len()).filter(|&value| kept[value] && has_date(value)).collect();
+        let periods = Periods { strays: stray_days, ..self.periods(&in_use, &dates, &weights, preparation)? };
+        let rows = || self.value_of_row.iter().map(|&value| value as usize);
         Ok(Dating {
+            slots: self.slots(&periods, &dates, |value| kept[value]),
             periods,
-            slots,
             unreadable,
-            kept: self.value_of_row.iter().map(|&value| kept[value as usize]).collect(),
+            kept: rows().map(|value| kept[value]).collect(),
+            strays: rows()
+                .enumerate()
+                .filter(|&(_, value)| stray[value] && kept[value])
+                .map(|entry| entry.0)
+                .collect(),
         })
     }
 
-    /// Each row's slot among a model's periods. A date outside them counts as the nearest; a row outside
-    /// `range` has none.
+    fn periods(
+        &self,
+        in_use: &[usize],
+        dates: &[Option<Days>],
+        weights: &[Weight],
+        preparation: &Preparation,
+    ) -> Result<Periods> {
+        if in_use.is_empty() {
+            return Ok(Periods::default());
+        }
+        if preparation.period == Period::Label {
+            return Periods::from_labels(
+                in_use.iter().map(|&value| self.written(value)),
+                &preparation.period_order,
+            );
+        }
+        let weighted: Vec<_> =
+            in_use.iter().filter_map(|&value| Some((dates[value]?, weights[value].tokens))).collect();
+        let periods = Periods::from_dates(&weighted, preparation.period, Range::new(preparation)?.since)?;
+        match in_use.iter().find(|&&value| dates[value].is_some_and(|date| !periods.holds(date))) {
+            Some(&value) => Err(self
+                .error(value, &format!("is coarser than --period {}; choose a longer period", periods.unit))),
+            None => Ok(periods),
+        }
+    }
+
+    fn by_value(&self, weights: impl Iterator<Item = Weight>) -> Vec<Weight> {
+        let mut sums = vec![Weight::default(); self.distinct()];
+        for (&value, weight) in self.value_of_row.iter().zip(weights) {
+            sums[value as usize].rows += weight.rows;
+            sums[value as usize].tokens += weight.tokens;
+        }
+        sums
+    }
+
+    /// Each row's slot among a model's periods. A date outside them counts as the nearest, unless it is stray;
+    /// a row outside `range` has none.
     pub fn place(
         &self,
         periods: &Periods,
@@ -142,15 +199,17 @@ impl DateColumn {
         range: Range,
         lenient: bool,
     ) -> Result<Vec<Option<u32>>> {
-        let dates = self.read(values, form, lenient)?;
+        let mut dates = self.read(values, std::slice::from_ref(form), lenient)?;
+        dates.iter_mut().for_each(|date| *date = date.filter(|&days| !periods.is_stray(days)));
         let slots = self.slots(periods, &dates, |_| true).into_iter().zip(&self.value_of_row);
         Ok(slots.map(|(slot, &value)| range.keeps(dates[value as usize]).then_some(slot)).collect())
     }
 
     fn slots(&self, periods: &Periods, dates: &[Option<Days>], kept: impl Fn(usize) -> bool) -> Vec<u32> {
+        let of_label = periods.label_finder();
         let period = |value: usize| match periods.unit {
             _ if !kept(value) || periods.is_empty() => None,
-            Period::Label => periods.of_label(self.written(value)),
+            Period::Label => of_label(self.written(value)),
             _ => dates[value].map(|date| periods.of_day(date.first)),
         };
         let of_value: Vec<u32> =
@@ -158,33 +217,66 @@ impl DateColumn {
         self.value_of_row.iter().map(|&value| of_value[value as usize]).collect()
     }
 
-    /// The distinct values, from which `form` learns. With no form they are not dates.
-    pub fn parse(&self, form: Option<&mut DateForm>) -> Vec<Written> {
-        let Some(form) = form else { return vec![Written::Missing; self.values.strings.len()] };
-        let parse = |value: usize| form.parse(self.written(value));
-        let values: Vec<Written> = (0..self.values.strings.len()).into_par_iter().map(parse).collect();
-        form.learn(&values);
-        values
+    /// The distinct values. With no form they are not dates.
+    pub fn parse(&self, form: Option<&DateForm>) -> Vec<Written> {
+        let parse = |value: usize| form.map_or(Written::Missing, |form| form.parse(self.written(value)));
+        (0..self.distinct()).into_par_iter().map(parse).collect()
+    }
+
+    /// Each table's form.
+    pub fn learn(&self, values: &[Written], mut shared: DateForm) -> Vec<DateForm> {
+        shared.learn_calendar(values);
+        let own = |table: &TableValues| {
+            let mut form = shared.clone();
+            form.learn_spelling(&values[table.earlier..][..table.values.strings.len()]);
+            form
+        };
+        let mut forms: Vec<DateForm> = self.tables.iter().map(own).collect();
+        DateForm::share(&mut forms);
+        forms
     }
 
     /// If `lenient`, a date that cannot be read is a missing one. An ambiguous column is never excused.
-    pub fn read(&self, values: &[Written], form: &DateForm, lenient: bool) -> Result<Vec<Option<Days>>> {
-        let read = |(index, &value): (usize, &Written)| match form.read(value) {
-            Err(problem) if form.is_open(&value) => Err(self.error(index, &problem)),
-            Err(problem) if !lenient => {
-                Err(self.error(index, &format!("{problem}; --skip-bad-dates keeps such rows, undated")))
+    pub fn read(&self, values: &[Written], forms: &[DateForm], lenient: bool) -> Result<Vec<Option<Days>>> {
+        let read = |(index, &value): (usize, &Written)| {
+            let form = &forms[self.table_of(index)];
+            match form.read(value) {
+                Err(problem) if form.is_open(&value) => Err(self.error(index, &problem)),
+                Err(problem) if !lenient => {
+                    Err(self.error(index, &format!("{problem}; --skip-bad-dates keeps such rows, undated")))
+                }
+                read => Ok(read.unwrap_or(None)),
             }
-            read => Ok(read.unwrap_or(None)),
         };
         values.iter().enumerate().map(read).collect()
     }
 
+    fn distinct(&self) -> usize {
+        self.tables.last().map_or(0, |last| last.earlier + last.values.strings.len())
+    }
+
+    fn table_of(&self, value: usize) -> usize {
+        self.tables.partition_point(|table| table.earlier <= value) - 1
+    }
+
     fn written(&self, value: usize) -> &str {
-        self.values.strings.get(value)
+        let table = &self.tables[self.table_of(value)];
+        table.values.strings.get(value - table.earlier)
     }
 
     fn error(&self, value: usize, problem: &str) -> Error {
         let row = self.value_of_row.iter().position(|&other| other as usize == value).unwrap_or(0);
         Error::input(format!("the date {} {problem}", quoted(self.written(value)))).at_row(row + 1)
     }
+}
+
+/// A user who sets a bound has said how far the dates go on that side.
+fn find_strays(dates: &[Option<Days>], weights: &[Weight], range: Range) -> Vec<Date> {
+    let in_range = dates.iter().zip(weights).filter(|entry| range.keeps(*entry.0));
+    let counted: Vec<(Days, u64)> =
+        in_range.filter_map(|(date, weight)| Some(((*date)?, weight.rows))).collect();
+    strays::find(
+        &counted,
+        |day, usual| if day < usual { range.since.is_some() } else { range.until.is_some() },
+    )
 }

@@ -1,11 +1,13 @@
 //! New text in a model's words and periods, a batch of rows at a time.
 
+use std::collections::VecDeque;
+
 use super::chunk::Chunk;
-use super::date_form::DateForm;
 use super::dating::{DateColumn, Range};
 use super::{Lexicon, Period, Periods, Preparation};
 use crate::conveyor::{self, PerThread};
 use crate::error::Result;
+use crate::read::DateForm;
 use crate::read::date::Written;
 use crate::read::{Batch, Dates, Needs, Texts};
 use crate::runtime::{Runtime, Stage};
@@ -34,7 +36,7 @@ pub struct Encoding<'a> {
 impl Encoding<'_> {
     /// The same, for text whose dates do not matter.
     pub fn undated(self) -> Self {
-        Self { needs: Needs { dates: Dates::Ignored, ..self.needs }, ..self }
+        Self { needs: self.needs.undated(), ..self }
     }
 
     /// Gives batches to `work` on all threads, and its results to `take` in order. Memory does not grow with
@@ -75,28 +77,49 @@ impl Encoding<'_> {
     ) -> Result<()> {
         let input = texts.input();
         let fitted = DateForm::new(self.needs.like.and_then(|like| like.date_format.as_deref()))?;
-        let mut form = DateForm::new(input.date_format.as_deref())?.or_pattern_of(&fitted);
+        let asked = DateForm::new(input.date_format.as_deref())?.or_pattern_of(&fitted);
+        let asked = asked.expecting(self.periods.span(), self.periods.is_by_year());
         let ignored = self.needs.dates == Dates::Ignored || self.periods.is_empty();
         let range = Range::new(self.fitted.unwrap_or(&Preparation::default()))?;
         let lenient =
             input.skip_bad_dates || self.fitted.and(self.needs.like).is_some_and(|like| like.skip_bad_dates);
-        let mut release = |waiting: &mut Vec<(Batch, DateColumn, Vec<Written>)>, form: &DateForm| {
-            waiting.drain(..).try_for_each(|(batch, column, values)| {
-                let slots = column.place(self.periods, &values, form, range, lenient);
-                let slots = slots.map_err(|error| batch.origins.locate(error, batch.first_row))?;
-                send((batch, slots))
-            })
+        let is_parsed = self.periods.unit != Period::Label || range.is_set();
+        let mut release = |Waiting { batch, column, values }: Waiting, form: &DateForm| {
+            let slots = column.place(self.periods, &values, form, range, lenient);
+            let slots = slots.map_err(|error| batch.origins.locate(error, batch.first_row))?;
+            send((batch, slots))
         };
-        let (mut waiting, mut open) = (Vec::new(), None);
+        let mut forms: Vec<DateForm> = Vec::new();
+        let mut waiting: VecDeque<Waiting> = VecDeque::new();
         texts.batches(self.needs, &mut |batch| {
-            let mut column = DateColumn::default();
-            batch.dates.iter().for_each(|date| column.push(if ignored { "" } else { date }));
-            let values =
-                column.parse((self.periods.unit != Period::Label || range.is_set()).then_some(&mut form));
-            open = open.into_iter().chain(values.iter().copied()).find(|value| form.is_open(value));
-            waiting.push((batch, column, values));
-            if open.is_some() { Ok(()) } else { release(&mut waiting, &form) }
+            let column = DateColumn::of(batch.dates.iter().map(|date| if ignored { "" } else { date }));
+            let values = column.parse(is_parsed.then_some(&asked));
+            forms.resize(batch.table + 1, asked.clone());
+            forms[batch.table].learn(&values);
+            waiting.push_back(Waiting { batch, column, values });
+            while let Some(ready) = waiting.pop_front_if(|oldest| !oldest.is_open(&forms)) {
+                let form = &forms[ready.batch.table];
+                release(ready, form)?;
+            }
+            Ok(())
         })?;
-        release(&mut waiting, &form.or_order_of(&fitted))
+        DateForm::share(&mut forms);
+        waiting.into_iter().try_for_each(|left| {
+            let form = forms[left.batch.table].clone().or_order_of(&fitted);
+            release(left, &form)
+        })
+    }
+}
+
+/// A batch whose dates are parsed and not yet placed.
+struct Waiting {
+    batch: Batch,
+    column: DateColumn,
+    values: Vec<Written>,
+}
+
+impl Waiting {
+    fn is_open(&self, forms: &[DateForm]) -> bool {
+        self.values.iter().any(|value| forms[self.batch.table].is_open(value))
     }
 }

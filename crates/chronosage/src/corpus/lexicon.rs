@@ -33,7 +33,7 @@ impl Lexicon {
     }
 
     pub fn lexer(&self) -> Lexer<&Self> {
-        Lexer::new(self, self.pipeline.tokenized)
+        Lexer::new(self, self.pipeline.rules)
     }
 
     /// The known words of each passage in order, and each passage's text.
@@ -57,14 +57,17 @@ impl Lexicon {
 
     /// The known words of a text, in order.
     pub fn words(&self, text: &str) -> Vec<u32> {
-        self.locate(&mut self.lexer(), text).into_iter().map(|found| found.0 as u32).collect()
+        self.locate(&mut self.lexer(), &self.pipeline.rules.plain(text).0)
+            .into_iter()
+            .map(|found| found.0 as u32)
+            .collect()
     }
 
     /// The known words of a text with no markup, each with the stretch between spaces that holds it.
     pub fn locate(&self, lexer: &mut Lexer<&Self>, text: &str) -> Vec<(usize, Range<usize>)> {
         let (mut found, mut keys, mut start) = (Vec::new(), Vec::new(), 0);
         for stretch in text.split_inclusive(char::is_whitespace) {
-            lexer.lex(stretch, &mut keys);
+            lexer.lex_plain(stretch, &mut keys);
             found.extend(keys.drain(..).map(|key| (key, start..start + stretch.trim_end().len())));
             start += stretch.len();
         }

@@ -2,13 +2,15 @@
 
 mod builder;
 mod chunk;
-mod date_form;
 mod dating;
 mod encoder;
 mod hold_out;
+mod label_order;
+mod languages;
 mod lexicon;
 mod periods;
 mod phrases;
+mod strays;
 mod summary;
 mod survey;
 mod vocabulary;
@@ -21,15 +23,15 @@ pub use self::builder::label_key;
 pub use self::encoder::{Encoded, Encoding};
 pub use self::lexicon::Lexicon;
 pub use self::periods::{Period, Periods};
-pub use self::summary::thin_periods;
+pub use self::summary::{Facts, thin_periods};
 pub use self::survey::{date_survey, settle_dates, survey_dates};
 pub use self::vocabulary::{set_limits, word_uses};
 use crate::error::{Error, Result};
 use crate::math::{SparseRow, SparseRows};
-use crate::read::{Dates, Input, Record, Texts};
+use crate::read::{Columns, Dates, Input, Needs, Record, Sample, Texts};
 use crate::runtime::Runtime;
 use crate::strings::Strings;
-use crate::text::{Language, Pipeline, StopWords};
+use crate::text::{Language, Pipeline, Rules, StopWords};
 
 /// About a long paragraph.
 const PASSAGE_WORDS: usize = 200;
@@ -43,6 +45,10 @@ pub struct Preparation {
     #[cfg_attr(feature = "cli", arg(long, value_name = "P", default_value_t, help_heading = "Time"))]
     pub period: Period,
 
+    /// The labels of --period label from first to last, as in before,after [default: as they show]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Time"))]
+    pub period_order: Vec<String>,
+
     /// Keep rows from this date on
     #[cfg_attr(feature = "cli", arg(long, value_name = "D", help_heading = "Time"))]
     pub since: Option<String>,
@@ -51,7 +57,7 @@ pub struct Preparation {
     #[cfg_attr(feature = "cli", arg(long, value_name = "D", help_heading = "Time"))]
     pub until: Option<String>,
 
-    /// Language of the stop list and stemmer, as in "de" or "german" [default: identified]
+    /// Language of the stop list and stemmer, as in "de" or "german"; or several, as in "en,de" [default: identified]
     #[cfg_attr(feature = "cli", arg(long, value_name = "L", help_heading = "Words"))]
     pub language: Option<Language>,
 
@@ -80,6 +86,10 @@ pub struct Preparation {
     #[serde(skip)]
     pub stop_words: StopWords,
 
+    /// More words to leave out, besides those of the stop list.
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub extra_stop_words: Vec<String>,
+
     /// Keep words found in at least this many rows [default: 5, fewer in a small corpus]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", help_heading = "Words"))]
     pub min_docs: Option<usize>,
@@ -103,14 +113,29 @@ impl Preparation {
         if self.passage_words.is_some_and(|words| words < 2) {
             return Err(Error::Setting("--passage-words must be at least 2".into()));
         }
+        if !self.period_order.is_empty() && self.period != Period::Label {
+            return Err(Error::Setting("--period-order applies only to --period label".into()));
+        }
         self.period.to_string().parse::<Period>()?;
         dating::Range::new(self).map(drop)
     }
 
-    fn dates(&self, input: &Input) -> Dates {
+    fn rules(&self) -> Rules {
+        if self.tokenized { Rules::Tokenized } else { Rules::default() }
+    }
+
+    /// The columns of a table in memory, found as they are in a file. `has_dates` says that the caller has the
+    /// dates already.
+    pub fn columns_in(&self, sample: &Sample, input: &Input, has_dates: bool) -> Result<Columns> {
+        let needs = self.needs(input);
+        Columns::choose(sample, input, if has_dates { needs.undated() } else { needs })
+    }
+
+    fn needs(&self, input: &Input) -> Needs<'static> {
         let asked = self.period != Period::Auto
             || [&self.since, &self.until, &input.date_format].iter().any(|set| set.is_some());
-        if self.require_dates || asked { Dates::Required } else { Dates::IfPresent }
+        let dates = if self.require_dates || asked { Dates::Required } else { Dates::IfPresent };
+        Needs { dates_are_labels: self.period == Period::Label, ..Needs::new(dates) }
     }
 }
 
@@ -129,6 +154,12 @@ pub struct Census {
     pub undated_rows: usize,
     /// Rows whose date could not be read, and which were kept without one.
     pub unreadable_dates: usize,
+    /// Rows whose date lies far from all the others, and which were kept without one.
+    pub stray_dates: usize,
+    /// Web and mail addresses that were left out.
+    pub addresses: usize,
+    /// Stand-ins for a missing text, copyright lines and "RT @name" that were left out.
+    pub notices: usize,
     /// The passages that the rows were cut into; 0 if they were not.
     pub passages: usize,
     /// Rows with a label and a usable word.
@@ -171,6 +202,9 @@ pub struct Corpus {
     /// By input row; empty if none has an id.
     pub(crate) ids: Strings,
     pub(crate) columns: Vec<String>,
+    /// What was done with the input that a user would not assume.
+    pub(crate) notes: Vec<String>,
+    pub(crate) has_picked_columns: bool,
 }
 
 impl Corpus {

@@ -8,9 +8,10 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use super::label_order::{self, label_key};
+use super::strays;
 use crate::error::{Error, Result};
 use crate::read::date::Days;
-use crate::strings::natural_order;
 
 /// Enough for fifty years by day.
 pub const MAX_PERIODS: usize = 20_000;
@@ -40,7 +41,7 @@ pub enum Period {
     Months(u16),
     /// A span of years, from the first date's year.
     Years(u16),
-    /// Each distinct value is a period, in natural order: 1, 2, 10.
+    /// Each distinct value is a period, in the order that the values show or that `period_order` gives.
     Label,
 }
 
@@ -167,19 +168,24 @@ pub struct Periods {
     pub labels: Vec<String>,
     /// Each period's first day and, last, the day after the end. Empty for labels.
     pub bounds: Vec<Date>,
+    /// The fitted dates that lay far from all the others and belong to no period, sorted.
+    #[serde(default)]
+    pub strays: Vec<Date>,
 }
 
 impl Periods {
-    /// One period for each of these distinct values.
-    pub fn from_labels(mut labels: Vec<String>) -> Result<Self> {
+    /// One period for each distinct value, in any letter case.
+    pub fn from_labels<'a>(values: impl Iterator<Item = &'a str>, order: &[String]) -> Result<Self> {
+        let mut seen = foldhash::HashSet::default();
+        let labels: Vec<String> =
+            values.filter(|value| seen.insert(label_key(value))).map(String::from).collect();
         if labels.len() > MAX_PERIODS {
             return Err(Error::Corpus(format!(
                 "--period label would make {} periods, and the limit is {MAX_PERIODS}; use a calendar period such as month",
                 labels.len()
             )));
         }
-        labels.sort_by(|left, right| natural_order(left, right));
-        Ok(Self { unit: Period::Label, labels, bounds: Vec::new() })
+        Ok(Self { unit: Period::Label, labels: label_order::arrange(labels, order)?, ..Self::default() })
     }
 
     /// The periods that cover these dates, each given with its number of tokens. There must be one.
@@ -209,7 +215,7 @@ impl Periods {
             (0..).map_while(|index| unit.start(origin, index).filter(|&start| start <= last)).collect();
         let labels: Vec<String> = bounds.iter().map(|&start| unit.label(start)).collect();
         bounds.push(unit.start(origin, labels.len()).unwrap_or(Date::MAX));
-        Some(Self { unit, labels, bounds })
+        Some(Self { unit, labels, bounds, strays: Vec::new() })
     }
 
     pub fn len(&self) -> usize {
@@ -225,8 +231,29 @@ impl Periods {
         self.bounds[..self.len()].partition_point(|&start| start <= day).saturating_sub(1)
     }
 
-    pub fn of_label(&self, label: &str) -> Option<usize> {
-        self.labels.binary_search_by(|known| natural_order(known, label)).ok()
+    /// Finds a label's period: as it is written, or else in any letter case.
+    pub fn label_finder(&self) -> impl Fn(&str) -> Option<usize> {
+        let labels = if self.unit == Period::Label { &self.labels[..] } else { &[] };
+        let folded = labels.iter().map(|label| label_key(label)).zip(0..);
+        let periods: foldhash::HashMap<String, usize> =
+            folded.chain(labels.iter().cloned().zip(0..)).collect();
+        move |label| periods.get(label).or_else(|| periods.get(&label_key(label))).copied()
+    }
+
+    /// From the first period's first day to the last one's last; none for labels.
+    pub fn span(&self) -> Option<Days> {
+        Some(Days { first: *self.bounds.first()?, last: self.bounds.last()?.saturating_sub(1.day()) })
+    }
+
+    /// Whether every period is made of whole calendar years.
+    pub fn is_by_year(&self) -> bool {
+        !self.bounds.is_empty() && self.bounds.iter().all(|start| start.day_of_year() == 1)
+    }
+
+    /// Whether a date was stray in the fitted texts, or is a placeholder outside their time.
+    pub fn is_stray(&self, date: Days) -> bool {
+        let is_outside = self.span().is_some_and(|span| !(span.first..=span.last).contains(&date.first));
+        self.strays.binary_search(&date.first).is_ok() || is_outside && strays::is_placeholder(date)
     }
 
     /// Whether a date lies within one period.
@@ -271,8 +298,10 @@ fn choose(dates: &[(Days, u64)], mut calendars: Vec<Periods>) -> Periods {
             _ => (0, distance + libm::log(periods.len() as f64 / used as f64)),
         }
     };
-    // A finer unit that parts no more dates than a year does is not chosen, nor is a decade over a single year.
-    let order = |periods: &Periods| (cost(periods), periods.unit == Period::Decade && periods.len() == 1);
+    // A finer unit that parts no more dates than a year does is not chosen, nor are decades over a few years.
+    let years = || dates.iter().map(|date| date.0.first.year());
+    let are_few_years = years().max().zip(years().min()).is_some_and(|(last, first)| last - first < 10);
+    let order = |periods: &Periods| (cost(periods), periods.unit == Period::Decade && are_few_years);
     let ranked = calendars.into_iter().rev().map(|periods| (order(&periods), periods));
     ranked
         .min_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal))
@@ -314,16 +343,8 @@ mod tests {
         assert_eq!(labels("auto", 100, &years[..40])[0], "1790s");
         assert_eq!(labels("auto", 1, &["2003", "2001", "2002"]), ["2001", "2002", "2003"]);
         assert_eq!(labels("auto", 1, &["2001", "2002"]), ["2001", "2002"]);
+        assert_eq!(labels("auto", 1, &["2019", "2020"]), ["2019", "2020"]);
         assert_eq!(labels("auto", 1, &["2001-05-05"]), ["2001"]);
-    }
-
-    #[test]
-    fn labels_are_in_natural_order() {
-        let order = |labels: &[&str]| {
-            Periods::from_labels(labels.iter().map(|&label| label.into()).collect()).unwrap().labels
-        };
-        assert_eq!(order(&["10", "1", "-3", "2", "1.5"]), ["-3", "1", "1.5", "2", "10"]);
-        assert_eq!(order(&["wave 10", "wave 2", "wave 01"]), ["wave 01", "wave 2", "wave 10"]);
     }
 
     proptest! {

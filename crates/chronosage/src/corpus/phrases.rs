@@ -53,8 +53,8 @@ fn join(chunks: &mut [Chunk], pairs: &[(u32, u32)], spellings: &mut Spellings, p
                 known.contains(&(spellings.key_of[first as usize], spellings.key_of[second as usize]));
             is_phrase.then(|| {
                 *joined.entry((first, second)).or_insert_with(|| {
-                    let words =
-                        [first, second].map(|word| pipeline.bare(spellings.all.strings.get(word as usize)));
+                    let words = [first, second]
+                        .map(|word| pipeline.spelling(spellings.all.strings.get(word as usize)));
                     spellings.add(&words.join(JOINER), pipeline)
                 })
             })

@@ -1,11 +1,13 @@
 //! A corpus in a few lines, so that a misread shows before a fit is trusted.
 
-use super::Corpus;
+use super::{Census, Corpus, Periods, Preparation};
 use crate::strings::thousands;
+use crate::text::Pipeline;
 
 /// A period is thin with less than one part in this many of a typical one's tokens.
 const THIN: u64 = 20;
 const LABELS_SHOWN: usize = 6;
+const NOTICES: &str = "notices (a stand-in for a text, a copyright line, or the mark of a repost)";
 
 /// Which periods have some tokens, but few beside the period that a typical token is in.
 pub fn thin_periods(tokens: &[u64]) -> Vec<bool> {
@@ -20,9 +22,41 @@ pub fn thin_periods(tokens: &[u64]) -> Vec<bool> {
 impl Corpus {
     /// What was read and what became of it, in lines for a person.
     pub fn summary(&self) -> Vec<String> {
-        let census = &self.census;
-        let mut lines: Vec<String> =
-            self.columns.iter().map(|columns| format!("Columns:  {columns}")).collect();
+        let columns = self.columns.iter().map(|columns| format!("Columns:  {columns}"));
+        let notes = self.notes.iter().map(|note| format!("Note:     {note}"));
+        columns.chain(self.facts().lines()).chain(notes).collect()
+    }
+
+    /// Whether the summary holds something that a user would not assume, such as rows or words set aside.
+    pub fn is_summary_notable(&self) -> bool {
+        self.facts().is_notable() || !self.notes.is_empty() || self.has_picked_columns
+    }
+
+    fn facts(&self) -> Facts<'_> {
+        let Self { census, periods, preparation, pipeline, classes, .. } = self;
+        Facts { census, periods, preparation, pipeline, classes }
+    }
+}
+
+/// What a corpus and the model fitted to it both know.
+pub struct Facts<'a> {
+    pub census: &'a Census,
+    pub periods: &'a Periods,
+    pub preparation: &'a Preparation,
+    pub pipeline: &'a Pipeline,
+    pub classes: &'a [String],
+}
+
+impl Facts<'_> {
+    pub fn is_notable(&self) -> bool {
+        let Census { empty_rows, undated_rows, addresses, notices, .. } = self.census;
+        let is_mixed = self.preparation.language.is_some_and(|language| language.each().count() > 1);
+        [empty_rows, undated_rows, addresses, notices].iter().any(|&&count| count > 0) || is_mixed
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        let census = self.census;
+        let mut lines = Vec::new();
         let asides = [
             (census.passages, "passages"),
             (census.groups, "groups"),
@@ -30,24 +64,23 @@ impl Corpus {
             (census.empty_rows, "with no usable word"),
             (census.undated_rows, "with no date"),
             (census.unreadable_dates, "of them unreadable"),
+            (census.stray_dates, "of them stray"),
             (census.rows_out_of_range, "outside --since and --until"),
         ];
-        let asides: String = asides
-            .iter()
-            .filter(|aside| aside.0 > 0)
-            .map(|&(count, what)| format!("; {} {what}", thousands(count as u64)))
-            .collect();
+        let asides = counted(&asides);
         lines.push(format!("Rows:     {}{asides}", thousands(census.documents as u64)));
         lines.push(format!(
             "Words:    {} tokens of {} distinct words",
             thousands(census.tokens),
             thousands(census.words as u64)
         ));
+        let left_out = counted(&[(census.addresses, "web and mail addresses"), (census.notices, NOTICES)]);
+        lines.extend(left_out.strip_prefix("; ").map(|counts| format!("Left out: {counts}")));
         if !self.classes.is_empty() {
-            lines.push(format!("Classes:  {} ({})", self.classes.len(), listed(&self.classes)));
+            lines.push(format!("Classes:  {} ({})", self.classes.len(), listed(self.classes)));
         }
         lines.extend(self.describe_language());
-        if let (Some(first), Some(last)) = (self.periods().first(), self.periods().last()) {
+        if let (Some(first), Some(last)) = (self.periods.labels.first(), self.periods.labels.last()) {
             let is_thin = thin_periods(&census.period_tokens);
             let thin = self.periods_where("thin", |period| is_thin[period]);
             let (count, unit, empty) = (
@@ -63,7 +96,7 @@ impl Corpus {
     fn periods_where(&self, what: &str, chosen: impl Fn(usize) -> bool) -> String {
         let labels: Vec<&String> = (0..self.periods.len())
             .filter(|&period| chosen(period))
-            .map(|period| &self.periods()[period])
+            .map(|period| &self.periods.labels[period])
             .collect();
         if labels.is_empty() {
             String::new()
@@ -73,7 +106,12 @@ impl Corpus {
     }
 
     fn describe_language(&self) -> Option<String> {
-        let (pipeline, language) = (&self.pipeline, self.preparation.language?);
+        let pipeline = self.pipeline;
+        let language = match self.preparation.language {
+            Some(language) => language.to_string(),
+            None if self.preparation.tokenized => return None,
+            None => "not identified; --language names it".into(),
+        };
         let stemmed = if pipeline.stemmer.is_some() { ", stemmed" } else { "" };
         let phrases = match pipeline.phrases.iter().map(Vec::len).sum() {
             0usize => String::new(),
@@ -81,6 +119,12 @@ impl Corpus {
         };
         Some(format!("Language: {language} ({} stop words{stemmed}{phrases})", pipeline.stop_words.len()))
     }
+}
+
+/// "; 3 of this; 5 of that", without the counts that are zero.
+fn counted(counts: &[(usize, &str)]) -> String {
+    let present = counts.iter().filter(|entry| entry.0 > 0);
+    present.map(|&(count, what)| format!("; {} {what}", thousands(count as u64))).collect()
 }
 
 fn listed(labels: &[impl AsRef<str>]) -> String {

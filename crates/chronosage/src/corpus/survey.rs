@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::chunk::Chunk;
-use super::date_form::DateForm;
-use super::dating::{DateColumn, Dating, Range};
+use super::dating::{DateColumn, Dating, Range, Weight};
 use super::{Period, Preparation};
 use crate::error::{Error, Result};
+use crate::read::DateForm;
 use crate::read::{Input, Record};
 use crate::strings::Interner;
 use crate::text::Lexer;
@@ -21,7 +21,7 @@ pub fn survey_dates(
     let values: Vec<_> = records.iter().map(|record| form.parse(record.date.trim())).collect();
     form.learn(&values);
     let chunk = Chunk::lex(
-        &mut Lexer::new(Interner::default(), preparation.tokenized),
+        &mut Lexer::new(Interner::default(), preparation.rules()),
         &records.iter().map(|record| record.text).collect(),
     );
     let mut sums = BTreeMap::<String, [u64; 2]>::new();
@@ -36,29 +36,21 @@ pub fn survey_dates(
 /// `input`, with the order of day and month that these surveyed dates show, so that any batch can be read alone.
 /// Fails if one of them cannot be read.
 pub fn settle_dates(dates: &[&str], input: &Input, preparation: &Preparation) -> Result<Input> {
-    let (column, mut form) = (column_of(dates), DateForm::new(input.date_format.as_deref())?.for_survey());
-    let values = column.parse(
-        (preparation.period != Period::Label || Range::new(preparation)?.is_set()).then_some(&mut form),
-    );
-    column.read(&values, &form, input.skip_bad_dates).map_err(without_row)?;
+    let column = DateColumn::of(dates.iter().copied());
+    let mut form = DateForm::new(input.date_format.as_deref())?.for_survey();
+    let is_parsed = preparation.period != Period::Label || Range::new(preparation)?.is_set();
+    let values = column.parse(is_parsed.then_some(&form));
+    form.learn(&values);
+    column.read(&values, std::slice::from_ref(&form), input.skip_bad_dates).map_err(without_row)?;
     Ok(Input { date_format: input.date_format.clone().or(form.order_name()), ..input.clone() })
 }
 
-/// The periods of surveyed dates, each of which has this many tokens.
-pub fn date_survey(
-    dates: &[&str],
-    tokens: impl Iterator<Item = usize>,
-    input: &Input,
-    preparation: &Preparation,
-) -> Result<Dating> {
+/// The periods of surveyed dates, each with its rows and tokens.
+pub fn date_survey(dates: &[(&str, [u64; 2])], input: &Input, preparation: &Preparation) -> Result<Dating> {
     let form = DateForm::new(input.date_format.as_deref())?.for_survey();
-    column_of(dates).make_periods(preparation, form, input.skip_bad_dates, tokens).map_err(without_row)
-}
-
-fn column_of(dates: &[&str]) -> DateColumn {
-    let mut column = DateColumn::default();
-    dates.iter().for_each(|date| column.push(date));
-    column
+    let column = DateColumn::of(dates.iter().map(|date| date.0));
+    let weights = dates.iter().map(|&(_, [rows, tokens])| Weight { rows, tokens });
+    column.make_periods(preparation, form, input.skip_bad_dates, weights).map_err(without_row)
 }
 
 fn without_row(error: Error) -> Error {

@@ -1,5 +1,6 @@
 //! From every word met to the words kept.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use rayon::prelude::*;
@@ -21,10 +22,19 @@ pub struct Spellings {
     pub keys: Interner,
     /// For each of `all`; [`DROPPED`] for a stop word.
     pub key_of: Vec<u32>,
+    /// For each of `all`, the one that it is shown as: "état" for "l'état".
+    shown_as: Vec<u32>,
 }
 
 impl Spellings {
-    pub fn new(all: Interner, pipeline: &Pipeline) -> Self {
+    pub fn new(mut all: Interner, pipeline: &Pipeline) -> Self {
+        let mut shown_as = Vec::with_capacity(all.strings.len());
+        for number in 0..all.strings.len() {
+            let met = all.strings.get(number);
+            let other = Some(pipeline.spelling(met)).filter(|shown| shown != met).map(Cow::into_owned);
+            shown_as.push(other.map_or(number as u32, |shown| all.intern(&shown)));
+        }
+        shown_as.extend(shown_as.len() as u32..all.strings.len() as u32);
         let key = |spelling: usize| pipeline.usable_key(all.strings.get(spelling));
         let (found, mut keys): (Vec<Option<String>>, _) =
             ((0..all.strings.len()).into_par_iter().map(key).collect(), Interner::default());
@@ -32,6 +42,7 @@ impl Spellings {
             key_of: found.iter().map(|key| key.as_ref().map_or(DROPPED, |key| keys.intern(key))).collect(),
             all,
             keys,
+            shown_as,
         }
     }
 
@@ -39,6 +50,7 @@ impl Spellings {
     pub fn add(&mut self, spelling: &str, pipeline: &Pipeline) -> u32 {
         let number = self.all.intern(spelling);
         if number as usize == self.key_of.len() {
+            self.shown_as.push(number);
             self.key_of.push(self.keys.intern(&pipeline.key(spelling)));
         }
         number
@@ -64,13 +76,8 @@ pub fn set_limits(preparation: &mut Preparation, rows: usize) {
     preparation.max_words = preparation.max_words.or((!preparation.tokenized).then_some(DEFAULT_MAX_WORDS));
 }
 
-pub fn build(
-    chunks: Vec<Chunk>,
-    spellings: &Spellings,
-    pipeline: &Pipeline,
-    limits: &Preparation,
-) -> Result<Vocabulary> {
-    let (usage, key_of) = (count(&chunks, spellings, pipeline), &spellings.key_of);
+pub fn build(chunks: Vec<Chunk>, spellings: &Spellings, limits: &Preparation) -> Result<Vocabulary> {
+    let (usage, key_of) = (count(&chunks, spellings), &spellings.key_of);
     let mut kept: Vec<usize> =
         (0..usage.len()).filter(|&key| usage[key].rows >= limits.min_docs.unwrap_or(1).max(1)).collect();
     kept.par_sort_unstable_by_key(|&key| (Reverse(usage[key].tokens), usage[key].spelling.1));
@@ -95,17 +102,13 @@ pub fn build(
 
 /// For the texts of one batch among many: each word's key, its commonest spelling, its tokens and its rows.
 pub fn word_uses(texts: &Strings, pipeline: &Pipeline) -> Vec<(String, String, u64, u64)> {
-    let mut lexer = Lexer::new(Interner::default(), pipeline.tokenized);
+    let mut lexer = Lexer::new(Interner::default(), pipeline.rules);
     let mut chunks = [Chunk::lex(&mut lexer, texts)];
     chunks[0].cut(pipeline.passage_words);
     let mut spellings = Spellings::new(lexer.resolver, pipeline);
     super::phrases::apply(&mut chunks, &mut spellings, pipeline);
-    let used = spellings
-        .keys
-        .strings
-        .iter()
-        .zip(count(&chunks, &spellings, pipeline))
-        .filter(|entry| entry.1.tokens > 0);
+    let used =
+        spellings.keys.strings.iter().zip(count(&chunks, &spellings)).filter(|entry| entry.1.tokens > 0);
     used.map(|(key, usage)| (key.into(), usage.spelling.1.into(), usage.tokens, usage.rows as u64)).collect()
 }
 
@@ -117,7 +120,7 @@ struct Usage<'a> {
     spelling: (Reverse<u64>, &'a str),
 }
 
-fn count<'a>(chunks: &[Chunk], spellings: &'a Spellings, pipeline: &Pipeline) -> Vec<Usage<'a>> {
+fn count<'a>(chunks: &[Chunk], spellings: &'a Spellings) -> Vec<Usage<'a>> {
     let (key_of, keys) = (&spellings.key_of, spellings.keys.strings.len());
     let count_some = |chunks: &[Chunk]| {
         // The last entry takes the words that are left out, which spares a branch.
@@ -139,11 +142,16 @@ fn count<'a>(chunks: &[Chunk], spellings: &'a Spellings, pipeline: &Pipeline) ->
     for (key, usage) in usage.iter_mut().enumerate() {
         usage.rows = parts.iter().map(|part| part.1[key].0 as usize).sum();
     }
+    let tokens_of = |spelling: usize| parts.iter().map(|part| part.0[spelling]).sum::<u64>();
+    let mut shown_tokens = vec![0; key_of.len()];
+    for (spelling, &shown) in spellings.shown_as.iter().enumerate() {
+        shown_tokens[shown as usize] += tokens_of(spelling);
+    }
     for (spelling, &key) in key_of.iter().enumerate().filter(|entry| *entry.1 != DROPPED) {
-        let (usage, tokens) = (&mut usage[key as usize], parts.iter().map(|part| part.0[spelling]).sum());
-        usage.tokens += tokens;
-        usage.spelling =
-            usage.spelling.min((Reverse(tokens), pipeline.bare(spellings.all.strings.get(spelling))));
+        let usage = &mut usage[key as usize];
+        let shown = spellings.shown_as[spelling] as usize;
+        usage.tokens += tokens_of(spelling);
+        usage.spelling = usage.spelling.min((Reverse(shown_tokens[shown]), spellings.all.strings.get(shown)));
     }
     usage
 }

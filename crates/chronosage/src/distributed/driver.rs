@@ -67,7 +67,7 @@ impl Driver {
         let (written, rows): (Vec<&str>, _) =
             (dates.iter().map(|date| date.0).collect(), || dates.iter().map(|date| date.1[0] as usize));
         let input = settle_dates(&written, input, preparation)?;
-        let dating = date_survey(&written, dates.iter().map(|date| date.1[1] as usize), &input, preparation)?;
+        let dating = date_survey(dates, &input, preparation)?;
         let undated = Preparation {
             period: Default::default(),
             since: None,
@@ -89,6 +89,8 @@ impl Driver {
         set_limits(&mut preparation, kept);
         let census = Census {
             documents: rows().sum(),
+            unreadable_dates: dating.unreadable,
+            stray_dates: dating.strays.iter().map(|&date| dates[date].1[0] as usize).sum(),
             rows_out_of_range: rows().sum::<usize>() - kept,
             ..Census::default()
         };

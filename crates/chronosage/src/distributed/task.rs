@@ -217,6 +217,8 @@ impl Task {
             sources: (0..passages.len() as u32).collect(),
             ids: Strings::default(),
             columns: Vec::new(),
+            notes: Vec::new(),
+            has_picked_columns: false,
         })
     }
 }

@@ -26,11 +26,13 @@ pub fn bare(corpus: &Corpus, estimate: Estimate, settings: &Settings) -> Model {
     let factors = estimate.factors;
     Model {
         header: Header {
+            format: Model::FORMAT,
+            caller: Default::default(),
             version: env!("CARGO_PKG_VERSION").into(),
             settings: settings.clone(),
             topics: factors.topics(),
             input: corpus.input.clone(),
-            preparation: corpus.preparation.clone(),
+            preparation: corpus.preparation.with_stop_words_of(&corpus.pipeline),
             pipeline: corpus.pipeline.clone(),
             periods: corpus.periods.clone(),
             census: corpus.census.clone(),

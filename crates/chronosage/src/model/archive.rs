@@ -138,6 +138,7 @@ impl<'a> Writer<'a> {
 /// Gives out only arrays of the shape asked for, with finite values.
 pub struct Reader<'a> {
     kind: Kind,
+    pub format: u32,
     arrays: SafeTensors<'a>,
 }
 
@@ -174,6 +175,7 @@ impl<'a> Reader<'a> {
         }
         Ok(Self {
             kind,
+            format,
             arrays: SafeTensors::deserialize(payload)
                 .map_err(|_| kind.damaged("its index cannot be read"))?,
         })
@@ -183,7 +185,7 @@ impl<'a> Reader<'a> {
         if holds { Ok(()) } else { Err(self.inconsistent(name)) }
     }
 
-    fn inconsistent(&self, name: &str) -> Error {
+    pub fn inconsistent(&self, name: &str) -> Error {
         self.kind.damaged(&format!("its part {name:?} is missing or inconsistent"))
     }
 

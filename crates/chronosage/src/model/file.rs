@@ -15,7 +15,7 @@ const MODEL: Kind = Kind { magic: b"chronosage model", format: Model::FORMAT, na
 
 impl Model {
     /// The version of the file format that this crate writes.
-    pub const FORMAT: u32 = 1;
+    pub const FORMAT: u32 = 2;
 
     /// Writes the model file. It replaces only another model, and only once it is complete.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
@@ -64,7 +64,8 @@ impl Model {
     /// Reads the bytes of a model file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let reader = Reader::open(MODEL, bytes)?;
-        let (header, vocabulary): (Header, _) = (reader.header()?, reader.strings("vocabulary")?);
+        let header = super::migrate::header(&reader)?;
+        let vocabulary = reader.strings("vocabulary")?;
         let (words, topics, periods) = (vocabulary.len(), header.topics, header.periods.len());
         reader.require("header", header.is_consistent() && words > 0)?;
         let word_counts: Vec<u32> = reader.array("word_counts")?;

@@ -7,6 +7,7 @@ mod export;
 pub mod factors;
 mod file;
 mod infer;
+mod migrate;
 
 use std::sync::OnceLock;
 
@@ -14,9 +15,10 @@ use serde::{Deserialize, Serialize};
 
 use self::cooccurrence::Cooccurrence;
 use self::factors::Factors;
-use crate::corpus::{Census, Encoding, Lexicon, Periods, Preparation};
+use crate::corpus::{Census, Encoding, Lexicon, Period, Periods, Preparation};
+use crate::error::Result;
 use crate::math::{Matrix, SparseRows};
-use crate::read::{Dates, Input, Needs};
+use crate::read::{Columns, Dates, Input, Needs, Sample};
 use crate::settings::{ModelKind, Settings};
 use crate::strings::Strings;
 use crate::text::Pipeline;
@@ -56,6 +58,8 @@ pub struct Derived {
 /// The small parts of a model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
+    /// Of the file that it was first saved in.
+    pub format: u32,
     /// Of the program that fitted it.
     pub version: String,
     pub settings: Settings,
@@ -72,6 +76,18 @@ pub struct Header {
     pub names: Vec<String>,
     /// Of the rows' words and periods, to know the same texts again; none if they had no order.
     pub fingerprint: Option<u32>,
+    pub caller: Caller,
+}
+
+/// What a front end knew about its input, and needs again to give results in the same terms.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Caller {
+    /// If the texts came as a matrix of counts: the word of each of its columns.
+    pub matrix_words: Vec<String>,
+    /// Whether the labels were text although they read as numbers or as truth values.
+    pub has_text_labels: bool,
 }
 
 /// How the fit went.
@@ -172,6 +188,16 @@ impl Model {
         &self.header.preparation
     }
 
+    /// What the front end that fitted it knew about its input.
+    pub fn caller(&self) -> &Caller {
+        &self.header.caller
+    }
+
+    /// The same, to be set before the model is saved.
+    pub fn caller_mut(&mut self) -> &mut Caller {
+        &mut self.header.caller
+    }
+
     /// The words that it leaves out.
     pub fn stop_words(&self) -> &[String] {
         &self.header.pipeline.stop_words
@@ -225,6 +251,13 @@ impl Model {
         Some((table, &rows.lengths))
     }
 
+    /// The columns of new text in memory, found as they are in a file. `has_dates` says that the caller has the
+    /// dates already.
+    pub fn columns_in(&self, sample: &Sample, input: &Input, has_dates: bool) -> Result<Columns> {
+        let needs = self.encoding().needs;
+        Columns::choose(sample, input, if has_dates { needs.undated() } else { needs })
+    }
+
     /// p(w | k) over all time: words x topics.
     pub(crate) fn overall(&self) -> &Matrix {
         self.derived.overall.get_or_init(|| self.factors.overall(&self.sizes))
@@ -241,7 +274,12 @@ impl Model {
             lexicon: self.lexicon(),
             periods,
             fitted: None,
-            needs: Needs { like: Some(input), ..Needs::new(dates) },
+            needs: Needs {
+                like: Some(input),
+                dates_are_labels: periods.unit == Period::Label,
+                trusts_names: self.header.format == 1,
+                ..Needs::new(dates)
+            },
         }
     }
 }

@@ -38,7 +38,7 @@ pub fn vocabulary_beside(path: &Path) -> Option<PathBuf> {
 }
 
 pub fn read(source: Source, rows: &mut Rows) -> Result<()> {
-    let vocabulary = rows.input.vocabulary.clone().or_else(|| vocabulary_beside(rows.path));
+    let vocabulary = rows.input.vocabulary.clone().or_else(|| vocabulary_beside(&rows.place.path));
     let vocabulary = vocabulary.ok_or_else(|| {
         Error::input("this is a bag of words; name the list of its words with --vocabulary")
     })?;
@@ -56,7 +56,7 @@ pub fn read(source: Source, rows: &mut Rows) -> Result<()> {
         &metadata
             .iter()
             .fold("a bag of words".into(), |start: String, metadata| start + ", " + &metadata.columns),
-    );
+    )?;
     let mut bags =
         Bags { order: metadata.as_ref().map(order).unwrap_or_default(), metadata, ..Bags::default() };
     source.lines(|text, line| match text.map_err(|problem| rows.error(problem))?.trim() {

@@ -9,11 +9,13 @@ use crate::strings::Strings;
 /// Text that one thread works on at a time.
 const BATCH_BYTES: usize = 128 << 10;
 
-/// Consecutive rows, as written.
+/// Consecutive rows of one table, as written.
 #[derive(Default)]
 pub struct Batch {
     /// Rows before this batch, over all files.
     pub first_row: usize,
+    /// Tables before this one. A folder of text files is one table.
+    pub table: usize,
     pub origins: Origins,
     pub texts: Strings,
     pub dates: Strings,
@@ -29,28 +31,60 @@ pub struct Origins {
     files: Vec<(PathBuf, usize)>,
     /// Each distinct choice of columns, described.
     pub columns: Vec<String>,
+    /// What was done with the input that a user would not assume.
+    pub notes: Vec<String>,
+    /// For each distinct choice, the columns that their content picked and their names would not have.
+    pub picked: Vec<Picked>,
+}
+
+/// The names of columns that were picked by their content.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Picked {
+    /// Of the text.
+    pub text: Option<String>,
+    /// Of the date.
+    pub date: Option<String>,
+}
+
+fn add_new<T: PartialEq>(known: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    /// Enough for a person to read, and a bound on the search.
+    const MOST: usize = 20;
+    for item in more {
+        if known.len() < MOST && !known.contains(&item) {
+            known.push(item);
+        }
+    }
 }
 
 impl Origins {
     pub fn extend(&mut self, later: Self) {
-        self.files.extend(later.files);
-        self.files.dedup();
-        later.columns.iter().for_each(|columns| self.describe(columns));
+        let known = self.files.last().cloned();
+        self.files.extend(later.files.into_iter().filter(|file| Some(file) != known.as_ref()));
+        add_new(&mut self.columns, later.columns);
+        add_new(&mut self.notes, later.notes);
+        add_new(&mut self.picked, later.picked);
     }
 
-    fn describe(&mut self, columns: &str) {
-        if !self.columns.iter().any(|known| known == columns) {
-            self.columns.push(columns.to_owned());
+    /// The file of a row that is counted from 1 over all files, and its number there.
+    fn find(&self, row: usize) -> (Option<&Path>, usize) {
+        let file = self.files.iter().rfind(|file| file.1 < row);
+        file.map_or((None, row), |(path, before)| (Some(path), row - before))
+    }
+
+    /// Such a row, for a person.
+    pub fn place(&self, row: usize) -> String {
+        match self.find(row) {
+            (Some(path), row) if self.files.len() > 1 => format!("{}, row {row}", path.display()),
+            (_, row) => format!("row {row}"),
         }
     }
 
     /// Turns a row that is counted over all files, after `skipped` rows, into a file and a row of it.
     pub fn locate(&self, error: Error, skipped: usize) -> Error {
         let Error::Input { row: Some(row), .. } = error else { return error };
-        match self.files.iter().rfind(|file| file.1 < skipped + row) {
-            Some((path, before)) => error.at_row(skipped + row - before).in_file(path),
-            None => error.at_row(skipped + row),
-        }
+        let (file, row) = self.find(skipped + row);
+        file.into_iter().fold(error.at_row(row), Error::in_file)
     }
 }
 
@@ -68,27 +102,41 @@ impl<'a> Batcher<'a> {
     pub fn finish(self) -> Result<()> {
         (self.send)(self.batch)
     }
+
+    fn flush(&mut self) -> Result<()> {
+        let Batch { first_row, table, origins, texts, .. } = &self.batch;
+        let origins = Origins { files: Vec::from_iter(origins.files.last().cloned()), ..Origins::default() };
+        let next = Batch { first_row: first_row + texts.len(), table: *table, origins, ..Batch::default() };
+        self.bytes = 0;
+        (self.send)(std::mem::replace(&mut self.batch, next))
+    }
 }
 
 impl Sink for Batcher<'_> {
-    fn start(&mut self, file: &Path, columns: &str) {
+    fn start_table(&mut self, columns: &str, picked: Picked) -> Result<()> {
+        if self.batch.texts.len() > 0 {
+            self.flush()?;
+        }
+        self.batch.table += usize::from(self.batch.first_row > 0);
+        add_new(&mut self.batch.origins.columns, [columns.to_owned()]);
+        add_new(&mut self.batch.origins.picked, [picked]);
+        Ok(())
+    }
+
+    fn start_file(&mut self, file: &Path) {
         self.batch.origins.files.push((file.to_owned(), self.batch.first_row + self.batch.texts.len()));
-        self.batch.origins.describe(columns);
+    }
+
+    fn note(&mut self, note: String) {
+        add_new(&mut self.batch.origins.notes, [note]);
     }
 
     fn take(&mut self, Record { text, date, id, group, label }: Record) -> Result<()> {
-        let Batch { first_row, origins, texts, dates, ids, groups, labels } = &mut self.batch;
-        let first_row = *first_row + texts.len() + 1;
+        let Batch { texts, dates, ids, groups, labels, .. } = &mut self.batch;
         for (column, cell) in [(texts, text), (dates, date), (ids, id), (groups, group), (labels, label)] {
             column.push(cell);
             self.bytes += cell.len() + size_of::<u64>();
         }
-        if self.bytes < BATCH_BYTES {
-            return Ok(());
-        }
-        self.bytes = 0;
-        let origins =
-            Origins { files: origins.files.last().cloned().into_iter().collect(), columns: Vec::new() };
-        (self.send)(std::mem::replace(&mut self.batch, Batch { first_row, origins, ..Batch::default() }))
+        if self.bytes < BATCH_BYTES { Ok(()) } else { self.flush() }
     }
 }

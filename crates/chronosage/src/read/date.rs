@@ -20,8 +20,22 @@ const MONTHS: [&str; 12] = [
     "november novembre noviembre novembro",
     "december dezember décembre decembre diciembre dicembre dezembro",
 ];
-const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
-const FILLERS: [&str; 13] = ["st", "nd", "rd", "th", "er", "of", "the", "at", "de", "m", "年", "月", "日"];
+/// In the same languages.
+const WEEKDAYS: [&str; 7] = [
+    "monday montag lundi lunes lunedì lunedi segunda maandag mo ma",
+    "tuesday tues dienstag mardi martes martedì martedi terça dinsdag tu di",
+    "wednesday mittwoch mercredi miércoles miercoles mercoledì mercoledi quarta woensdag we mi wo",
+    "thursday donnerstag jeudi jueves giovedì giovedi quinta donderdag do",
+    "friday freitag vendredi viernes venerdì venerdi sexta vrijdag fr vr",
+    "saturday samstag sonnabend samedi sábado sabado sabato zaterdag sa za",
+    "sunday sonntag dimanche domingo domenica zondag su so zo",
+];
+/// Which months these are depends on the hemisphere, so they only give their year.
+const SEASONS: &str = "spring spr summer sum autumn aut fall fal winter win";
+const FILLERS: &str = "st nd rd th er º of the at on m de del den le um uhr à a às las alle om feira circa ca c fy \
+    年 月 日 년 월 일";
+/// Stands for the zeros and nines that are written in place of a date.
+pub const NEVER: Days = Days::day(jiff::civil::date(1, 1, 1));
 /// No date is longer, and a text in the wrong column should not be worked through.
 const MAX_BYTES: usize = 100;
 
@@ -41,13 +55,17 @@ pub enum Written {
     Either([Option<Days>; 2]),
     /// A year, a date without separators, or a count of days or seconds.
     Number(f64),
+    /// Such as 2001/02: a month, or a fiscal year that starts in this one.
+    MonthOrYear(i16),
+    /// A two-digit year read by a pattern, in a century that is still open.
+    AnyCentury(Days),
     /// Such as 03/04/87.
     NoCentury,
     Unreadable,
 }
 
 impl Days {
-    pub fn day(date: Date) -> Self {
+    pub const fn day(date: Date) -> Self {
         Self { first: date, last: date }
     }
 
@@ -70,10 +88,22 @@ impl Days {
     pub fn parse(written: &str) -> Option<Self> {
         match Written::new(written) {
             Written::Days(days) | Written::Either([Some(days), None] | [None, Some(days)]) => Some(days),
+            Written::MonthOrYear(year) => Self::month_after(year),
             Written::Number(year) if year.fract() == 0.0 && year < 1e4 => Self::months(year as i64, 1, 12),
             Written::Number(digits) if digits >= 1e7 => Self::compact(digits as i64),
             _ => None,
         }
+    }
+
+    /// 2001/02 as a month.
+    pub fn month_after(year: i16) -> Option<Self> {
+        Self::months(year.into(), i64::from(year + 1) % 100, 1)
+    }
+
+    /// The same days of the year, this many years later.
+    pub fn years_later(self, years: i16) -> Option<Self> {
+        let [first, last] = [self.first, self.last].map(|day| day.checked_add(years.years()).ok());
+        Some(Self { first: first?, last: last? })
     }
 
     /// 19870304
@@ -83,16 +113,32 @@ impl Days {
 
     /// Reads a date by a `strftime` pattern.
     pub fn parse_with(pattern: &str, written: &str) -> Option<Self> {
-        let fields = BrokenDownTime::parse(pattern, written).ok()?;
-        let year = || fields.year().map(i64::from);
+        let mut fields = BrokenDownTime::parse(pattern, written).ok()?;
+        let year = fields.iso_week_year().or(fields.year()).map(i64::from);
+        if fields.to_date().is_err() {
+            if let Some(week) = fields.iso_week() {
+                return Self::week(year?, week.into());
+            }
+            // A week from Sunday is given by its Monday, so that it lies in one of our weeks.
+            if fields.monday_based_week().or(fields.sunday_based_week()).is_some() {
+                fields.set_weekday(Some(Weekday::Monday));
+                return fields.to_date().ok().map(Self::day).or(Self::of(year?, 1, 1));
+            }
+        }
         match (fields.to_date(), fields.month(), fields.day()) {
             // %Y takes "87" for the year 87.
             (Ok(date), ..) => (date.year() >= 100 || written.contains("00")).then_some(Self::day(date)),
-            (_, Some(month), None) => Self::months(year()?, month.into(), 1),
-            (_, None, None) => Self::months(year()?, 1, 12),
+            (_, Some(month), None) => Self::months(year?, month.into(), 1),
+            (_, None, None) => Self::months(year?, 1, 12),
             _ => None,
         }
     }
+}
+
+/// The latest that today's date can be, anywhere.
+pub fn today() -> Date {
+    let now = jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now());
+    now.date().saturating_add(1.day())
 }
 
 impl Written {
@@ -104,6 +150,9 @@ impl Written {
         }
         if written.len() > MAX_BYTES {
             return Self::Unreadable;
+        }
+        if let Some(number) = grouped_number(written) {
+            return Self::Number(number);
         }
         // "1987.03" is a month to some and a fraction to others.
         if let Some(number) = written.parse::<f64>().ok().filter(|number| number.is_finite()) {
@@ -120,8 +169,29 @@ impl Written {
     }
 
     fn from_fields(fields: &[Field]) -> Self {
-        use Field::{Letter, Month, Small, Year};
+        use Field::{Letter, Month, Season, Small, Year};
         let days = match *fields {
+            [Year(0), Small(0), Small(0)] | [Small(0), Small(0), Year(0)] => Some(NEVER),
+            [Year(year), Small(next)] if next == (year + 1) % 100 => return Self::MonthOrYear(year as i16),
+            [Year(year), Year(next)] if next == year + 1 => Days::months(year, 1, 12),
+            // Catalogues write zeros for what they do not know.
+            [Year(year)] | [Year(year), Small(0), Small(0)] => Days::months(year, 1, 12),
+            [Year(year), Small(month), Small(0)] => Days::months(year, month, 1),
+            [Year(year), Season, ..] | [Season, Year(year)] | [Season, Season, Year(year)] => {
+                Days::months(year, 1, 12)
+            }
+            // A journal's issue is dated by where it starts: 2016 Jan-Feb, 2015 Dec-2016 Jan, 2015 Nov 2-8.
+            [Year(year), Month(month), Month(_)]
+            | [Month(month), Month(_), Year(year)]
+            | [Year(year), Month(month), Year(_), Month(_)] => Days::months(year, month, 1),
+            [Year(year), Month(month), Small(day), Small(_)]
+            | [Year(year), Month(month), Small(day), Month(_), Small(_)]
+            | [Month(month), Small(day), Small(_), Year(year)]
+            | [Small(day), Small(_), Month(month), Year(year)] => Days::of(year, month, day),
+            // A week as pandas writes it: 2021-01-04/2021-01-10.
+            [Year(year), Small(month), Small(day), Year(_), Small(_), Small(_)] => Days::of(year, month, day),
+            // "mar" is Tuesday too.
+            [Month(3), Small(day), Month(month), Year(year)] => Days::of(year, month, day),
             [Small(a), Small(b), Year(year)] => match [Days::of(year, b, a), Days::of(year, a, b)] {
                 [None, None] => None,
                 both => return Self::Either(both),
@@ -137,7 +207,6 @@ impl Written {
             | [Small(quarter), Letter('q'), Year(year)] => Days::months(year, 3 * quarter - 2, 3),
             [Year(year), Letter('w'), Small(week)] => Days::week(year, week),
             [Year(year), Letter('s')] if year % 10 == 0 => Days::months(year, 1, 120),
-            [Year(year), Letter('y')] => Days::months(year, 1, 12),
             [Small(_) | Month(_), Small(_) | Month(_), Small(_)] | [Month(_), Small(_)] => {
                 return Self::NoCentury;
             }
@@ -154,12 +223,17 @@ enum Field {
     /// One or two.
     Small(i64),
     Month(i64),
+    Season,
     Letter(char),
 }
 
 /// The parts of a date in lower case, without its weekday, time and zone.
 fn fields(written: &str) -> Option<Vec<Field>> {
-    let (date, time) = match written.find(':') {
+    // French writes 14h30.
+    let is_hour =
+        |&at: &usize| written[..at].ends_with(|c: char| c.is_ascii_digit()) && written[..at].contains(' ');
+    let hour = || written.match_indices('h').map(|found| found.0).find(is_hour);
+    let (date, time) = match written.find(':').or_else(hour) {
         Some(colon) => (written[..colon].trim_end_matches(|c: char| c.is_ascii_digit()), &written[colon..]),
         None => (written, ""),
     };
@@ -167,14 +241,13 @@ fn fields(written: &str) -> Option<Vec<Field>> {
         date.strip_suffix('t').filter(|date| date.ends_with(|c: char| c.is_ascii_digit())).unwrap_or(date);
     let mut fields = Vec::new();
     for run in runs(date) {
-        let starts = |names: &str| run.len() >= 3 && names.split(' ').any(|name| name.starts_with(run));
-        let mut months = (1..).zip(MONTHS).filter(|month| starts(month.1));
-        fields.push(match (run.parse::<i64>(), months.next(), months.next()) {
-            (Ok(number), ..) if run.len() <= 2 => Field::Small(number),
-            (Ok(number), ..) if run.len() <= 4 => Field::Year(number),
-            (_, Some((month, _)), None) => Field::Month(month),
-            _ if run == "年" && date.trim_end().ends_with(run) => Field::Letter('y'),
-            _ if FILLERS.contains(&run) || starts(WEEKDAYS) => continue,
+        let is_among = |words: &str| words.split(' ').any(|word| word == run);
+        fields.push(match (run.parse::<i64>(), month_number(run)) {
+            (Ok(number), _) if run.len() <= 2 => Field::Small(number),
+            (Ok(number), _) if run.len() == 4 || run.len() == 3 && number >= 100 => Field::Year(number),
+            (_, Some(month)) => Field::Month(month.into()),
+            _ if is_among(SEASONS) => Field::Season,
+            _ if is_among(FILLERS) || weekday_number(run).is_some() => continue,
             _ => Field::Letter(run.parse().ok()?),
         });
     }
@@ -185,6 +258,34 @@ fn fields(written: &str) -> Option<Vec<Field>> {
     }
     // A minus before the year would be lost among the separators.
     (!written.starts_with('-')).then_some(fields)
+}
+
+/// From 1, for a month's name in lower case or for the start of it.
+pub fn month_number(name: &str) -> Option<u8> {
+    let mut months = (1..).zip(MONTHS).filter(|month| is_named_in(month.1, name));
+    let first = months.next()?;
+    months.next().is_none().then_some(first.0)
+}
+
+/// From 0 for Monday.
+pub fn weekday_number(name: &str) -> Option<usize> {
+    WEEKDAYS.iter().position(|names| is_named_in(names, name))
+}
+
+fn is_named_in(names: &str, name: &str) -> bool {
+    let is_long = name.len() >= 3 && name.starts_with(char::is_alphabetic);
+    names.split(' ').any(|known| known == name || is_long && known.starts_with(name))
+}
+
+/// A number with a sign between its thousands, as a spreadsheet shows the year 2,019.
+fn grouped_number(written: &str) -> Option<f64> {
+    let (first, rest) = written.split_once([',', '.', '\'', '’', ' ', '\u{a0}', '\u{202f}'])?;
+    let sign = &written[first.len()..written.len() - rest.len()];
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    let is_grouped = (1..=3).contains(&first.len())
+        && is_digits(first)
+        && rest.split(sign).all(|group| group.len() == 3 && is_digits(group));
+    is_grouped.then(|| written.replace(sign, "").parse().ok()).flatten()
 }
 
 /// Runs of digits and runs of letters.
@@ -202,7 +303,7 @@ pub fn runs(mut text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a cell holds what a spreadsheet, R, pandas or a database writes for no value.
 pub fn is_missing(written: &str) -> bool {
-    ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"]
+    ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n", "#ref!", "#value!", "n.d."]
         .iter()
         .any(|blank| written.eq_ignore_ascii_case(blank))
         || written == "None"
@@ -230,10 +331,33 @@ mod tests {
             ("4. März 1987", "1987-03-04", "1987-03-04"),
             ("1er août 1914", "1914-08-01", "1914-08-01"),
             ("the 4th of July, 1776", "1776-07-04", "1776-07-04"),
+            ("2,019", "2019-01-01", "2019-12-31"),
+            ("1.990", "1990-01-01", "1990-12-31"),
+            ("c. 1850", "1850-01-01", "1850-12-31"),
+            ("FY2001/2002", "2001-01-01", "2001-12-31"),
+            ("2014 Spring", "2014-01-01", "2014-12-31"),
+            ("2016 Jan-Feb", "2016-01-01", "2016-01-31"),
+            ("2015 Nov 2-8", "2015-11-02", "2015-11-02"),
+            ("2001-03-00", "2001-03-01", "2001-03-31"),
+            ("Mo., 3. Jan. 2011 um 14:00 Uhr", "2011-01-03", "2011-01-03"),
+            ("mar. 3 mai 2011 à 14h30", "2011-05-03", "2011-05-03"),
+            ("terça-feira, 3 de maio de 2011", "2011-05-03", "2011-05-03"),
             ("1987年3月4日", "1987-03-04", "1987-03-04"),
         ] {
             let days = Days::parse(written).unwrap_or_else(|| panic!("{written}"));
             assert_eq!([days.first.to_string(), days.last.to_string()], [first, last]);
+        }
+    }
+
+    #[test]
+    fn a_pattern_keeps_its_week() {
+        for (pattern, monday) in [
+            ("%Y-W%V", "2021-03-08"),
+            ("%G-W%V", "2021-03-08"),
+            ("%Y-W%W", "2021-03-08"),
+            ("%Y-W%U", "2021-03-08"),
+        ] {
+            assert_eq!(Days::parse_with(pattern, "2021-W10").unwrap().first.to_string(), monday, "{pattern}");
         }
     }
 

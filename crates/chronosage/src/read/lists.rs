@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::Record;
-use super::columns::{Dates, key};
+use super::columns::Dates;
+use super::columns::names::key;
 use super::rows::Rows;
 use super::source::Source;
 use crate::error::{Error, Result};
@@ -12,21 +13,23 @@ pub fn read_lines(source: Source, rows: &mut Rows) -> Result<()> {
     if rows.needs.dates == Dates::Required {
         return Err(Error::input("lines of text have no dates; use --model sage or --model lda"));
     }
-    rows.announce("each line is a text");
+    rows.announce("each line is a text")?;
     source.lines(|text, _| {
         let text = text.map_err(|problem| rows.error(problem))?;
         rows.take(Record { text, ..Record::default() })
     })
 }
 
-/// The words of a list, between any white space, commas or semicolons. A `#` starts a comment line.
+/// The words of a file; see [`listed_words`].
 pub fn word_list(path: &Path, encoding: Option<&str>) -> Result<Vec<String>> {
-    let text = Source::open(path, encoding)?.text()?;
+    Ok(listed_words(&Source::open(path, encoding)?.text()?))
+}
+
+/// The words of a list, between any white space, commas or semicolons. A `#` starts a comment line.
+pub fn listed_words(text: &str) -> Vec<String> {
     let lines = text.lines().filter(|line| !line.starts_with('#'));
-    let words = lines.flat_map(|line| {
-        line.split(|character: char| character.is_whitespace() || ",;\"".contains(character))
-    });
-    Ok(words.filter(|word| !word.is_empty()).map(String::from).collect())
+    let words = lines.flat_map(|line| line.split(|sign: char| sign.is_whitespace() || ",;".contains(sign)));
+    words.map(|word| word.trim_matches('"')).filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
 /// Topics and their names, from a table with the columns `topic` and `name`, from lines such as `3,Farming`, or
@@ -60,7 +63,7 @@ pub fn topic_names(path: &Path) -> Result<Vec<(usize, String)>> {
         let pairs = rows[first..].iter().enumerate().map(|(at, row)| pair(row).ok_or(at + 1));
         Some(pairs.collect::<std::result::Result<Vec<_>, _>>()).filter(|pairs| first > 0 || *pairs != Err(1))
     };
-    match [b'\t', b';', b',', b':'].into_iter().find_map(numbered) {
+    match b"\t;,:".iter().copied().find_map(numbered) {
         Some(Ok(pairs)) => Ok(pairs),
         Some(Err(row)) => {
             Err(Error::input("this is not a topic's number and its name").at_row(row).in_file(path))

@@ -4,24 +4,32 @@ mod bag_of_words;
 mod batch;
 mod columns;
 pub mod date;
+mod date_form;
 mod delimited;
 mod folder;
+mod foreign;
+mod header;
 mod json;
 mod lists;
 mod metadata;
 mod parquet;
 mod rows;
+mod sample;
 mod source;
 mod spreadsheet;
+mod tagged;
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::batch::{Batch, Origins};
+pub use self::batch::{Batch, Origins, Picked};
 pub use self::columns::{Columns, Dates, Needs};
-pub use self::lists::{topic_names, word_list};
-use self::rows::Rows;
+pub use self::date_form::DateForm;
+use self::folder::Folder;
+pub use self::lists::{listed_words, topic_names, word_list};
+use self::rows::{Place, Rows};
+pub use self::sample::Sample;
 use self::source::{Content, Source};
 use crate::error::{Error, Result};
 
@@ -40,11 +48,11 @@ fn too_long() -> String {
 #[serde(default)]
 #[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Input"))]
 pub struct Input {
-    /// Text column; repeat it to join title and body [default: found by name]
+    /// Text column; repeat it to join title and body. A dotted path reaches into nested records [default: found by name and content]
     #[cfg_attr(feature = "cli", arg(long, value_name = "COL"))]
     pub text: Vec<String>,
 
-    /// Date column [default: found by name]
+    /// Date column [default: found by name and content]
     #[cfg_attr(feature = "cli", arg(long, value_name = "COL"))]
     pub date: Option<String>,
 
@@ -84,7 +92,7 @@ pub struct Input {
     #[cfg_attr(feature = "cli", arg(long))]
     pub lines: bool,
 
-    /// The sheet of a workbook [default: the one that has a text column]
+    /// The sheet of a workbook [default: all visible ones that have the same columns]
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub sheet: Option<String>,
 
@@ -180,12 +188,12 @@ impl<'a> Texts<'a> {
     pub(crate) fn batches(self, needs: Needs, send: &mut dyn FnMut(Batch) -> Result<()>) -> Result<()> {
         let (input, mut sink) = (self.input(), batch::Batcher::new(send));
         self.records.iter().try_for_each(|&record| sink.take(record))?;
-        let mut reader = Reader { input: &input, needs, sink: &mut sink };
-        match self.paths {
-            paths if folder::are_documents(paths, &input) => reader.documents(paths)?,
-            paths => paths
-                .iter()
-                .try_for_each(|path| if path.is_dir() { reader.folder(path) } else { reader.file(path) })?,
+        let mut rows = Rows::new(&input, needs, &mut sink);
+        match folder::as_documents(self.paths, &input) {
+            Some(documents) => folder::read(documents, &mut rows)?,
+            None => {
+                self.paths.iter().try_for_each(|path| read_path(path, self.paths.len() > 1, &mut rows))?
+            }
         }
         sink.finish()
     }
@@ -193,43 +201,78 @@ impl<'a> Texts<'a> {
 
 /// What receives the records of a file.
 trait Sink {
-    /// Announces a file before its records, with what is taken from where.
-    fn start(&mut self, file: &Path, columns: &str);
+    /// Announces a table before its records, with what is taken from where.
+    fn start_table(&mut self, columns: &str, picked: Picked) -> Result<()>;
+    /// Says which file the next records are from.
+    fn start_file(&mut self, _file: &Path) {}
+    /// Takes something that the user should be told.
+    fn note(&mut self, _note: String) {}
     fn take(&mut self, record: Record) -> Result<()>;
 }
 
-struct Reader<'a> {
-    input: &'a Input,
-    needs: Needs<'a>,
-    sink: &'a mut dyn Sink,
-}
-
-impl Reader<'_> {
-    /// The format is told from the content, since names mislead.
-    fn file(&mut self, path: &Path) -> Result<()> {
-        let mut rows = Rows::new(path, self.input, self.needs, self.sink);
-        let read = |content: Content| match content {
-            Content::Parquet(bytes) => parquet::read(bytes, &mut rows),
-            Content::Workbook(bytes) => spreadsheet::read(bytes, &mut rows),
-            Content::Text(source) => read_text(source, &mut rows),
-        };
-        let result = Content::open(path, self.input.encoding.as_deref()).and_then(read);
-        result.map_err(|error| if matches!(error, Error::Input { .. }) { error.in_file(path) } else { error })
+fn read_path(path: &Path, is_part: bool, rows: &mut Rows) -> Result<()> {
+    if path.is_dir() {
+        return folder::read(Folder::on_disk(path)?, rows);
     }
+    let constants = folder::partitions(&path.to_string_lossy().replace('\\', "/"));
+    let content = Content::open(path, rows.input.encoding.as_deref())?;
+    read_file(content, Place { path: path.to_owned(), constants, is_part }, rows)
 }
 
-fn read_text(source: Source, rows: &mut Rows) -> Result<()> {
-    match source.sample.trim_ascii_start() {
-        [] => Err(Error::input("the file is empty")),
-        _ if rows.input.lines => lists::read_lines(source, rows),
-        [b'{', ..] if !source.is_named_as_table() => json::read_lines(source, rows),
-        [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'{' | b']' | b'[', ..]) => {
-            json::read_array(source, rows)
+fn read_file(content: Content, place: Place, rows: &mut Rows) -> Result<()> {
+    let path = place.path.clone();
+    rows.go_to(place);
+    let result = match content {
+        Content::Parquet(bytes) => parquet::read(bytes, rows),
+        Content::Workbook(bytes) => spreadsheet::read(&bytes, rows),
+        Content::Archive(archive) => folder::read(Folder::in_archive(&path, archive)?, rows),
+        Content::Text(source) => match Format::of(&source, rows.input) {
+            Format::Empty => rows.pass_over_empty(),
+            Format::Lines => lists::read_lines(source, rows),
+            Format::Json => json::read(source, rows),
+            Format::BagOfWords => bag_of_words::read(source, rows),
+            Format::Tagged(style) => tagged::read(source, style, rows),
+            Format::Delimited => delimited::read(source, rows),
+        },
+    };
+    result.map_err(|error| error.in_input(&path))
+}
+
+/// What a text holds. It is told from the content, since names mislead.
+enum Format {
+    Empty,
+    Lines,
+    Json,
+    BagOfWords,
+    Tagged(tagged::Style),
+    Delimited,
+}
+
+impl Format {
+    fn of(source: &Source, input: &Input) -> Self {
+        let sample = source.sample.trim_ascii_start();
+        match &*source.ending() {
+            _ if sample.is_empty() => Self::Empty,
+            _ if input.lines => Self::Lines,
+            "json" | "jsonl" | "ndjson" => Self::Json,
+            "csv" | "tsv" if sample.starts_with(b"{") => Self::Delimited,
+            _ if json::is_json(sample) => Self::Json,
+            _ if bag_of_words::is_one(sample) => Self::BagOfWords,
+            _ => tagged::Style::of(sample).map_or(Self::Delimited, Self::Tagged),
         }
-        _ if matches!(&*source::ending(rows.path), "json" | "jsonl" | "ndjson") => {
-            json::read_lines(source, rows)
+    }
+
+    /// For a file that is named as a document is.
+    fn is_plainly_a_table(source: &Source, input: &Input) -> bool {
+        match Self::of(source, input) {
+            Self::Empty | Self::Lines => false,
+            // Prose may start with a bracket too.
+            Self::Json => {
+                source.sample.trim_ascii_start().iter().find(|byte| !b"[{ \t\r\n".contains(byte))
+                    == Some(&b'"')
+            }
+            Self::BagOfWords | Self::Tagged(_) => true,
+            Self::Delimited => delimited::is_table(&source.sample, input),
         }
-        sample if bag_of_words::is_one(sample) => bag_of_words::read(source, rows),
-        _ => delimited::read(source, rows),
     }
 }

@@ -1,66 +1,163 @@
 //! From the cells that a format yields to records.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::batch::Picked;
+use super::columns::names::key;
 use super::columns::{Columns, Needs};
-use super::{Input, MAX_RECORD_BYTES, Record, Sink, too_long};
+use super::{Input, MAX_RECORD_BYTES, Record, Sample, Sink, too_long};
 use crate::error::{Error, Result};
 
-/// The rows of one file.
+/// Where a table is, and what its surroundings say about it.
+#[derive(Clone, Default)]
+pub struct Place {
+    pub path: PathBuf,
+    /// Columns with one value throughout, such as the year of a folder `year=1987`.
+    pub constants: Vec<(String, String)>,
+    /// One of several, so that it may be empty.
+    pub is_part: bool,
+}
+
+impl Place {
+    pub fn alone(path: &Path) -> Self {
+        Self { path: path.to_owned(), ..Self::default() }
+    }
+}
+
+/// The rows of one table after another.
 pub struct Rows<'a> {
-    pub path: &'a Path,
     pub input: &'a Input,
     pub needs: Needs<'a>,
+    pub place: Place,
     pub columns: Columns,
-    sink: &'a mut dyn Sink,
+    pub sink: &'a mut dyn Sink,
+    /// The table's own columns, after which come the `constants` that it lacks.
+    own_columns: usize,
+    constants: Vec<String>,
     count: usize,
     text: String,
 }
 
 impl<'a> Rows<'a> {
-    pub(super) fn new(path: &'a Path, input: &'a Input, needs: Needs<'a>, sink: &'a mut dyn Sink) -> Self {
-        Self { path, input, needs, sink, columns: Columns::default(), count: 0, text: String::new() }
+    pub(super) fn new(input: &'a Input, needs: Needs<'a>, sink: &'a mut dyn Sink) -> Self {
+        let (place, columns) = Default::default();
+        Self {
+            input,
+            needs,
+            place,
+            columns,
+            sink,
+            own_columns: 0,
+            constants: Vec::new(),
+            count: 0,
+            text: String::new(),
+        }
     }
 
-    pub fn start(&mut self, header: Vec<String>) -> Result<()> {
-        self.columns = Columns::choose(header, self.input, self.needs)?;
-        self.announce(&self.columns.describe());
+    pub fn go_to(&mut self, place: Place) {
+        self.place = place;
+        self.count = 0;
+    }
+
+    /// Whether a table with this header would be read as the last one was, whatever it holds.
+    pub fn is_like_the_last(&self, header: &[String]) -> bool {
+        let constants = self.place.constants_beside(header).map(|constant| &constant.0);
+        !header.is_empty() && header.iter().chain(constants).eq(&self.columns.header)
+    }
+
+    pub fn start(&mut self, sample: Sample) -> Result<()> {
+        self.start_as(sample, self.input)
+    }
+
+    /// `input` names the columns as this table does.
+    pub fn start_as(&mut self, mut sample: Sample, input: &Input) -> Result<()> {
+        if self.place.is_part && sample.is_whole && sample.rows == 0 {
+            return self.pass_over_empty();
+        }
+        let is_like_the_last = self.is_like_the_last(&sample.header);
+        self.own_columns = sample.header.len();
+        self.constants = self.place.complete(&mut sample);
+        // The parts of one export must not each come to a choice of their own.
+        if !is_like_the_last {
+            self.columns = Columns::choose(&sample, input, self.needs)?;
+        }
+        self.sink.start_table(&self.columns.describe(), self.columns.picked.clone())?;
+        self.sink.start_file(&self.place.path);
         Ok(())
     }
 
     /// Starts a file that has no columns.
-    pub fn announce(&mut self, description: &str) {
-        self.sink.start(self.path, description);
-    }
-
-    pub fn push<'c>(&mut self, cell: impl Fn(usize) -> &'c str) -> Result<()> {
-        let mut joined = std::mem::take(&mut self.text);
-        let text = match self.columns.text[..] {
-            [only] => cell(only),
-            _ => {
-                joined.clear();
-                self.columns.text.iter().for_each(|&column| joined.extend([cell(column), "\n"]));
-                joined.trim_end()
-            }
-        };
-        let Columns { date, id, group, label, .. } = self.columns;
-        let [date, id, group, label] =
-            [date, id, group, label].map(|column| column.map_or("", |column| cell(column).trim()));
-        self.take(Record { text, date, id, group, label })?;
-        self.text = joined;
+    pub fn announce(&mut self, description: &str) -> Result<()> {
+        self.sink.start_table(description, Picked::default())?;
+        self.sink.start_file(&self.place.path);
         Ok(())
     }
 
-    pub fn take(&mut self, record: Record) -> Result<()> {
-        if record.text.len() > MAX_RECORD_BYTES {
-            return Err(self.error(too_long()));
+    pub fn pass_over_empty(&mut self) -> Result<()> {
+        if !self.place.is_part {
+            return Err(Error::input("the file is empty"));
         }
-        self.count += 1;
-        self.sink.take(record)
+        self.sink.note("Files with no rows were passed over.".into());
+        Ok(())
+    }
+
+    pub fn push<'c>(&mut self, own_cell: impl Fn(usize) -> &'c str) -> Result<()> {
+        let Self { columns, constants, text: joined, .. } = self;
+        let cell = |column: usize| match column.checked_sub(self.own_columns) {
+            Some(constant) => &constants[constant][..],
+            None => own_cell(column),
+        };
+        let mut text = match columns.text[..] {
+            [only] => cell(only),
+            _ => {
+                joined.clear();
+                columns.text.iter().for_each(|&column| joined.extend([cell(column), "\n"]));
+                joined.trim_end()
+            }
+        };
+        for &shorter in &columns.shorter {
+            text = if text.trim().is_empty() { cell(shorter) } else { text };
+        }
+        let [date, id, group, label] = [columns.date, columns.id, columns.group, columns.label]
+            .map(|column| column.map_or("", |column| cell(column).trim()));
+        // Files that were joined end to end still have their headers.
+        let repeats_name = |column: &usize| cell(*column).trim() == columns.header[*column];
+        if columns.text.first().is_some_and(repeats_name)
+            && columns.date.or(columns.id).as_ref().is_some_and(repeats_name)
+        {
+            self.sink.note("Rows that repeat the header were passed over.".into());
+            return Ok(());
+        }
+        take(self.sink, &mut self.count, Record { text, date, id, group, label })
+    }
+
+    pub fn take(&mut self, record: Record) -> Result<()> {
+        take(self.sink, &mut self.count, record)
     }
 
     /// An error in the row that is about to be pushed.
     pub fn error(&self, problem: impl Into<String>) -> Error {
         Error::input(problem).at_row(self.count + 1)
+    }
+}
+
+fn take(sink: &mut dyn Sink, count: &mut usize, record: Record) -> Result<()> {
+    *count += 1;
+    if record.text.len() > MAX_RECORD_BYTES {
+        return Err(Error::input(too_long()).at_row(*count));
+    }
+    sink.take(record)
+}
+
+impl Place {
+    fn constants_beside(&self, header: &[String]) -> impl Iterator<Item = &(String, String)> {
+        self.constants.iter().filter(|(name, _)| header.iter().all(|own| key(own) != key(name)))
+    }
+
+    /// Adds to a sample the constants that it has no column for, and returns their values.
+    pub fn complete(&self, sample: &mut Sample) -> Vec<String> {
+        let added: Vec<(String, String)> = self.constants_beside(&sample.header).cloned().collect();
+        added.iter().for_each(|(name, value)| sample.add_constant(name, value));
+        added.into_iter().map(|constant| constant.1).collect()
     }
 }

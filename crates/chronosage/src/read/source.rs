@@ -1,14 +1,15 @@
 //! A file's content, whatever its compression and encoding.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
-use super::{MAX_RECORD_BYTES, too_long};
+use super::folder::{Archive, Seekable};
+use super::{MAX_RECORD_BYTES, foreign, too_long};
 use crate::error::{Error, Result};
 
 /// How much of the start is looked at to find the format and the columns.
@@ -17,90 +18,139 @@ const BUFFER_BYTES: usize = 1 << 16;
 /// The most that is held whole, for formats that cannot be read from start to end.
 pub const MAX_HELD_BYTES: u64 = 400 << 20;
 
-pub enum Content {
-    Text(Source),
+pub enum Content<'a> {
+    Text(Source<'a>),
     Workbook(Vec<u8>),
     /// None if the file itself can be opened again.
     Parquet(Option<Vec<u8>>),
+    Archive(Archive),
 }
 
 /// A stream of UTF-8.
-pub struct Source {
+pub struct Source<'a> {
     /// The first bytes of the text, up to the end of a line.
     pub sample: Vec<u8>,
+    /// Whether the sample is all of it.
+    pub is_whole: bool,
     pub decoding: Decoding,
-    rest: BufReader<Box<dyn Read>>,
-    path: PathBuf,
+    pub path: PathBuf,
+    rest: BufReader<Bytes<'a>>,
 }
 
-impl Content {
+type Bytes<'a> = Box<dyn Read + 'a>;
+
+const PARQUET: &[u8] = b"PAR1";
+const ZIP: &[u8] = b"PK\x03\x04";
+/// The container of xls, and of any locked Office file.
+const OLD_OFFICE: &[u8] = b"\xd0\xcf\x11\xe0";
+
+impl<'a> Content<'a> {
     pub fn open(path: &Path, encoding: Option<&str>) -> Result<Self> {
-        let named = encoding.map(find_encoding).transpose()?.filter(|&encoding| encoding != UTF_8);
-        let open = || {
-            let (magic, file) = peek(if path == Path::new("-") {
-                Box::new(io::stdin())
-            } else {
-                Box::new(File::open(path)?)
-            })?;
-            let (mark, bytes) = peek(match magic[..] {
-                [0x1f, 0x8b, ..] => {
-                    Box::new(MultiGzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, file)))
-                }
-                [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-                    Box::new(zstd::Decoder::new(file)?)
-                }
-                _ => file,
-            })?;
-            Ok(match &mark[..] {
-                b"PAR1" if magic == mark && path.is_file() => Self::Parquet(None),
-                b"PAR1" => Self::Parquet(Some(hold(bytes)?)),
-                b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => Self::Workbook(hold(bytes)?),
-                _ => Self::Text(Source::new(
-                    path,
-                    bytes,
-                    Encoding::for_bom(&mark).map(|found| found.0).or(named),
-                )?),
-            })
-        };
-        match open().map_err(Error::io(path))? {
-            Self::Text(source) if source.sample.iter().take(64).any(|&byte| byte == 0) => Err(not_text()),
-            content => Ok(content),
+        if path == Path::new("-") {
+            return Self::read(path, Box::new(io::stdin()), encoding);
+        }
+        let open = || File::open(path).map_err(Error::io(path));
+        let (start, bytes) = peek(Box::new(open()?)).map_err(Error::io(path))?;
+        // These are read from their end, so a file on a disk need not be held.
+        match start {
+            _ if start.starts_with(PARQUET) && path.is_file() => Ok(Self::Parquet(None)),
+            _ if start.starts_with(ZIP) && path.is_file() => {
+                Self::of_zip(Box::new(BufReader::new(open()?)), path).map_err(|error| error.in_file(path))
+            }
+            _ => Self::read(path, bytes, encoding),
         }
     }
+
+    /// `path` is only for messages.
+    pub fn read(path: &Path, bytes: Bytes<'a>, encoding: Option<&str>) -> Result<Self> {
+        let named = encoding.map(find_encoding).transpose()?.filter(|&encoding| encoding != UTF_8);
+        let (start, bytes) = unpack(bytes).and_then(peek).map_err(Error::io(path))?;
+        let content = match foreign::by_start(&start) {
+            Some(refusal) => Err(refusal),
+            None if start.starts_with(PARQUET) => Ok(Self::Parquet(Some(hold(bytes, path)?))),
+            None if start.starts_with(OLD_OFFICE) => Ok(Self::Workbook(hold(bytes, path)?)),
+            None if start.starts_with(ZIP) => Self::of_zip(Box::new(Cursor::new(hold(bytes, path)?)), path),
+            None => {
+                let encoding = Encoding::for_bom(&start).map(|found| found.0).or(named);
+                let source = Source::new(path, bytes, encoding).map_err(Error::io(path))?;
+                if source.sample.iter().take(64).any(|&byte| byte == 0) {
+                    Err(not_text())
+                } else {
+                    Ok(Self::Text(source))
+                }
+            }
+        };
+        content.map_err(|error| error.in_file(path))
+    }
+
+    /// Workbooks and documents are zip archives too, and are known by their parts.
+    fn of_zip(bytes: Box<dyn Seekable>, path: &Path) -> Result<Self> {
+        let mut archive = Archive::new(bytes).map_err(super::folder::unreadable)?;
+        let mut kind = String::new();
+        if let Ok(part) = archive.by_name("mimetype") {
+            part.take(100).read_to_string(&mut kind).map_err(Error::io(path))?;
+        }
+        let has = |name: &str| archive.index_for_name(name).is_some();
+        if has("xl/workbook.xml")
+            || has("xl/workbook.bin")
+            || has("xl\\workbook.xml")
+            || kind.contains("spreadsheet")
+        {
+            let mut bytes = archive.into_inner();
+            bytes.rewind().map_err(Error::io(path))?;
+            return Ok(Self::Workbook(hold(bytes, path)?));
+        }
+        foreign::by_parts(has).map_or_else(|| Ok(Self::Archive(archive)), Err)
+    }
+
+    /// For a file that must be text.
+    pub fn into_source(self, path: &Path) -> Result<Source<'a>> {
+        if let Self::Text(source) = self { Ok(source) } else { Err(not_text().in_file(path)) }
+    }
+}
+
+fn unpack(bytes: Bytes) -> io::Result<Bytes> {
+    let (start, bytes) = peek(bytes)?;
+    Ok(match start[..] {
+        [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, bytes))),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+            Box::new(zstd::Decoder::new(bytes)?)
+        }
+        _ => bytes,
+    })
 }
 
 fn not_text() -> Error {
     Error::input("this is not a text file that can be read; if it is UTF-16, give --encoding utf-16le")
 }
 
-fn hold(reader: impl Read) -> io::Result<Vec<u8>> {
+fn hold(reader: impl Read, path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if reader.take(MAX_HELD_BYTES).read_to_end(&mut bytes)? as u64 == MAX_HELD_BYTES {
+    if reader.take(MAX_HELD_BYTES).read_to_end(&mut bytes).map_err(Error::io(path))? as u64 == MAX_HELD_BYTES
+    {
         let limit = MAX_HELD_BYTES >> 20;
-        return Err(io::Error::other(format!(
-            "it is past the limit of {limit} MB; save it as CSV, or as a plain Parquet file"
-        )));
+        let problem =
+            format!("it is past the limit of {limit} MB; save it as CSV, or as a plain Parquet file");
+        return Err(Error::input(problem).in_file(path));
     }
     Ok(bytes)
 }
 
-impl Source {
+impl<'a> Source<'a> {
     /// Opens a file that must be text.
     pub fn open(path: &Path, encoding: Option<&str>) -> Result<Self> {
-        match Content::open(path, encoding).map_err(|error| error.in_file(path))? {
-            Content::Text(source) => Ok(source),
-            _ => Err(not_text().in_file(path)),
-        }
+        Content::open(path, encoding)?.into_source(path)
     }
 
-    fn new(path: &Path, bytes: Box<dyn Read>, encoding: Option<&'static Encoding>) -> io::Result<Self> {
+    fn new(path: &Path, bytes: Bytes<'a>, encoding: Option<&'static Encoding>) -> io::Result<Self> {
         let (used, mut builder) = (encoding.unwrap_or(UTF_8), DecodeReaderBytesBuilder::new());
         builder.encoding(Some(used).filter(|&used| used != UTF_8)).utf8_passthru(true).strip_bom(true);
-        let text: Box<dyn Read> = Box::new(builder.build(bytes));
+        let text: Bytes<'a> = Box::new(builder.build(bytes));
         let (mut rest, mut sample) = (BufReader::with_capacity(BUFFER_BYTES, text), Vec::new());
         rest.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
         rest.by_ref().take(MAX_RECORD_BYTES as u64).read_until(b'\n', &mut sample)?;
-        Ok(Self { sample, decoding: Decoding(used), rest, path: path.to_owned() })
+        let is_whole = rest.fill_buf()?.is_empty();
+        Ok(Self { sample, is_whole, decoding: Decoding(used), rest, path: path.to_owned() })
     }
 
     /// Calls `take` with each line, without its ending, and with its number.
@@ -139,12 +189,12 @@ impl Source {
         Ok(text)
     }
 
-    pub fn is_named_as_table(&self) -> bool {
-        matches!(&*ending(&self.path), "csv" | "tsv")
+    pub fn ending(&self) -> String {
+        ending(&self.path)
     }
 
     /// The whole text, the sample included.
-    pub fn into_reader(self) -> impl BufRead {
+    pub fn into_reader(self) -> impl BufRead + use<'a> {
         Cursor::new(self.sample).chain(self.rest)
     }
 }
@@ -186,9 +236,9 @@ fn find_encoding(label: &str) -> Result<&'static Encoding> {
         })
 }
 
-/// The first four bytes, and a reader that still has them.
-fn peek(mut reader: Box<dyn Read>) -> io::Result<(Vec<u8>, Box<dyn Read>)> {
+/// The first bytes, and a reader that still has them.
+fn peek(mut reader: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
     let mut start = Vec::new();
-    reader.by_ref().take(4).read_to_end(&mut start)?;
+    reader.by_ref().take(foreign::START_BYTES).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(reader))))
 }

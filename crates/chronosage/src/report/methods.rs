@@ -6,7 +6,6 @@ use crate::corpus::Preparation;
 use crate::model::Model;
 use crate::read::Input;
 use crate::settings::Settings;
-use crate::text::StopWords;
 
 impl Model {
     /// The command that repeats the fit, given the names of its inputs.
@@ -33,8 +32,8 @@ impl Model {
                 }
             }
         }
-        let (pipeline, language) = (&header.pipeline, header.preparation.language.unwrap_or_default());
-        if pipeline.stop_words != StopWords::Usual.keys(pipeline.tokenized, language) {
+        let pipeline = &header.pipeline;
+        if pipeline.has_own_stop_words {
             words.extend(
                 ["--stop-words", if pipeline.stop_words.is_empty() { "none" } else { "stop-words.txt" }]
                     .map(String::from),

@@ -154,7 +154,7 @@ fn excerpts(model: &Model, places: &[Place], kept: &[Vec<Candidate>]) -> Passage
     wanted.sort_by_key(|entry| entry.0.row);
     let by_row: Vec<_> = wanted.chunk_by(|a, b| a.0.row == b.0.row).collect();
     let cut_row = |lexer: &mut _, uses: &&[(&Candidate, Place, usize)]| {
-        let text = model.header.pipeline.plain(&uses[0].0.source[2]);
+        let text = model.header.pipeline.rules.plain(&uses[0].0.source[2]).0;
         let words = model.lexicon().locate(lexer, &text);
         let cut = |(candidate, (topic, _, word), _): &(&Candidate, Place, usize)| {
             let near = || words.get(candidate.tokens.clone()).unwrap_or(&words).iter().chain(&words);

@@ -2,9 +2,25 @@
 
 use serde_json::{Value, json};
 
+use crate::corpus::Facts;
 use crate::model::{Header, Model};
 
 impl Model {
+    /// What was fitted, in the lines of [`crate::Corpus::summary`] that name no file or column.
+    pub fn summary(&self) -> Vec<String> {
+        self.facts().lines()
+    }
+
+    /// Whether the summary holds something that a user would not assume, such as rows or words set aside.
+    pub fn is_summary_notable(&self) -> bool {
+        self.facts().is_notable()
+    }
+
+    fn facts(&self) -> Facts<'_> {
+        let Header { census, periods, preparation, pipeline, classes, .. } = &self.header;
+        Facts { census, periods, preparation, pipeline, classes }
+    }
+
     /// The counts, settings and versions, and how the fit went, as one JSON object.
     pub fn info(&self) -> Value {
         let Header {
@@ -28,6 +44,9 @@ impl Model {
             "labelled_rows": census.labelled_rows,
             "classes": classes,
             "unreadable_dates": census.unreadable_dates,
+            "stray_dates": census.stray_dates,
+            "addresses": census.addresses,
+            "notices": census.notices,
             "empty_rows": census.empty_rows,
             "undated_rows": census.undated_rows,
             "rows_out_of_range": census.rows_out_of_range,
@@ -37,7 +56,7 @@ impl Model {
         extend(&mut info, json!(record));
         extend(
             &mut info,
-            json!({ "settings": all_settings, "versions": { "chronosage": version, "format": Self::FORMAT } }),
+            json!({ "settings": all_settings, "versions": { "chronosage": version, "format": self.header.format } }),
         );
         info
     }

@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::{markup, words};
+use super::{Rules, words};
 use crate::strings::Interner;
 
 /// Keeps the cache near 4 MB whatever the size of the text.
@@ -24,21 +24,35 @@ impl Resolve for Interner {
     }
 }
 
+/// What a lexer has left out so far.
+#[derive(Clone, Copy, Default)]
+pub struct SetAside {
+    pub addresses: usize,
+    pub notices: usize,
+}
+
 pub struct Lexer<R> {
     pub resolver: R,
-    tokenized: bool,
+    pub set_aside: SetAside,
+    rules: Rules,
     /// The words, at most two, of a short stretch.
     cache: HashMap<(u64, u64), [u32; 2]>,
 }
 
 impl<R: Resolve> Lexer<R> {
-    pub fn new(resolver: R, tokenized: bool) -> Self {
-        Self { resolver, tokenized, cache: HashMap::default() }
+    pub fn new(resolver: R, rules: Rules) -> Self {
+        Self { resolver, set_aside: SetAside::default(), rules, cache: HashMap::default() }
     }
 
     /// Appends the numbers of the words of `text`.
     pub fn lex(&mut self, text: &str, tokens: &mut Vec<u32>) {
-        let text = if self.tokenized { text.into() } else { markup::strip(text) };
+        let (text, notices) = self.rules.plain(text);
+        self.set_aside.notices += notices;
+        self.lex_plain(&text, tokens);
+    }
+
+    /// The same for a text that has no markup or notices.
+    pub fn lex_plain(&mut self, text: &str, tokens: &mut Vec<u32>) {
         let bytes = text.as_bytes();
         let mut start = 0;
         while start < bytes.len() {
@@ -64,7 +78,10 @@ impl<R: Resolve> Lexer<R> {
 
     fn learn(&mut self, stretch: &str, key: (u64, u64), tokens: &mut Vec<u32>) {
         let before = tokens.len();
-        self.apply_rules(stretch, tokens);
+        // An address is not cached, so that each is counted.
+        if self.apply_rules(stretch, tokens) > 0 {
+            return;
+        }
         if self.cache.len() == MAX_CACHED {
             self.cache.clear();
         }
@@ -73,8 +90,12 @@ impl<R: Resolve> Lexer<R> {
         }
     }
 
-    fn apply_rules(&mut self, stretch: &str, tokens: &mut Vec<u32>) {
-        words::split(stretch, self.tokenized, &mut |word| tokens.push(self.resolver.resolve(word)));
+    /// Returns the number of addresses in the stretch.
+    fn apply_rules(&mut self, stretch: &str, tokens: &mut Vec<u32>) -> usize {
+        let addresses =
+            words::split(stretch, self.rules, &mut |word| tokens.push(self.resolver.resolve(word)));
+        self.set_aside.addresses += addresses;
+        addresses
     }
 }
 
@@ -109,11 +130,12 @@ mod tests {
         #[test]
         fn the_cache_changes_nothing(text in "([abAé经1]{1,20}|[ \n\t\u{0}\u{b}\u{a0}.,'/+-]{1,2}){0,40}", tokenized: bool) {
             let mut expected = Vec::new();
-            words::split(&text, tokenized, &mut |word| expected.push(word.to_owned()));
-            let mut lexer = Lexer::new(Interner::default(), tokenized);
+            let rules = if tokenized { Rules::Tokenized } else { Rules::Second };
+            words::split(&text, rules, &mut |word| expected.push(word.to_owned()));
+            let mut lexer = Lexer::new(Interner::default(), rules);
             for _ in 0..2 {
                 let mut tokens = Vec::new();
-                lexer.lex(&text, &mut tokens);
+                lexer.lex_plain(&text, &mut tokens);
                 let found: Vec<&str> = tokens.iter().map(|&id| lexer.resolver.strings.get(id as usize)).collect();
                 prop_assert_eq!(found, expected.clone());
             }

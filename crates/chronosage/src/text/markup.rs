@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::Rules;
+
 /// A `<` that is not closed within this many bytes is a sign of its own.
 const MAX_TAG_BYTES: usize = 2000;
 /// These can stand inside a word.
@@ -57,9 +59,9 @@ fn tag(text: &str) -> (&str, Option<usize>) {
 }
 
 /// The text before a stretch's first web or mail address, and the text after it. Letters must be in lower case.
-pub fn around_address(stretch: &str) -> Option<(&str, &str)> {
+pub fn around_address(stretch: &str, rules: Rules) -> Option<(&str, &str)> {
     let is_local = |c: char| c.is_ascii_alphanumeric() || "._+-".contains(c);
-    let starts = stretch.match_indices([':', '.', '@']).filter_map(|(at, sign)| {
+    let starts = stretch.match_indices([':', '.', '@', '/']).filter_map(|(at, sign)| {
         let (before, after) = (&stretch[..at], &stretch[at + 1..]);
         let host = || after.split(|c| !is_local(c)).next().unwrap_or("").trim_end_matches('.');
         match sign {
@@ -70,12 +72,25 @@ pub fn around_address(stretch: &str) -> Option<(&str, &str)> {
             "@" if before.ends_with(is_local) && host().contains('.') => {
                 Some(before.trim_end_matches(is_local).len())
             }
+            "/" if rules == Rules::Second => {
+                let start = before.trim_end_matches(is_local).len();
+                is_host(&before[start..]).then_some(start)
+            }
             _ => None,
         }
     });
     let (before, address) = stretch.split_at(starts.into_iter().next()?);
     // Text with no spaces goes on after an address.
     Some((before, address.trim_start_matches(|c: char| !c.is_whitespace() && c < '\u{e00}')))
+}
+
+/// Whether a name before a slash is that of a site, as in "bit.ly/x" and not in "node.js/react".
+fn is_host(name: &str) -> bool {
+    let Some((site, domain)) = name.rsplit_once('.') else { return false };
+    let is_country =
+        domain.len() == 2 && domain.bytes().all(|byte| byte.is_ascii_alphabetic()) && domain != "js";
+    let is_generic = ["com", "org", "net", "edu", "gov", "int", "info", "news", "app"].contains(&domain);
+    !site.is_empty() && name != "asp.net" && (is_country || is_generic)
 }
 
 #[cfg(test)]

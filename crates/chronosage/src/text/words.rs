@@ -6,41 +6,53 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use icu_casemap::CaseMapper;
 use icu_normalizer::ComposingNormalizer;
 use icu_properties::props::{DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup, Script};
 use icu_properties::{CodePointMapData, CodePointSetData};
 use icu_segmenter::options::WordBreakInvariantOptions;
 use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 
+use super::Rules;
+use super::markup::around_address;
+
 /// Longer runs are encoded data, not words.
 const MAX_WORD_CHARACTERS: usize = 64;
+
+/// Letters that normalising leaves in two parts, which the dictionaries of Thai and Lao do not know.
+const SPLIT_LETTERS: [(&str, &str); 3] =
+    [("\u{e4d}\u{e32}", "\u{e33}"), ("\u{ecd}\u{eb2}", "\u{eb3}"), ("i\u{307}", "i")];
 
 static SEGMENTER: LazyLock<WordSegmenterBorrowed> =
     LazyLock::new(|| WordSegmenter::new_dictionary(WordBreakInvariantOptions::default()));
 
-/// Calls `emit` with each word of `text`: normalised and in lower case or, if `tokenized`, as it stands.
-pub fn split(text: &str, tokenized: bool, emit: &mut dyn FnMut(&str)) {
-    if tokenized {
-        return text.split_whitespace().for_each(emit);
+/// Calls `emit` with each word of `text`, normalised as the rules say. Returns how many addresses it left out.
+pub fn split(text: &str, rules: Rules, emit: &mut dyn FnMut(&str)) -> usize {
+    if rules == Rules::Tokenized {
+        text.split_whitespace().for_each(emit);
+        return 0;
     }
-    let text = normalise(text);
-    for mut stretch in text.split_whitespace() {
-        while let Some((before, after)) = super::markup::around_address(stretch) {
-            split_plain(before, emit);
+    let mut addresses = 0;
+    for mut stretch in normalise(text, rules).split_whitespace() {
+        while let Some((before, after)) = around_address(stretch, rules) {
+            split_plain(before, rules, emit);
             stretch = after;
+            addresses += 1;
         }
-        split_plain(stretch, emit);
+        split_plain(stretch, rules, emit);
     }
+    addresses
 }
 
-fn split_plain(mut rest: &str, emit: &mut dyn FnMut(&str)) {
+fn split_plain(mut rest: &str, rules: Rules, emit: &mut dyn FnMut(&str)) {
     while let Some(start) = rest.find(|character| matches!(class(character), Class::Spaced | Class::Unspaced))
     {
         rest = &rest[start..];
         let unspaced = rest.starts_with(|character| class(character) == Class::Unspaced);
-        let (run, after) =
-            rest.split_at(if unspaced { run_length(rest, Class::Unspaced) } else { word_length(rest) });
+        let (run, after) = rest.split_at(if unspaced {
+            run_length(rest, Class::Unspaced)
+        } else {
+            word_length(rest, rules)
+        });
         if unspaced {
             let mut from = 0;
             for end in SEGMENTER.segment_str(run).skip(1) {
@@ -53,18 +65,30 @@ fn split_plain(mut rest: &str, emit: &mut dyn FnMut(&str)) {
     }
 }
 
-/// A word without the differences that are only letter case: "straße" and "strasse" fold alike.
-pub fn fold(word: &str) -> String {
-    if word.is_ascii() { word.to_ascii_lowercase() } else { CaseMapper::new().fold_string(word).into_owned() }
+/// In lower case, except that the second rules keep I: only the language can say whether it is i or ı.
+fn normalise(text: &str, rules: Rules) -> Cow<'_, str> {
+    let is_lowered = |letter: &char| letter.is_ascii_uppercase() && (*letter != 'I' || rules == Rules::First);
+    if text.is_ascii() {
+        let lower = |letter: char| if is_lowered(&letter) { letter.to_ascii_lowercase() } else { letter };
+        let has_capitals = text.chars().any(|letter| is_lowered(&letter));
+        return if has_capitals { text.chars().map(lower).collect() } else { text.into() };
+    }
+    let plain = text.chars().filter_map(|character| plain_character(character, rules));
+    let composed: String = ComposingNormalizer::new_nfkc().normalize_iter(plain).collect();
+    if rules == Rules::First {
+        return composed.to_lowercase().into();
+    }
+    let mut lower = composed.split('I').map(str::to_lowercase).collect::<Vec<_>>().join("I");
+    for (parts, whole) in SPLIT_LETTERS {
+        if lower.contains(parts) {
+            lower = lower.replace(parts, whole);
+        }
+    }
+    lower.into()
 }
 
-pub fn normalise(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() {
-        let has_capitals = text.bytes().any(|byte| byte.is_ascii_uppercase());
-        return if has_capitals { text.to_ascii_lowercase().into() } else { text.into() };
-    }
-    let ignorable = CodePointSetData::new::<DefaultIgnorableCodePoint>();
-    let plain = text.chars().filter_map(|character| match character {
+fn plain_character(character: char, rules: Rules) -> Option<char> {
+    match character {
         '’' | '‘' | 'ʼ' | '´' => Some('\''),
         '‐' | '‑' => Some('-'),
         '\u{200b}' | '™' | '℠' => Some(' '),
@@ -72,9 +96,19 @@ pub fn normalise(text: &str) -> Cow<'_, str> {
         'İ' => Some('i'),
         // Persian spelling depends on the non-joiner.
         '\u{200c}' => Some(character),
-        _ => (!ignorable.contains(character)).then_some(character),
-    });
-    ComposingNormalizer::new_nfkc().normalize_iter(plain).collect::<String>().to_lowercase().into()
+        _ if CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(character) => None,
+        _ if rules == Rules::First => Some(character),
+        '״' | '“' | '”' => Some('"'),
+        '׳' => Some('\''),
+        // The stroke that stretches an Arabic word.
+        'ـ' => None,
+        _ => (!is_vowel_sign(character)).then_some(character),
+    }
+}
+
+/// Those of Arabic and Hebrew, which are written only now and then.
+pub fn is_vowel_sign(character: char) -> bool {
+    matches!(character, '\u{64b}'..='\u{652}' | '\u{670}' | '\u{591}'..='\u{5bd}' | '\u{5c1}' | '\u{5c2}' | '\u{5c7}')
 }
 
 fn keep(word: &str, emit: &mut dyn FnMut(&str)) {
@@ -113,7 +147,7 @@ fn class(character: char) -> Class {
     }
 }
 
-fn script(character: char) -> Script {
+pub fn script(character: char) -> Script {
     CodePointMapData::<Script>::new().get(character)
 }
 
@@ -123,7 +157,7 @@ fn run_length(text: &str, wanted: Class) -> usize {
 }
 
 /// Bytes in the word that starts `text`.
-fn word_length(text: &str) -> usize {
+fn word_length(text: &str, rules: Rules) -> usize {
     let mut end = run_length(text, Class::Spaced);
     let mut left = &text[..end];
     loop {
@@ -141,6 +175,10 @@ fn word_length(text: &str) -> usize {
             '.' if right.starts_with(char::is_numeric) => short(left, 1) || left.ends_with(char::is_numeric),
             '.' => short(left, 2) && short(right, 1),
             '&' => short(left, 2) && short(right, 2),
+            // A Hebrew acronym, but not a quotation after a prefix.
+            '"' if rules == Rules::Second && left.ends_with(|letter| script(letter) == Script::Hebrew) => {
+                short(right, 1) || short(right, 3) && !after[right.len()..].starts_with('"')
+            }
             _ => false,
         };
         if !(joins && continues) {
@@ -155,7 +193,7 @@ fn word_length(text: &str) -> usize {
 mod tests {
     fn words(text: &str) -> String {
         let mut found = Vec::new();
-        super::split(text, false, &mut |word| found.push(word.to_owned()));
+        super::split(text, super::Rules::Second, &mut |word| found.push(word.to_owned()));
         found.join(" ")
     }
 
@@ -179,6 +217,10 @@ mod tests {
     fn addresses_are_left_out() {
         assert_eq!(words("see (HTTPS://t.co/ab?c=d), www.tax.gov or ann.lee@mail.org @home"), "see or home");
         assert_eq!(words("[farm](http://x.org/a_b) 经济http://x.cn/a发展"), "farm 经济 发展");
+        assert_eq!(
+            words("pic.twitter.com/Ab12 (bit.ly/x) node.js/react U.S./China"),
+            "node js react u.s china"
+        );
     }
 
     #[test]
@@ -190,7 +232,6 @@ mod tests {
     fn spellings_of_one_word_agree() {
         assert_eq!(words("don't DON’T"), "don't don't");
         assert_eq!(words("café cafe\u{301} CAFÉ ﬁnal co\u{ad}operate"), "café café café final cooperate");
-        assert_eq!(super::fold("straße"), super::fold("strasse"));
     }
 
     #[test]
@@ -199,5 +240,7 @@ mod tests {
         assert_eq!(words("经济发展，GDP增长"), "经济 发展 gdp 增长");
         assert_eq!(words("コンピューターの経済"), "コンピューター 経済");
         assert_eq!(words("ภาษาไทย"), "ภาษา ไทย");
+        assert_eq!(words("น้ำ ทำงาน"), "น้ำ ทำงาน");
+        assert_eq!(words("צה\"ל צה״ל ב\"הארץ\""), "צה\"ל צה\"ל הארץ");
     }
 }

@@ -1,6 +1,6 @@
 //! A model file opens whole, or says what is wrong with it.
 
-use chronosage::{Evaluation, Figure, Report, Selection, Texts};
+use chronosage::{Evaluation, Figure, Report, Selection, StopWords, Texts};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -41,13 +41,29 @@ fn the_fixture_opens_whole() {
     changed.sort_unstable();
     assert_eq!(changed, [("internet", "rise"), ("telegraph", "fall")]);
     assert_eq!(model.documents(Selection::top(1)).unwrap().count(), 300);
-    assert!(model.to_bytes() == FIXTURE);
+    let again = Model::from_bytes(&model.to_bytes()).unwrap();
+    assert_eq!((again.info(), again.preparation()), (model.info(), model.preparation()));
+    assert_eq!(again.word_probabilities(Some(3)), model.word_probabilities(Some(3)));
+}
+
+#[test]
+fn an_own_stop_list_stays_in_the_preparation() {
+    let own = StopWords::List(vec!["cable".into(), "wheat".into()]);
+    let preparation = Preparation { stop_words: own.clone(), ..Preparation::default() };
+    let corpus = Corpus::from_records(records(&story(30)), &preparation, &Runtime::default()).unwrap();
+    let model = Model::fit(&corpus, &Settings::default(), &Runtime::default()).unwrap();
+    let opened = Model::from_bytes(&model.to_bytes()).unwrap();
+    let released = Model::from_bytes(include_bytes!("../fixtures/format-1/lda.model")).unwrap();
+    for kept in [corpus.preparation(), model.preparation(), opened.preparation(), released.preparation()] {
+        assert_eq!(kept.stop_words, own);
+    }
+    assert_eq!(Model::from_bytes(FIXTURE).unwrap().preparation().stop_words, StopWords::Usual);
 }
 
 #[test]
 fn a_file_from_a_newer_format_says_so() {
     let mut bytes = FIXTURE.to_vec();
-    bytes[16] += 1;
+    bytes[16] = Model::FORMAT as u8 + 1;
     assert!(Model::from_bytes(&bytes).unwrap_err().to_string().contains("upgrade chronosage"));
 }
 

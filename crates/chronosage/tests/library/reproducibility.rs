@@ -7,7 +7,7 @@ use chronosage::{Error, Instructions, Progress, Sampler, Stage};
 use super::*;
 
 /// Large enough for several batches, shards and bands.
-fn corpus() -> Corpus {
+fn corpus(model: ModelKind) -> Corpus {
     let mut rows = story(4000);
     for (at, row) in rows.iter_mut().enumerate() {
         (1..40).for_each(|step| row.0 += &format!(" w{}x{}", at % 7, at * step % 97 % (3 * step)));
@@ -17,6 +17,7 @@ fn corpus() -> Corpus {
         .iter_mut()
         .enumerate()
         .step_by(41)
+        .filter(|_| model == ModelKind::NaiveBayes)
         .for_each(|(at, record)| record.label = ["a", "b", "c"][at % 3]);
     Corpus::from_records(
         records,
@@ -43,8 +44,8 @@ fn every_kind() -> Vec<Settings> {
 
 #[test]
 fn threads_and_instructions_change_nothing() {
-    let corpus = corpus();
     for settings in every_kind() {
+        let corpus = corpus(settings.model);
         let bytes = |threads, instructions| {
             Model::fit(&corpus, &settings, &Runtime::default().threads(threads).instructions(instructions))
                 .unwrap()
@@ -89,8 +90,9 @@ fn another_seed_gives_another_model() {
 
 #[test]
 fn a_resumed_fit_ends_in_the_same_bytes() {
-    let (corpus, folder) = (corpus(), tempfile::tempdir().unwrap());
+    let folder = tempfile::tempdir().unwrap();
     for (index, settings) in every_kind().into_iter().enumerate() {
+        let corpus = corpus(settings.model);
         let path = folder.path().join(index.to_string());
         // A run saves after its first step, so each of these gets at least one step further.
         let mut stops = 0;

@@ -1,0 +1,104 @@
+"""How whatever a user calls texts reaches the core, and what they are told of it."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from . import _columns, _core, _counts, _frames, _labels
+from ._display import is_watched
+from ._parameters import Parameters, encode
+from .errors import InputError, ReadingWarning
+
+#: The options that hold for any file. For the rest, the core falls back on those of the fit by itself.
+FILE_OPTIONS = ("skip_bad_dates", "encoding", "no_quotes")
+ROLES = ("date", "id", "group", "label")
+
+
+@dataclass
+class Given:
+    """Texts for the core, and what was learned in converting them."""
+
+    texts: _core.Texts
+    has_tokens: bool = False
+    #: Those of a data frame.
+    columns: _core.Columns | None = None
+    #: The order of an ordered column of dates.
+    period_order: list[str] = field(default_factory=list)
+    labels: list[Any] = field(default_factory=list)
+
+
+def read(
+    parameters: Parameters,
+    source: Any,
+    others: Sequence[Any] = (),
+    *,
+    words: Sequence[str] = (),
+    model: _core.Model | None = None,
+) -> Given:
+    """`others` are the dates, ids, groups and labels. With a `model` the texts are new ones for it."""
+    options = parameters._input()
+    others = [*others, None, None, None, None][: len(ROLES)]
+    if (paths := _paths(source)) is not None:
+        if any(column is not None for column in others):
+            raise InputError(
+                "a file has its own columns; name them with date=, id=, group= or label= (one text goes in a list)"
+            )
+        options = options if model is None else {name: options[name] for name in FILE_OPTIONS}
+        return Given(_core.Texts(encode(options), paths, parameters.metadata, []))
+    found = None
+    if (names := _frames.header(source)) is not None:
+        found = find_columns(parameters, _frames.sample(source, names), others[0] is not None, model)
+        own = (None if at is None else _frames.column_at(source, at) for at in found.others)
+        others = [column if given is None else given for given, column in zip(others, own, strict=True)]
+        options |= picked(found)
+        source = _frames.texts(source, found)
+    texts, has_tokens = _counts.convert(source, words)
+    order = _frames.order_of(others[0]) if parameters.period == "label" else []
+    if others[3] is not None:
+        others[3] = _labels.without_unknown(_columns.values(others[3]), model and model.strings("classes"))
+    columns = [texts, *(None if column is None else _columns.convert(column) for column in others)]
+    options = options if model is None else {"skip_bad_dates": parameters.skip_bad_dates}
+    return Given(_core.Texts(encode(options), [], None, columns), has_tokens, found, order, others[3] or [])
+
+
+def _paths(source: Any) -> Sequence[Any] | None:
+    if isinstance(source, str | os.PathLike):
+        return [source]
+    are_paths = isinstance(source, list | tuple) and all(isinstance(path, os.PathLike) for path in source)
+    return source if are_paths and source else None
+
+
+def find_columns(
+    parameters: Parameters, sample: _core._Sample, has_dates: bool, model: _core.Model | None
+) -> _core.Columns:
+    if model is not None:
+        # New text need not have every column of the fit.
+        named = {name: value for name, value in parameters._input().items() if name in ROLES and value in sample[0]}
+        if set(texts := parameters._input()["text"] or ()) <= set(sample[0]):
+            named["text"] = list(texts)
+        return model.find_columns(sample, encode(named), has_dates)
+    needs_dates = parameters._kind == "chronosage"
+    return _core.find_columns(sample, encode(parameters._input()), parameters._preparation()[0], needs_dates, has_dates)
+
+
+def picked(found: _core.Columns) -> dict[str, Any]:
+    """The columns that their content picked. The model keeps them, as it does for a file."""
+    text, date = found.picked
+    return ({"text": [text]} if text else {}) | ({"date": date} if date else {})
+
+
+def tell(summary: list[str], is_notable: bool, columns: _core.Columns | None, verbose: bool | None) -> list[str]:
+    """Shows the command's summary where progress shows. Elsewhere it warns, if anything was picked or set aside."""
+    if columns is not None:
+        summary = [f"Columns:  {columns.description}", *summary]
+        is_notable = is_notable or bool(picked(columns) or columns.shorter)
+    if is_watched(verbose):
+        print(*summary, sep="\n", file=sys.stderr)
+    elif is_notable and verbose is None:
+        warnings.warn("\n".join(["The texts were read as follows.", *summary]), ReadingWarning, stacklevel=3)
+    return summary
