@@ -121,7 +121,8 @@ def test_bibliographies(name, tmp_path, is_the_story):
     path = save(tmp_path, name, TAGGED[name])
     assert is_the_story(read(path, period="year"))
     assert "port" in read(path, text=["title", "abstract"]).vocabulary_
-    save(tmp_path, "more" + name, TAGGED[name])
+    pasted = TAGGED[name].replace("\r", "").replace("\n", "\r").replace("- ", "–\u00a0")
+    save(tmp_path, "more" + name, pasted)
     assert periods(read(tmp_path, period="year")) == YEARS * 2
 
 

@@ -79,7 +79,15 @@ impl<'a> Rows<'a> {
         self.constants = self.place.complete(&mut sample);
         // The parts of one export must not each come to a choice of their own.
         if !is_like_the_last {
-            self.columns = Columns::choose(&sample, input, self.needs)?;
+            let is_bare = sample.is_whole && sample.rows == 0;
+            let no_rows = |error| {
+                if is_bare {
+                    Error::input("the table is empty: it has one row, which is taken for its header")
+                } else {
+                    error
+                }
+            };
+            self.columns = Columns::choose(&sample, input, self.needs).map_err(no_rows)?;
         }
         self.sink.start_table(&self.columns.describe(), self.columns.picked.clone())?;
         self.sink.start_file(&self.place.path);

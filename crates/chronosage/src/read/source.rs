@@ -73,7 +73,8 @@ impl<'a> Content<'a> {
             None => {
                 let encoding = Encoding::for_bom(&start).map(|found| found.0).or(named);
                 let source = Source::new(path, bytes, encoding).map_err(Error::io(path))?;
-                if source.sample.iter().take(64).any(|&byte| byte == 0) {
+                // Every other byte of UTF-16 is zero, where a stray one is just a fault in a text.
+                if source.sample.iter().take(64).filter(|&&byte| byte == 0).count() > 1 {
                     Err(not_text())
                 } else {
                     Ok(Self::Text(source))
@@ -148,7 +149,8 @@ impl<'a> Source<'a> {
         let text: Bytes<'a> = Box::new(builder.build(bytes));
         let (mut rest, mut sample) = (BufReader::with_capacity(BUFFER_BYTES, text), Vec::new());
         rest.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
-        rest.by_ref().take(MAX_RECORD_BYTES as u64).read_until(b'\n', &mut sample)?;
+        let line_end = line_end(&sample);
+        rest.by_ref().take(MAX_RECORD_BYTES as u64).read_until(line_end, &mut sample)?;
         let is_whole = rest.fill_buf()?.is_empty();
         Ok(Self { sample, is_whole, decoding: Decoding(used), rest, path: path.to_owned() })
     }
@@ -159,13 +161,14 @@ impl<'a> Source<'a> {
         mut take: impl FnMut(std::result::Result<&str, String>, u64) -> Result<()>,
     ) -> Result<()> {
         let (decoding, path) = (self.decoding, self.path.clone());
+        let line_end = line_end(&self.sample);
         let (mut reader, mut bytes) = (self.into_reader(), Vec::new());
         for line in 1.. {
             bytes.clear();
             match reader
                 .by_ref()
                 .take(MAX_RECORD_BYTES as u64 + 1)
-                .read_until(b'\n', &mut bytes)
+                .read_until(line_end, &mut bytes)
                 .map_err(Error::io(&path))?
             {
                 0 => break,
@@ -225,6 +228,11 @@ pub fn ending(path: &Path) -> String {
         .rsplit_once('.')
         .map_or("", |parts| parts.1)
         .to_owned()
+}
+
+/// What ends the lines of a text: a line feed or, as on old Macs, a carriage return alone.
+pub fn line_end(sample: &[u8]) -> u8 {
+    if sample.contains(&b'\n') || !sample.contains(&b'\r') { b'\n' } else { b'\r' }
 }
 
 fn find_encoding(label: &str) -> Result<&'static Encoding> {

@@ -2,7 +2,7 @@
 
 use super::date::{Days, runs};
 use super::rows::Rows;
-use super::source::Source;
+use super::source::{Source, line_end};
 use super::{MAX_RECORD_BYTES, Sample, too_long};
 use crate::error::Result;
 use crate::strings::Interner;
@@ -31,7 +31,8 @@ pub enum Style {
 impl Style {
     /// The style of a text in which a record starts early, and goes on with another tag.
     pub fn of(sample: &[u8]) -> Option<Self> {
-        let lines = sample.split(|&byte| byte == b'\n').take(PREAMBLE_LINES);
+        let end = line_end(sample);
+        let lines = sample.split(|&byte| byte == end).take(PREAMBLE_LINES);
         let lines: Vec<_> = lines
             .map(|line| String::from_utf8_lossy(&line[..line.len().min(80)]))
             .filter(|line| !line.trim().is_empty())
@@ -64,14 +65,16 @@ impl Style {
         let length =
             line.bytes().take_while(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()).count();
         let (tag, rest) = line.split_at(length);
+        // A word processor may have changed the spaces and the dash.
+        let after_dash = rest.trim_start().strip_prefix(['-', '–', '—']);
         let value = match (self, length) {
             (Self::WebOfScience, 2) => rest,
-            (Self::Ris, 2) => rest.strip_prefix(' ')?.trim_prefix(' ').strip_prefix('-')?,
-            (Self::PubMed, 2..=4) => rest.trim_start_matches(' ').strip_prefix('-')?,
+            (Self::Ris, 2) if rest.starts_with(char::is_whitespace) => after_dash?,
+            (Self::PubMed, 2..=4) => after_dash?,
             _ => return None,
         };
         let is_field = tag.starts_with(|letter: char| letter.is_ascii_uppercase())
-            && (value.is_empty() || value.starts_with(' '));
+            && (value.is_empty() || value.starts_with(char::is_whitespace));
         is_field.then(|| (tag, value.trim()))
     }
 }

@@ -11,8 +11,8 @@ use crate::read::date::{Days, Written, runs, today};
 use crate::read::{DateForm, Input, Sample};
 
 /// Words in a name that let bare numbers count as dates.
-const HINTS: &str =
-    "date dates year time timestamp ts utc epoch unix day month created published posted sent";
+const HINTS: &str = "date dates year time timestamp ts utc epoch unix day month created published posted sent \
+    recorded received issued written";
 /// Words for when a record was handled, which is seldom when its text was written.
 const HANDLING: &str = "updated modified edited retrieved scraped crawled accessed access added downloaded fetched \
     collected exported imported indexed closed end expires sheet";

@@ -3,7 +3,7 @@
 use std::io::BufRead;
 
 use crate::error::{Error, Result};
-use crate::read::source::{MAX_HELD_BYTES, Source};
+use crate::read::source::{MAX_HELD_BYTES, Source, line_end};
 use crate::read::{MAX_RECORD_BYTES, too_long};
 
 /// What comes before the array in the files of Twitter's archive.
@@ -49,8 +49,9 @@ fn too_deep() -> String {
 }
 
 pub fn each(source: Source, take: Take) -> Result<()> {
+    let end = line_end(&source.sample);
     let first_line =
-        source.sample.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or(&[]).trim_ascii();
+        source.sample.trim_ascii_start().split(|&byte| byte == end).next().unwrap_or(&[]).trim_ascii();
     // A line as long as a record may be is a whole export, or else too long either way.
     let closes = Scan::default().until_closed(first_line).filter(|_| first_line.len() < MAX_RECORD_BYTES);
     let is_named_lines =
