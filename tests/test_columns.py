@@ -43,9 +43,13 @@ def test_the_body_is_the_text(name):
         ({"title": FRAME.text, "description": ""}, "title"),
         ({"comment": range(60), "message": "", "said": FRAME.text}, "said"),
         ({"document": [f"scan{row}.pdf" for row in range(60)], "ocr": FRAME.text}, "ocr"),
+        ({"title": TITLES, "author_bio": FRAME.text}, "title"),
+        ({"text": FRAME.text, "with_source": FRAME.text + " Taken from the archive."}, "text"),
+        ({"textDisplay": FRAME.text, "textOriginal": FRAME.text}, "textDisplay"),
         ({"text": TITLES, "biography": FRAME.text}, "text"),
         ({"text": FRAME.text.str[:30] + "…", "full_text": FRAME.text}, "full_text"),
         ({"body": FRAME.text.str[:30] + "... [+200 chars]", "whole": FRAME.text}, "whole"),
+        ({"text": FRAME.text.str.split().str[:4].str.join(" "), "content": FRAME.text}, "content"),
         ({"title": "港の話", "本文": "政府は今年の予算を決定しました。これは経済のための重要な政策です。"}, "本文"),
     ],
 )
@@ -63,6 +67,11 @@ def test_the_text_is_judged_by_its_content(columns, chosen, table):
 )
 def test_two_plausible_texts_are_asked_about(columns, table):
     assert '"{}", "{}"; choose with --text'.format(*columns) in refusal(table(year=YEARS, **columns))
+
+
+def test_a_post_that_is_all_title_keeps_that(table):
+    model = read(table(year=2001, title=["Port news", "Storm warning", "Boat news"], selftext=[BODY, "", BODY]))
+    assert set(model.vocabulary_) == {"storm", "warning", *BODY.split()}
 
 
 def test_a_cut_text_stands_in_where_there_is_no_full_one(tmp_path):
@@ -91,6 +100,10 @@ def test_a_cut_text_stands_in_where_there_is_no_full_one(tmp_path):
         {"published": "true", "sent": FRAME.date},
         {"created_utc": SECONDS, "retrieved_on": 1_700_000_000},
         {"StartDate": FRAME.date, "EndDate": FRAME.date, "year": YEARS},
+        {"PY": YEARS, "DA": ["2024-03-05", "2024-03-06"] * 30},
+        {"Year": YEARS, "Date of Export": "2024-03-05", "stamp": "2024-03-05"},
+        {"created_at": FRAME.date, "user_created_at": FRAME.date[::-1].tolist()},
+        {"publishedAt": FRAME.date, "trending_date": FRAME.date[::-1].tolist()},
         {"date": FRAME.date, "birth_date": "1950-03-04"},
     ],
     ids=lambda columns: "-".join(columns),
@@ -105,7 +118,7 @@ def test_the_only_plausible_dates_are_found(columns, table):
         {"birth_year": range(1920, 1980), "time": FRAME.date},
         {"timestamp": "2024-05-01 10:00:00", "published": FRAME.date},
         {"date": "2024-05-01", "created_at": FRAME.date},
-        {"year": YEARS, "elected": "1980-11-04"},
+        {"year": YEARS, "elected": FRAME.date[::-1].tolist()},
     ],
     ids=lambda columns: "-".join(columns),
 )

@@ -33,6 +33,10 @@ def test_a_stray_date_is_named_and_counts_as_undated(stray, tmp_path):
     model.report(texts=path)
 
 
+def test_the_year_of_day_zero_is_stray_among_years():
+    assert read(dated([1900, 1970, *list(range(2000, 2020)) * 45]), period="year").periods_[0] == "2000"
+
+
 def test_zero_among_seconds_is_stray_and_a_bound_takes_it_in():
     seconds = dated([0, *(int(time.timestamp()) for time in pd.to_datetime(DAYS))])
     assert read(seconds).periods_ == MONTHS
@@ -104,6 +108,7 @@ def test_each_file_has_its_own_order_of_day_and_month(tmp_path):
         (["export_2024/1990-speech.txt", "export_2024/1991-speech.txt"], ["1990", "1991"]),
         (["case_1037_2011.txt", "case_1998_2012.txt", "case_4038_2012.txt"], ["2011", "2012", "2012"]),
         (["case_1037_2011.txt", "case_1038_2012.txt"], ["2011", "2012"]),
+        (["2010/hr1200.txt", "2011/hr1541.txt", "2011/review-of-1950.txt"], ["2010", "2011", "2011"]),
         (["2019/0001.txt", "2020/1987.txt"], ["2019", "2020"]),
         ([f"{year}.txt" for year in range(1990, 2000)], [str(year) for year in range(1990, 2000)]),
     ],

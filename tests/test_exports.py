@@ -56,6 +56,8 @@ JSON = {
     ),
     "keyed": FRAME.set_index("id").to_json(orient="index"),
     "by column": FRAME.to_json(),
+    "split": FRAME.to_json(orient="split"),
+    "beside its authors": json.dumps({"data": RECORDS, "users": [{"description": BODY}] * 40}),
     "columns as lists": json.dumps(FRAME.to_dict("list")),
     "one after another": "".join(json.dumps(row, indent=1) for row in RECORDS),
     "not a number": json.dumps([row | {"score": float("nan"), "range": [-1e999]} for row in RECORDS]),
@@ -163,6 +165,13 @@ def test_a_hugging_face_folder(tmp_path, is_the_story):
     assert is_the_story(read(tmp_path))
 
 
+def test_a_slack_export(tmp_path, is_the_story):
+    save(tmp_path, "users.json", json.dumps([{"profile": {"title": "Harbour master"}, "updated": 1_700_000_000}]))
+    save(tmp_path, "channels.json", json.dumps([{"purpose": {"value": "All about ports"}, "created": 1_500_000_000}]))
+    save(tmp_path, "general/1999-01-01.json", json.dumps(RECORDS))
+    assert is_the_story(read(tmp_path))
+
+
 def test_zip_archives(tmp_path, is_the_story):
     texts = {f"letters/{row['date'][:4]}/n{at}.txt": row["text"] for at, row in enumerate(RECORDS)}
     junk = {"__MACOSX/letters/._n0.txt": b"\0\5", "letters/.DS_Store": b"\0", "letters/1990/": ""}
@@ -205,10 +214,11 @@ def locked_zip():
         (lzma.compress(b"date,text\n"), ["xz -dc"]),
         (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16le"), ["password", "save a copy"]),
         (locked_zip(), ["password"]),
+        (b"@article{doe2001,\n  title = {Ports},\n}\n", ["BibTeX", "RIS"]),
         (tarred(), ["tar archive", "unpack"]),
         (feather(), ["Feather", "to_parquet"]),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_other_formats_are_named_with_the_way_to_convert_them(content, words, tmp_path):
     message = refusal(save(tmp_path, "upload", content))

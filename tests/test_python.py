@@ -68,6 +68,7 @@ INPUTS = {
     "arrow days": (FRAME[["text"]].to_numpy(), TIMES.astype("timestamp[s][pyarrow]").astype("date32[pyarrow]")),
     "rows of one text": (FRAME[["text"]].to_numpy().tolist(), TIMES.dt.to_period("D")),
     "generators": ((text for text in FRAME.text), (time.to_pydatetime() for time in TIMES)),
+    "dated index": (FRAME[["text"]].set_axis(TIMES.rename(None)), None),
     "pandas frame": (FRAME, None),
     "polars frame": (pl.from_pandas(FRAME), None),
     "arrow table": (pa.Table.from_pandas(FRAME), None),
@@ -146,7 +147,15 @@ def test_counts_in_any_form_are_counts():
         pd.testing.assert_frame_equal(
             chronosage.LDA(2, sweeps=20).fit(counts, vocabulary=dictionary).topics(), expected
         )
-    for unclear in (bags, dense.tolist(), FRAME.to_numpy(), FRAME.to_dict("records")):
+    for unclear in (
+        bags,
+        dense.tolist(),
+        FRAME.to_numpy(),
+        FRAME.to_dict("records"),
+        pd.DataFrame(dense),
+        [[("war", "NN")], [("tax", "NN"), ("a", "DT")]],
+        [__file__],
+    ):
         with pytest.raises(chronosage.InputError):
             chronosage.LDA(2).fit(unclear)
 
@@ -162,7 +171,8 @@ def test_classes_are_as_fitted_after_loading(classes, tmp_path):
 
 def test_minus_one_is_unlabelled():
     labels = np.where(FRAME.index < 9, IS_NEWS, -1)
-    model = chronosage.NaiveBayes().fit(FRAME.text, labels)
+    with pytest.warns(chronosage.ReadingWarning, match="291 rows labelled -1"):
+        model = chronosage.NaiveBayes().fit(FRAME.text, labels)
     assert (model.classes_.tolist(), model.info()["labelled_rows"], model.score(FRAME.text, labels)) == ([0, 1], 9, 1)
 
 
@@ -194,7 +204,7 @@ def test_python_tells_what_the_command_does(tmp_path, capsys):
     frame.to_csv(path := tmp_path / "t.csv", index=False)
     expected = run("fit", path, "--dry-run").stdout.splitlines()[:-1]
     for source in (frame, path):
-        with pytest.warns(chronosage.ReadingWarning, match='(?s)text "story".*1 with no usable word.*1 notices'):
+        with pytest.warns(chronosage.ReadingWarning, match='(?s)text "story".*1 with no usable word.*1 notice'):
             assert chronosage.ChronoSAGE(2).fit(source).summary_ == expected
     with warnings.catch_warnings(action="error"):
         chronosage.ChronoSAGE(2).fit(FRAME)

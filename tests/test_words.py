@@ -27,6 +27,12 @@ def language(model):
         ),
         (["Бродови су били у луци и они ће се вратити када дође пролеће, што је за град важно"] * 9, "Serbian", "када"),
         (["我們的政府決定了今年的預算，這個政策對於經濟與社會來說是重要的，因為他們還沒有準備"] * 9, "Chinese", "我們"),
+        (
+            ["Brodovi su bili u luci pre zime i oni će se vratiti posle, kada dođe proleće, što je za grad uvek važno"]
+            * 9,
+            "Serbian",
+            "kada",
+        ),
         (CASES / "two-languages.csv", "English, German", "dem"),
         (["Les navires sont dans le port et ils partent avec la marée"] * 9 + [GERMAN] * 2, "French, German", "und"),
     ],
@@ -62,6 +68,7 @@ def test_a_little_german_takes_no_english_words():
         (["น้ำท่วม ทำงาน"], "น้ำ ท่วม ทำงาน"),
         (["Co-operation and cooperation, cooperation to-day, by e-mail or email or email"], "cooperation to-day email"),
         (["SINIR ve sınır ile SİNİR ve sinir bu bir şey için çok daha iyi değil"] * 3, "sınır sinir iyi"),
+        (["COVID ve covid ile IMF bu bir şey için çok daha az değil"] * 3, "covid imf"),
     ],
 )
 def test_spellings_are_one_word_and_function_words_go(texts, words):
@@ -80,7 +87,7 @@ def test_notices_and_addresses_are_left_out_and_counted():
     assert not {"abstract", "available", "example", "press", "ltd", "rights", "reserved"} & set(model.vocabulary_)
     lines = (CASES / "notices.csv").read_text(encoding="utf-8").splitlines()
     assert model.info()["notices"] == sum("©" in line or "[No" in line for line in lines)
-    assert "Left out: 2 web and mail addresses; 2 notices" in run("fit", CASES / "tweet-links.csv", "--dry-run").stdout
+    assert "Left out: 2 addresses; 2 notices" in run("fit", CASES / "tweet-links.csv", "--dry-run").stdout
 
 
 def test_words_can_be_added_to_the_stop_list(tmp_path):

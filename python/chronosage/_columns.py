@@ -28,6 +28,8 @@ def cell(value: Any) -> str:
     if isinstance(value, str):
         return value
     if is_tokens(value):
+        if any(map(is_tokens, value[:1])):
+            raise InputError("a text must be a flat list of tokens, with no sentences or tags within it")
         return " ".join("_".join(str(token).split()) for token in value if not is_missing(token))
     if isinstance(value, bytes):
         return value.decode()

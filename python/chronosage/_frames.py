@@ -20,6 +20,18 @@ def header(value: Any) -> list[str] | None:
     return None if names is None else [str(name) for name in names]
 
 
+def with_dated_index(table: Any) -> Any:
+    """A pandas frame with an index of dates made a column; anything else as it is."""
+    index = table.index if _columns.library(table) == "pandas" and hasattr(table, "columns") else None
+    is_dated = type(index).__name__ in ("DatetimeIndex", "PeriodIndex")
+    return table.reset_index() if is_dated and (getattr(index, "name", None) or "index") not in table else table
+
+
+def is_counts(table: Any) -> bool:
+    """Whether a pandas frame has nothing but numbers."""
+    return _columns.library(table) == "pandas" and all(kind.kind in "biuf" for kind in table.dtypes)
+
+
 def column_at(table: Any, position: int) -> Any:
     if isinstance(table, Mapping):
         return list(table.values())[position]

@@ -51,7 +51,10 @@ def read(
         options = options if model is None else {name: options[name] for name in FILE_OPTIONS}
         return Given(_core.Texts(encode(options), paths, parameters.metadata, []))
     found = None
+    source = _frames.with_dated_index(source)
     if (names := _frames.header(source)) is not None:
+        if len(names) > 1 and parameters.text is None and _frames.is_counts(source):
+            raise InputError("the frame has only numbers; for counts, give X.to_numpy() with vocabulary=X.columns")
         found = find_columns(parameters, _frames.sample(source, names), others[0] is not None, model)
         own = (None if at is None else _frames.column_at(source, at) for at in found.others)
         others = [column if given is None else given for given, column in zip(others, own, strict=True)]
@@ -60,7 +63,11 @@ def read(
     texts, has_tokens = _counts.convert(source, words)
     order = _frames.order_of(others[0]) if parameters.period == "label" else []
     if others[3] is not None:
-        others[3] = _labels.without_unknown(_columns.values(others[3]), model and model.strings("classes"))
+        labels = _columns.values(others[3])
+        others[3] = _labels.without_unknown(labels, model and model.strings("classes"))
+        if model is None and (count := sum(new is not old for new, old in zip(others[3], labels, strict=True))):
+            message = f'{count:,} rows labelled -1 count as unlabelled; to keep them as a class, label them "-1"'
+            warnings.warn(message, ReadingWarning, stacklevel=3)
     columns = [texts, *(None if column is None else _columns.convert(column) for column in others)]
     options = options if model is None else {"skip_bad_dates": parameters.skip_bad_dates}
     return Given(_core.Texts(encode(options), [], None, columns), has_tokens, found, order, others[3] or [])
@@ -69,8 +76,14 @@ def read(
 def _paths(source: Any) -> Sequence[Any] | None:
     if isinstance(source, str | os.PathLike):
         return [source]
+    if isinstance(source, list) and source and all(map(_names_a_file, source)):
+        raise InputError("these texts are the names of files; to read them, give each as a pathlib.Path")
     are_paths = isinstance(source, list | tuple) and all(isinstance(path, os.PathLike) for path in source)
     return source if are_paths and source else None
+
+
+def _names_a_file(text: Any) -> bool:
+    return isinstance(text, str) and "." in text[-9:-1] and os.path.isfile(text)
 
 
 def find_columns(

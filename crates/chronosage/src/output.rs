@@ -12,8 +12,8 @@ use crate::error::{Error, Result};
 const START_BYTES: u64 = 1024;
 /// As many links in a row as Linux follows.
 const MAX_LINKS: usize = 40;
-/// The first columns of each table that the command writes.
-const TABLE_STARTS: [&str; 15] = [
+/// The first columns of each table that the command writes, and what follows where those are too few to go by.
+const TABLE_STARTS: [&str; 16] = [
     "topic rank word score",
     "topic share words",
     "topic period rank word",
@@ -27,7 +27,8 @@ const TABLE_STARTS: [&str; 15] = [
     "row id period topic share",
     "model topics run metric",
     "model topics perplexity",
-    "metric value",
+    "metric value pmi_median",
+    "metric value metric value",
     "name value model",
 ];
 

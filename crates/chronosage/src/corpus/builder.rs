@@ -76,9 +76,9 @@ pub fn build(texts: Texts, preparation: &Preparation, runtime: &Runtime) -> Resu
     for lexer in lexers.into_values() {
         rows.set_aside.addresses += lexer.set_aside.addresses;
         rows.set_aside.notices += lexer.set_aside.notices;
-        spellings.push(lexer.resolver.strings);
+        spellings.push(lexer.resolver);
     }
-    rows.finish(&spellings, input, form, preparation, runtime)
+    rows.finish(spellings, input, form, preparation, runtime)
 }
 
 impl Collected {
@@ -113,6 +113,17 @@ impl Collected {
         runtime.check_memory(bytes as u64, "reading these texts", "fit a sample of them, or use Spark")
     }
 
+    /// Gives every thread's tokens the first thread's numbers, and returns the spellings of all.
+    fn renumber(&mut self, spellings: Vec<Interner>) -> Interner {
+        let mut spellings = spellings.into_iter();
+        let mut all = spellings.next().unwrap_or_default();
+        let numbers_of = |own: Interner| own.strings.iter().map(|word| all.intern(word)).collect();
+        let numbers: Vec<Vec<u32>> = spellings.map(numbers_of).collect();
+        let later = self.chunks.par_iter_mut().filter(|(thread, _)| *thread > 0);
+        later.for_each(|(thread, chunk)| chunk.renumber(&numbers[*thread - 1]));
+        all
+    }
+
     fn name_strays(&mut self, rows: &[usize]) {
         const SHOWN: usize = 5;
         if rows.is_empty() {
@@ -130,7 +141,7 @@ impl Collected {
 
     fn finish(
         mut self,
-        spellings: &[Strings],
+        spellings: Vec<Interner>,
         input: Input,
         form: DateForm,
         asked: &Preparation,
@@ -139,10 +150,7 @@ impl Collected {
         if self.ids.len() == 0 {
             return Err(Error::Corpus("the corpus is empty: the input has no data rows".into()));
         }
-        let mut all = Interner::default();
-        let numbers: Vec<Vec<u32>> =
-            spellings.iter().map(|own| own.iter().map(|word| all.intern(word)).collect()).collect();
-        self.chunks.par_iter_mut().for_each(|(thread, chunk)| chunk.renumber(&numbers[*thread]));
+        let all = self.renumber(spellings);
         let mut chunks: Vec<Chunk> =
             std::mem::take(&mut self.chunks).into_iter().map(|numbered| numbered.1).collect();
 

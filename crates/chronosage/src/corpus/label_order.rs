@@ -106,13 +106,7 @@ fn steps(labels: &[String]) -> Option<Vec<Vec<Part>>> {
         runs(&label.to_lowercase()).filter(|run| !ORDINAL_ENDINGS.contains(run)).map(Part::new).collect()
     };
     let all: Vec<Vec<Part>> = labels.iter().map(parts).collect();
-    // "1 baseline" and "2 first visit" need nothing but their numbers.
-    let leading = |parts: &Vec<Part>| parts.first().filter(|part| matches!(part, Part::Number(_))).cloned();
-    let is_numbered = all
-        .iter()
-        .all(|parts| parts.iter().skip(1).all(|part| !matches!(part, Part::Number(_) | Part::Year(_))));
-    if is_numbered && let Some(numbers) = all.iter().map(leading).map(|number| Some(vec![number?])).collect()
-    {
+    if let Some(numbers) = numbering(&all) {
         return Some(numbers);
     }
     let (mut counts, words): (Vec<Vec<Part>>, Vec<Vec<Part>>) = all
@@ -127,8 +121,31 @@ fn steps(labels: &[String]) -> Option<Vec<Vec<Part>>> {
     let has_same_words = words.iter().all(|own| *own == words[0]);
     // Either could be the day or the month.
     let is_open_date = matches!(counts[0][..], [Part::Number(_), Part::Number(_), _]);
+    let runs_backwards = words[0]
+        .iter()
+        .any(|part| matches!(part, Part::Word(word) if ["bc", "bce", "bp", "ago"].contains(&&**word)));
+    if runs_backwards || could_wrap_round(&counts) {
+        return None;
+    }
     counts.iter_mut().for_each(|own| own.sort_by_key(|part| !matches!(part, Part::Year(_))));
     (has_one_pattern && (has_same_words || is_year_alone) && !is_open_date).then_some(counts)
+}
+
+/// "1 baseline" and "2 first visit" need nothing but their numbers, if those count on by one. "1 year" and
+/// "3 months" do not.
+fn numbering(labels: &[Vec<Part>]) -> Option<Vec<Vec<Part>>> {
+    let number = |parts: &Vec<Part>| match parts[..] {
+        [Part::Number(number), ..] if number <= labels.len() as u64 => Some(vec![Part::Number(number)]),
+        _ => None,
+    };
+    let has_year = labels.iter().flatten().any(|part| matches!(part, Part::Year(_)));
+    labels.iter().map(number).collect::<Option<_>>().filter(|_| !has_year)
+}
+
+/// Whether labels are months that could run over the turn of a year, as those from November to February do.
+fn could_wrap_round(counts: &[Vec<Part>]) -> bool {
+    let has = |month: usize| counts.contains(&vec![Part::Step(SEQUENCES.len(), month)]);
+    has(12) && has(1) && counts.len() < 12
 }
 
 /// "phase a", "phase b"
@@ -153,7 +170,7 @@ mod tests {
             "wave 01,wave 2,wave 10",
             "before,during,after",
             "Pre-COVID,Post-COVID",
-            "January,February,April,December",
+            "January,February,April,November",
             "Mo,Di,Fr",
             "Q4 2020,Q1 2021,Q2 2021",
             "H2 2020,H1 2021",
@@ -171,9 +188,15 @@ mod tests {
 
     #[test]
     fn others_are_not_guessed() {
-        for labels in
-            ["Truman,Eisenhower", "Winter 2020,Spring 2020", "Obama 2,Trump 1", "01/02/2020,02/01/2020"]
-        {
+        for labels in [
+            "Truman,Eisenhower",
+            "Winter 2020,Spring 2020",
+            "Obama 2,Trump 1",
+            "500 BC,100 BC",
+            "Dec,Jan",
+            "3 months,1 year",
+            "01/02/2020,02/01/2020",
+        ] {
             assert_eq!(arranged(labels), None, "{labels}");
         }
     }

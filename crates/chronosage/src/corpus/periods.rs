@@ -250,10 +250,10 @@ impl Periods {
         !self.bounds.is_empty() && self.bounds.iter().all(|start| start.day_of_year() == 1)
     }
 
-    /// Whether a date was stray in the fitted texts, or is a placeholder outside their time.
+    /// Whether a date was stray in the fitted texts, or is outside their time and cannot be meant.
     pub fn is_stray(&self, date: Days) -> bool {
         let is_outside = self.span().is_some_and(|span| !(span.first..=span.last).contains(&date.first));
-        self.strays.binary_search(&date.first).is_ok() || is_outside && strays::is_placeholder(date)
+        self.strays.binary_search(&date.first).is_ok() || is_outside && strays::is_impossible(date)
     }
 
     /// Whether a date lies within one period.

@@ -24,12 +24,14 @@ const RARE_DAY_ZERO: u64 = 20;
 /// Nothing within a year of the others is stray.
 const LEAST_GAP_DAYS: i64 = 366;
 
-/// Whether a date is one that programs write for want of a real one.
-pub fn is_placeholder(days: Days) -> bool {
-    is_impossible(days) || days.first == days.last && DAY_ZERO.contains(&days.first)
+/// Whether a date is one that programs write for want of a real one, or in a column of years the year of it.
+fn is_placeholder(days: Days) -> bool {
+    let is_day_zero = days.first == days.last && DAY_ZERO.contains(&days.first);
+    let is_year_zero = [1899, 1900, 1970].into_iter().any(|year| Days::months(year, 1, 12) == Some(days));
+    is_impossible(days) || is_day_zero || is_year_zero
 }
 
-fn is_impossible(days: Days) -> bool {
+pub fn is_impossible(days: Days) -> bool {
     !(2..9999).contains(&days.first.year())
 }
 
@@ -49,8 +51,7 @@ pub fn find(dates: &[(Days, u64)], is_vouched_for: impl Fn(Date, Date) -> bool) 
     let gap = |day: Date| days_between(day, first).max(days_between(last, day));
     let widest_gap = bulk.array_windows().map(|[a, b]| days_between(a.0.first, b.0.first)).max().unwrap_or(0);
     let least_gap = LEAST_GAP_DAYS.max(days_between(first, last) / 4).max(2 * widest_gap);
-    let on_new_year =
-        rows(bulk.iter().filter(|date| date.0.first.day_of_year() == 1 && date.0.first == date.0.last));
+    let on_new_year = rows(bulk.iter().filter(|date| date.0.first.day_of_year() == 1));
     let most_rows = rows(bulk) / if 2 * on_new_year > rows(bulk) { RARE_DAY_ZERO } else { 1 };
     let is_rare = |days: Days| rows(placeholders.iter().filter(|date| date.0 == days)) <= most_rows;
     let is_stray = |days: &Days| match days {

@@ -7,7 +7,7 @@ use crate::text::Pipeline;
 /// A period is thin with less than one part in this many of a typical one's tokens.
 const THIN: u64 = 20;
 const LABELS_SHOWN: usize = 6;
-const NOTICES: &str = "notices (a stand-in for a text, a copyright line, or the mark of a repost)";
+const LEFT_OUT: &str = "links, copyright lines, stand-ins for a missing text and the like";
 
 /// Which periods have some tokens, but few beside the period that a typical token is in.
 pub fn thin_periods(tokens: &[u64]) -> Vec<bool> {
@@ -74,8 +74,11 @@ impl Facts<'_> {
             thousands(census.tokens),
             thousands(census.words as u64)
         ));
-        let left_out = counted(&[(census.addresses, "web and mail addresses"), (census.notices, NOTICES)]);
-        lines.extend(left_out.strip_prefix("; ").map(|counts| format!("Left out: {counts}")));
+        let left_out = counted(&[
+            (census.addresses, if census.addresses == 1 { "address" } else { "addresses" }),
+            (census.notices, if census.notices == 1 { "notice" } else { "notices" }),
+        ]);
+        lines.extend(left_out.strip_prefix("; ").map(|counts| format!("Left out: {counts} ({LEFT_OUT})")));
         if !self.classes.is_empty() {
             lines.push(format!("Classes:  {} ({})", self.classes.len(), listed(self.classes)));
         }

@@ -160,7 +160,10 @@ impl Table {
         let delimiter = char::from(self.dialect.delimiter);
         let cause = match (extra, raw.trim_ascii_end().ends_with(b"\"")) {
             (Some(extra), true) => {
-                format!("the extra cell {} has no column; remove a cell, or join two", quoted(extra))
+                format!(
+                    "the extra cell {} has no column; remove a cell, join two, or add a missing name",
+                    quoted(extra)
+                )
             }
             (Some(extra), false) => format!(
                 "{} has no column; a cell with {delimiter:?} in it needs quotation marks",

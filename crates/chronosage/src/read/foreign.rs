@@ -17,7 +17,7 @@ const EXPORT: &str = "export the table as CSV";
 const STARTS: [(&[u8], (&str, &str)); 16] = [
     (b"%PDF-", PDF),
     (b"{\\rtf", WRITER),
-    (b"\xfd7zXZ\0", ("packed with xz", "unpack it, or pipe it in: xz -dc FILE | chronosage fit -")),
+    (b"\xfd7zXZ\0", XZ),
     (b"7z\xbc\xaf\x27\x1c", ("a 7z archive", UNPACK)),
     (b"Rar!\x1a\x07", ("a RAR archive", UNPACK)),
     (b"ARROW1", ARROW),
@@ -43,11 +43,13 @@ const ENDINGS: [(&str, (&str, &str)); 11] = [
     ("arrow", ARROW),
     ("feather", ARROW),
     ("bz2", BZIP),
-    ("xz", STARTS[2].1),
-    ("xml", ("an XML file", "convert it to text files or a table")),
+    ("xz", XZ),
+    ("xml", XML),
 ];
+const XML: (&str, &str) = ("an XML file", "convert it to text files or a table");
 const BZIP: (&str, &str) =
     ("packed with bzip2", "unpack it, or pipe it in: bzip2 -dc FILE | chronosage fit -");
+const XZ: (&str, &str) = ("packed with xz", "unpack it, or pipe it in: xz -dc FILE | chronosage fit -");
 const BOOK: (&str, &str) = ("an EPUB book", WORD.1);
 const OLD_WORD: (&str, &str) = ("an old Word document", "save it as plain text");
 
@@ -65,6 +67,18 @@ pub fn by_start(start: &[u8]) -> Option<Error> {
         _ => STARTS.iter().find(|known| start.starts_with(known.0)).map(|known| known.1),
     };
     known.map(refuse)
+}
+
+/// For a text that was given as a table and is none.
+pub fn by_text(sample: &[u8]) -> Option<Error> {
+    let start = sample.trim_ascii_start();
+    let entry =
+        start.strip_prefix(b"@").and_then(|rest| rest.iter().find(|byte| !byte.is_ascii_alphabetic()));
+    match start {
+        _ if entry == Some(&b'{') => Some(refuse(("a BibTeX file", "export it as RIS"))),
+        [b'%', b'0', b' ', ..] => Some(refuse(("an EndNote file", "export it as RIS"))),
+        _ => start.starts_with(b"<?xml").then(|| refuse(XML)),
+    }
 }
 
 pub fn by_ending(ending: &str) -> Option<Error> {

@@ -36,7 +36,8 @@ impl Look {
                 || !matches!(Written::new(cell), Written::Unreadable | Written::Missing)
         };
         let filled = filled(cells);
-        let has_names = 4 * cells.iter().filter(is_data).count() <= filled;
+        let has_names = 4 * cells.iter().filter(is_data).count() <= filled
+            && !cells.iter().any(|cell| is_survey_code(cell));
         Self { roles: roles_named(cells, input), filled, width: width(cells), has_names }
     }
 
@@ -98,14 +99,13 @@ impl Header {
 fn more_headings(names: &[String], below: &[Vec<String>]) -> usize {
     let is_heading = |cells: &Vec<String>| {
         let repeats = |(cell, name): &(&String, &String)| !key(name).is_empty() && key(cell) == key(name);
-        let is_code = |cell: &String| {
-            cell.starts_with("{\"ImportId\"")
-                || cell.starts_with("{'ImportId'")
-                || cell == "Open-Ended Response"
-        };
-        cells.iter().zip(names).filter(repeats).count() >= 2 || cells.iter().any(is_code)
+        cells.iter().zip(names).filter(repeats).count() >= 2 || cells.iter().any(|cell| is_survey_code(cell))
     };
     below.iter().take(2).rposition(is_heading).map_or(0, |last| last + 1)
+}
+
+fn is_survey_code(cell: &str) -> bool {
+    cell.starts_with("{\"ImportId\"") || cell.starts_with("{'ImportId'") || cell == "Open-Ended Response"
 }
 
 fn filled(cells: &[String]) -> usize {

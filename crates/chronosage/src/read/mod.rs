@@ -4,10 +4,10 @@ mod bag_of_words;
 mod batch;
 mod columns;
 pub mod date;
-mod date_form;
 mod delimited;
 mod folder;
 mod foreign;
+mod format;
 mod header;
 mod json;
 mod lists;
@@ -25,12 +25,13 @@ use serde::{Deserialize, Serialize};
 
 pub use self::batch::{Batch, Origins, Picked};
 pub use self::columns::{Columns, Dates, Needs};
-pub use self::date_form::DateForm;
+pub use self::date::DateForm;
 use self::folder::Folder;
+use self::format::Format;
 pub use self::lists::{listed_words, topic_names, word_list};
 use self::rows::{Place, Rows};
 pub use self::sample::Sample;
-use self::source::{Content, Source};
+use self::source::Content;
 use crate::error::{Error, Result};
 
 /// The longest record, in bytes. A long novel has three million.
@@ -232,47 +233,10 @@ fn read_file(content: Content, place: Place, rows: &mut Rows) -> Result<()> {
             Format::Json => json::read(source, rows),
             Format::BagOfWords => bag_of_words::read(source, rows),
             Format::Tagged(style) => tagged::read(source, style, rows),
-            Format::Delimited => delimited::read(source, rows),
+            Format::Delimited => {
+                foreign::by_text(&source.sample).map_or_else(|| delimited::read(source, rows), Err)
+            }
         },
     };
     result.map_err(|error| error.in_input(&path))
-}
-
-/// What a text holds. It is told from the content, since names mislead.
-enum Format {
-    Empty,
-    Lines,
-    Json,
-    BagOfWords,
-    Tagged(tagged::Style),
-    Delimited,
-}
-
-impl Format {
-    fn of(source: &Source, input: &Input) -> Self {
-        let sample = source.sample.trim_ascii_start();
-        match &*source.ending() {
-            _ if sample.is_empty() => Self::Empty,
-            _ if input.lines => Self::Lines,
-            "json" | "jsonl" | "ndjson" => Self::Json,
-            "csv" | "tsv" if sample.starts_with(b"{") => Self::Delimited,
-            _ if json::is_json(sample) => Self::Json,
-            _ if bag_of_words::is_one(sample) => Self::BagOfWords,
-            _ => tagged::Style::of(sample).map_or(Self::Delimited, Self::Tagged),
-        }
-    }
-
-    /// For a file that is named as a document is.
-    fn is_plainly_a_table(source: &Source, input: &Input) -> bool {
-        match Self::of(source, input) {
-            Self::Empty | Self::Lines => false,
-            // Prose may start with a bracket too.
-            Self::Json => {
-                source.sample.trim_ascii_start().iter().find(|byte| !b"[{ \t\r\n".contains(byte))
-                    == Some(&b'"')
-            }
-            Self::BagOfWords | Self::Tagged(_) => true,
-            Self::Delimited => delimited::is_table(&source.sample, input),
-        }
-    }
 }

@@ -79,7 +79,7 @@ impl<'a> Rows<'a> {
         self.constants = self.place.complete(&mut sample);
         // The parts of one export must not each come to a choice of their own.
         if !is_like_the_last {
-            let is_bare = sample.is_whole && sample.rows == 0;
+            let is_bare = sample.is_whole && sample.rows == 0 && sample.header.len() > 1;
             let no_rows = |error| {
                 if is_bare {
                     Error::input("the table is empty: it has one row, which is taken for its header")
@@ -129,7 +129,7 @@ impl<'a> Rows<'a> {
         let [date, id, group, label] = [columns.date, columns.id, columns.group, columns.label]
             .map(|column| column.map_or("", |column| cell(column).trim()));
         // Files that were joined end to end still have their headers.
-        let repeats_name = |column: &usize| cell(*column).trim() == columns.header[*column];
+        let repeats_name = |column: &usize| cell(*column) == columns.header[*column];
         if columns.text.first().is_some_and(repeats_name)
             && columns.date.or(columns.id).as_ref().is_some_and(repeats_name)
         {

@@ -25,9 +25,18 @@ const HYPHEN_MATTERS: [&str; 16] = [
     "re-sort",
     "re-treat",
 ];
-/// Letters that keyboards and house styles put for one another.
-const SAME_LETTERS: [(&str, &str); 7] =
-    [("ș", "ş"), ("ț", "ţ"), ("ё", "е"), ("ی", "ي"), ("ک", "ك"), ("oö", "oo"), ("eë", "ee")];
+/// Letters that keyboards and house styles put for one another. The last is the half-space of Persian.
+const SAME_LETTERS: [(&str, &str); 9] = [
+    ("ș", "ş"),
+    ("ț", "ţ"),
+    ("ё", "е"),
+    ("ی", "ي"),
+    ("ک", "ك"),
+    ("oö", "oo"),
+    ("eë", "ee"),
+    ("œ", "oe"),
+    ("\u{200c}", ""),
+];
 
 /// A word without the differences that are only letter case: "straße" and "strasse" fold alike.
 pub fn case(word: &str) -> String {

@@ -24,6 +24,9 @@ const LEAST_IDENTIFIED: f64 = 0.2;
 const SHARED_SCRIPTS: [Script; 4] = [Script::Latin, Script::Cyrillic, Script::Arabic, Script::Devanagari];
 /// These have no stop list, and the detector takes short text in other languages for them.
 const UNLIKELY: [Lang; 7] = [Lang::Aka, Lang::Cym, Lang::Jav, Lang::Sna, Lang::Tuk, Lang::Uzb, Lang::Zul];
+/// The detector knows Serbian only in Cyrillic. In Latin letters these words tell it from Croatian.
+const SERBIAN: [&str; 7] = ["šta", "ko", "gde", "pre", "posle", "takođe", "uvek"];
+const CROATIAN: [&str; 7] = ["tijekom", "tko", "gdje", "prije", "poslije", "također", "uvijek"];
 
 /// The languages of these runs of neighbouring words in lower case, the commonest first.
 pub fn identify(runs: &[Vec<String>]) -> Option<Language> {
@@ -46,7 +49,9 @@ pub fn identify(runs: &[Vec<String>]) -> Option<Language> {
 /// The language of a heap, unless one of those `found` serves nearly as well.
 fn name(script: Script, heap: &[&str], found: &[Language], lists: &Lists) -> Option<Language> {
     let guess = Detector::with_denylist(UNLIKELY.to_vec()).detect(&heap.join(" "))?;
-    let guessed = Language::of(guess.lang());
+    let count = |words: [&str; 7]| heap.iter().filter(|word| words.contains(word)).count();
+    let is_serbian = guess.lang() == Lang::Hrv && count(SERBIAN) > count(CROATIAN);
+    let guessed = Language::of(if is_serbian { Lang::Srp } else { guess.lang() });
     if !SHARED_SCRIPTS.contains(&script) {
         return guessed;
     }

@@ -8,6 +8,7 @@ mod lexer;
 mod markup;
 mod notices;
 mod stop_words;
+mod turkish;
 mod words;
 
 use std::borrow::Cow;
@@ -88,9 +89,9 @@ impl Pipeline {
             _ => word,
         };
         match self.rules {
-            Rules::Second if word.contains('I') => {
-                word.replace('I', if self.is_turkic { "ı" } else { "i" }).into()
-            }
+            Rules::Second if word.contains('I') => word
+                .replace('I', if self.is_turkic && turkish::takes_dotless_i(word) { "ı" } else { "i" })
+                .into(),
             _ => word.into(),
         }
     }

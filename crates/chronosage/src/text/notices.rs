@@ -33,13 +33,15 @@ const LEGAL: [&str; 8] = [
     "elsevier",
     "ltd",
 ];
-static MARKS: LazyLock<[Finder; 5]> =
-    LazyLock::new(|| ["©", "(c) ", "(C) ", "Copyright ", " @"].map(Finder::new));
+/// The words in lower case that a copyright line has.
+const OF_A_NOTICE: &str = "by the author authors author(s and of for on in behalf all rights reserved under exclusive \
+    licence license to part as trading et al de du der und für";
+const COMPANY_FORMS: [&str; 7] = [" Ltd", " Limited", " Inc", " LLC", " GmbH", " B.V", " IEEE"];
 
 /// The text without its notices, and how many it had.
 pub fn strip(text: Cow<'_, str>) -> (Cow<'_, str>, usize) {
-    let marks = MARKS.iter().flat_map(|mark| mark.find_iter(text.as_bytes()));
-    let found = marks.filter_map(|at| repost(&text, at).or_else(|| copyright(&text, at)));
+    let found = marks(&text)
+        .filter_map(|at| [repost, platform_code, copyright].iter().find_map(|notice| notice(&text, at)));
     let mut notices: Vec<Range<usize>> = found.chain(stand_in(&text)).collect();
     if notices.is_empty() {
         return (text, 0);
@@ -54,6 +56,16 @@ pub fn strip(text: Cow<'_, str>) -> (Cow<'_, str>, usize) {
         copied = copied.max(notice.end);
     }
     ((plain + &text[copied..]).into(), count)
+}
+
+/// The places where a notice could start. They are found by their rarest bytes, since every text comes through here.
+fn marks(text: &str) -> impl Iterator<Item = usize> {
+    static WORD: LazyLock<Finder> = LazyLock::new(|| Finder::new("Copyright "));
+    let bytes = text.as_bytes();
+    // The second bytes of ©, " @", "<@", "<#" and "&#", and the third of " [+" and "(c)".
+    let seconds = memchr::memchr3_iter(0xa9, b'@', b'#', bytes).filter_map(|at| at.checked_sub(1));
+    let thirds = memchr::memchr2_iter(b'+', b')', bytes).filter_map(|at| at.checked_sub(2));
+    seconds.chain(thirds).chain(WORD.find_iter(bytes)).filter(|&at| text.is_char_boundary(at))
 }
 
 /// Only the last line is looked at, since a title may have been joined to a missing abstract.
@@ -95,6 +107,20 @@ fn repost(text: &str, at: usize) -> Option<Range<usize>> {
     (!before.ends_with(char::is_alphanumeric)).then_some(before.len()..text.len() - after.len())
 }
 
+/// A news feed's "cu… [+2345 chars]" with the word that it cut, a chat's `<@U024BE7LH>`, or an entity that was
+/// escaped twice.
+fn platform_code(text: &str, at: usize) -> Option<Range<usize>> {
+    let (before, code) = text.split_at(at);
+    let near = &code[..code.floor_char_boundary(MAX_STAND_IN_BYTES)];
+    let closing = [(" [+", " chars]"), ("<@", ">"), ("<#", ">"), ("&#x200", ";")]
+        .into_iter()
+        .find(|ends| near.starts_with(ends.0))?
+        .1;
+    let cut = before.strip_suffix('…').filter(|_| code.starts_with(' '));
+    let start = cut.map_or(at, |cut| cut.trim_end_matches(char::is_alphabetic).len());
+    Some(start..at + near.find(closing)? + closing.len())
+}
+
 /// The copyright line that starts at `at`, with the legal sentences after it.
 fn copyright(text: &str, at: usize) -> Option<Range<usize>> {
     let (before, line) = text.split_at(at);
@@ -103,12 +129,22 @@ fn copyright(text: &str, at: usize) -> Option<Range<usize>> {
     let is_notice = match line.strip_prefix('©') {
         // Right after a name it is a trademark sign.
         Some(_) => !before.ends_with(char::is_alphanumeric),
-        None => starts_sentence() && has_year_and_owner(line),
+        None => {
+            ["(c) ", "(C) ", "Copyright "].iter().any(|mark| line.starts_with(mark))
+                && starts_sentence()
+                && has_year_and_owner(line)
+        }
     };
     if !is_notice {
         return None;
     }
-    let mut length = sentence_length(line)?;
+    let sentence = sentence_length(line);
+    if let Some(length) =
+        length_before_prose(&line[..sentence.unwrap_or(line.floor_char_boundary(MAX_SENTENCE_BYTES))])
+    {
+        return Some(at..at + length);
+    }
+    let mut length = sentence?;
     // A bound keeps a text that is nothing but notices from taking quadratic time.
     for _ in 0..LEGAL.len() {
         let next = line[length..].trim_start_matches(' ');
@@ -120,6 +156,25 @@ fn copyright(text: &str, at: usize) -> Option<Range<usize>> {
         }
     }
     Some(at..at + length)
+}
+
+/// Where a copyright line runs into the text with no full stop: after the company's form, or else before the last
+/// capital.
+fn length_before_prose(sentence: &str) -> Option<usize> {
+    let is_listed = |words: &str, word: &str| words.split(' ').any(|known| known == word);
+    let mut start = 0;
+    let prose = sentence.split_inclusive(' ').find_map(|piece| {
+        let word = piece.trim_end_matches(|sign: char| !sign.is_alphabetic());
+        start += piece.len();
+        (word.starts_with(char::is_lowercase) && !is_listed(OF_A_NOTICE, word)).then_some(start - piece.len())
+    })?;
+    let after_form = |form: &str| sentence[..prose].rfind(form).map(|at| at + form.len());
+    COMPANY_FORMS
+        .into_iter()
+        .filter_map(after_form)
+        .max()
+        .or(sentence[..prose].rfind(char::is_uppercase))
+        .or(Some(prose))
 }
 
 /// Tells "(c) 2005 Example Press" from an item of a list, and "Copyright 2005" from "Copyright law".
@@ -156,6 +211,10 @@ mod tests {
             ("[deleted]", ""),
             ("<Media omitted>", ""),
             ("NA", ""),
+            ("Ports gre… [+2345 chars]", "Ports"),
+            ("<@U024BE7LH> ferry", "ferry"),
+            ("© 2020 Example LtdThe Port grew. Trade too.", "The Port grew. Trade too."),
+            ("© 2020 Example Society Ports grew.", "Ports grew."),
             ("RT @some_one: ferry", ": ferry"),
             ("Ports grew © 2005 Example Press Ltd. All rights reserved.", "Ports grew"),
             ("© 2019 Example B.V.Ports grew. Trade too.", "Ports grew. Trade too."),

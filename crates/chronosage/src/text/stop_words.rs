@@ -67,8 +67,25 @@ pub fn usual(code: &str) -> impl Iterator<Item = Cow<'static, str>> + use<> {
     let is_arabic = code == "ar";
     let plain =
         published.iter().filter(move |word| !(is_arabic && word.contains(super::words::is_vowel_sign)));
-    let traditional = if code == "zh" { in_traditional(published) } else { Vec::new() };
-    plain.copied().chain(more.split_whitespace()).map(Cow::from).chain(traditional.into_iter().map(Cow::from))
+    let in_other_script = match code {
+        "zh" => in_traditional(published),
+        "sr" => SERBIAN.split(' ').map(in_latin).collect(),
+        _ => Vec::new(),
+    };
+    plain
+        .copied()
+        .chain(more.split_whitespace())
+        .map(Cow::from)
+        .chain(in_other_script.into_iter().map(Cow::from))
+}
+
+fn in_latin(word: &str) -> String {
+    let letters = || {
+        "абвгдђежзијклљмнњопрстћуфхцчџш"
+            .chars()
+            .zip("a b v g d đ e ž z i j k l lj m n nj o p r s t ć u f h c č dž š".split(' '))
+    };
+    word.chars().filter_map(|letter| letters().find(|pair| pair.0 == letter)).map(|pair| pair.1).collect()
 }
 
 fn in_traditional(words: &[&str]) -> Vec<String> {

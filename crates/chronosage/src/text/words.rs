@@ -31,6 +31,19 @@ pub fn split(text: &str, rules: Rules, emit: &mut dyn FnMut(&str)) -> usize {
         text.split_whitespace().for_each(emit);
         return 0;
     }
+    // Most stretches are one word in plain letters, for which the rules come down to letter case.
+    let bare = text.trim_matches([',', '.', ';', ':', '(', ')', '"']);
+    let could_be_address = bare.ends_with(['w', 'W']);
+    if bare.bytes().all(|byte| byte.is_ascii_alphabetic()) && !could_be_address {
+        if (2..=MAX_WORD_CHARACTERS).contains(&bare.len()) {
+            emit(&normalise(bare, rules));
+        }
+        return 0;
+    }
+    split_by_rules(text, rules, emit)
+}
+
+fn split_by_rules(text: &str, rules: Rules, emit: &mut dyn FnMut(&str)) -> usize {
     let mut addresses = 0;
     for mut stretch in normalise(text, rules).split_whitespace() {
         while let Some((before, after)) = around_address(stretch, rules) {
@@ -67,11 +80,13 @@ fn split_plain(mut rest: &str, rules: Rules, emit: &mut dyn FnMut(&str)) {
 
 /// In lower case, except that the second rules keep I: only the language can say whether it is i or ı.
 fn normalise(text: &str, rules: Rules) -> Cow<'_, str> {
-    let is_lowered = |letter: &char| letter.is_ascii_uppercase() && (*letter != 'I' || rules == Rules::First);
     if text.is_ascii() {
-        let lower = |letter: char| if is_lowered(&letter) { letter.to_ascii_lowercase() } else { letter };
-        let has_capitals = text.chars().any(|letter| is_lowered(&letter));
-        return if has_capitals { text.chars().map(lower).collect() } else { text.into() };
+        let lower =
+            |byte: u8| if byte == b'I' && rules != Rules::First { byte } else { byte.to_ascii_lowercase() };
+        if text.bytes().all(|byte| lower(byte) == byte) {
+            return text.into();
+        }
+        return String::from_utf8(text.bytes().map(lower).collect()).expect("it is still ASCII").into();
     }
     let plain = text.chars().filter_map(|character| plain_character(character, rules));
     let composed: String = ComposingNormalizer::new_nfkc().normalize_iter(plain).collect();
@@ -195,6 +210,19 @@ mod tests {
         let mut found = Vec::new();
         super::split(text, super::Rules::Second, &mut |word| found.push(word.to_owned()));
         found.join(" ")
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn the_short_cut_changes_nothing(text in "[,.(\"]{0,2}([aIB]{0,3}|www|a{63,66})[,.;:)\"]{0,3}", is_first: bool) {
+            let rules = if is_first { super::Rules::First } else { super::Rules::Second };
+            let (mut found, mut expected) = (Vec::new(), Vec::new());
+            super::split(&text, rules, &mut |word| found.push(word.to_owned()));
+            super::split_by_rules(&text, rules, &mut |word| expected.push(word.to_owned()));
+            proptest::prop_assert_eq!(found, expected);
+        }
     }
 
     #[test]

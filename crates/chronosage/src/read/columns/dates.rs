@@ -5,17 +5,17 @@ use std::cmp::Reverse;
 use jiff::ToSpan;
 
 use super::Verdict;
-use super::names::{self, DATE, PERIOD};
+use super::names::{self, DATE, PERIOD, key};
 use crate::error::{Error, Result, quoted};
 use crate::read::date::{Days, Written, runs, today};
 use crate::read::{DateForm, Input, Sample};
 
 /// Words in a name that let bare numbers count as dates.
-const HINTS: &str = "date dates year time timestamp ts utc epoch unix day month created published posted sent \
+const HINTS: &str = "date dates year py time timestamp ts utc epoch unix day month created published posted sent \
     recorded received issued written";
 /// Words for when a record was handled, which is seldom when its text was written.
 const HANDLING: &str = "updated modified edited retrieved scraped crawled accessed access added downloaded fetched \
-    collected exported imported indexed closed end expires sheet";
+    collected da export exported imported indexed closed end expires sheet";
 /// Columns that differ by less than this tell the same story.
 const TOLERANCE_DAYS: i32 = 7;
 
@@ -35,8 +35,12 @@ pub(super) fn judge(sample: &Sample, input: &Input, texts: &[usize]) -> Result<V
     let mut found: Vec<Candidate> =
         judged.filter_map(|column| Candidate::new(sample, column, form.clone())).collect();
     let name = |candidate: &Candidate| sample.header[candidate.column].as_str();
+    // Such as the day of an export, which is no reason to pass over a column of bare years.
+    let has_only_stamps = found
+        .iter()
+        .all(|candidate| candidate.is_bare || candidate.is_constant() && tier(name(candidate)) == usize::MAX);
     prefer(&mut found, |candidate| names::mentions(name(candidate), HANDLING));
-    prefer(&mut found, |candidate| candidate.is_bare);
+    prefer(&mut found, |candidate| candidate.is_bare && !has_only_stamps);
     prefer(&mut found, |candidate| {
         names::rank(name(candidate), DATE).map_or(names::depth(name(candidate)), |rank| rank.0)
     });
@@ -49,12 +53,8 @@ pub(super) fn judge(sample: &Sample, input: &Input, texts: &[usize]) -> Result<V
             format!("the first row has the date {} where a name should be; add a header", quoted(name(lead)));
         return Err(Error::input(problem));
     }
-    // A column called just "date" gives way only to one that is better founded.
-    let is_rival = |other: &&Candidate| {
-        let is_founded = names::mentions(name(other), "published publication")
-            || lead.is_constant() && !other.is_constant() && tier(name(other)) < DATE.len();
-        !lead.agrees_with(other) && (tier(name(lead)) > 0 || tier(name(other)) == 0 || is_founded)
-    };
+    let is_rival =
+        |other: &&Candidate| !lead.agrees_with(other) && !outranks((lead, name(lead)), (other, name(other)));
     let mut rivals: Vec<usize> = others.iter().filter(is_rival).map(|rival| rival.column).collect();
     if !rivals.is_empty() {
         rivals.push(lead.column);
@@ -68,6 +68,24 @@ pub(super) fn judge(sample: &Sample, input: &Input, texts: &[usize]) -> Result<V
     let choices = found.iter().enumerate().filter(|&(at, other)| at == 0 || can_stand_in(other));
     let best = choices.min_by_key(|&(at, candidate)| (candidate.coarseness(), at)).map_or(0, |entry| entry.0);
     Ok(Verdict::Clear(found.swap_remove(best)))
+}
+
+/// Whether of two columns that disagree the better named one is plainly meant.
+fn outranks((lead, name): (&Candidate, &str), (other, other_name): (&Candidate, &str)) -> bool {
+    let is_of_publication = |name: &str| names::mentions(name, "published publication");
+    let is_other_usual = tier(other_name) < DATE.len();
+    let is_better_founded = is_of_publication(other_name) && !is_of_publication(name)
+        || is_other_usual && lead.is_constant() && !other.is_constant();
+    if tier(name) >= DATE.len() || is_better_founded {
+        return false;
+    }
+    // Such as `user_created_at` beside `created_at`.
+    let is_qualified = key(other_name) != key(name) && key(other_name).contains(&key(name));
+    let is_stamp = !is_other_usual && other.is_constant() && !lead.is_constant();
+    is_qualified
+        || is_stamp
+        || tier(name) == 0 && tier(other_name) > 0
+        || is_of_publication(name) && !is_other_usual
 }
 
 /// Keeps the candidates with the least of some fault.

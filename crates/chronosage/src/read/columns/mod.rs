@@ -232,7 +232,11 @@ impl Finder<'_> {
         let is_nested = |id: usize| names::rank(&self.header[id], ID).is_some_and(|rank| rank.0 > 0);
         let is_own =
             |&id: &usize| !is_nested(id) || columns.text.iter().any(|&text| parent(text) == parent(id));
-        self.only("id", self.best_named(ID).into_iter().filter(is_own).collect())
+        // Web of Science keeps keywords under "ID".
+        let is_single = |&id: &usize| {
+            2 * self.sample.column(id).filter(|cell| cell.contains("; ")).count() <= self.sample.rows
+        };
+        self.only("id", self.best_named(ID).into_iter().filter(is_own).filter(is_single).collect())
     }
 
     /// The column that a user means: by its exact name, in any letter case, or by the end of its path.

@@ -17,7 +17,9 @@ pub const TEXT: Tiers = &[
     &["summary", "description"],
     &["title", "headline"],
 ];
-/// The tiers of [`TEXT`] before this one name the text itself, and the others something that stands for it.
+/// The tiers of [`TEXT`] before this one leave no doubt.
+pub const FIRST_BODY: usize = 2;
+/// The tiers before this one name the text itself, and the others something that stands for it.
 pub const FIRST_STAND_IN: usize = 4;
 pub const DATE: Tiers = &[
     &["date"],

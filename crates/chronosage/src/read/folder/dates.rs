@@ -1,6 +1,7 @@
 //! The dates in the names of files and of their folders.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use super::without_ending;
 use crate::read::date::{Days, Written, month_number, runs, today};
@@ -18,50 +19,60 @@ pub fn in_names<'a>(
     folder: &Path,
     trusts_numbers: bool,
 ) -> Result<Vec<String>, &'a str> {
-    let stems: Vec<&str> =
-        names.iter().map(|name| without_ending(name.rsplit('/').next().unwrap_or(name))).collect();
-    let places = Places::new(&stems);
-    let top =
-        folder.file_name().map(|name| name.to_string_lossy()).filter(|name| Days::parse(name).is_some());
-    let date = |(name, stem): (&'a String, &&str)| {
-        let folders =
-            format!("{}/{}", top.as_deref().unwrap_or(""), name.rsplit_once('/').map_or("", |parts| parts.0));
-        let is_day = stem.len() == 2 && runs(&folders).count() == 2;
-        let outer = if is_day { format!("{folders}/{stem}") } else { folders };
-        let of_folders = full_date(&outer).or_else(|| years(&outer).last().map(|year| year.to_string()));
+    let stems: Vec<&str> = names.iter().map(|name| stem(name)).collect();
+    let habits = Habits::new(names, &stems);
+    let top = folder.file_name().map(|name| name.to_string_lossy());
+    let top = top.as_deref().filter(|name| Days::parse(name).is_some());
+    let date = |name: &'a String| {
+        let stem = stem(name);
         if let Some(date) = full_date(stem) {
             return Ok(date);
         }
-        let (modern, early): (Vec<i16>, Vec<i16>) = places.years(stem).partition(|&year| year >= MODERN);
-        let own = match (&modern[..], &early[..]) {
-            _ if trusts_numbers => years(stem).next(),
-            ([first, rest @ ..], _)
-                if rest.iter().all(|year| (0..=LONGEST_SPAN).contains(&(year - first))) =>
-            {
-                Some(*first)
-            }
-            ([], _) if of_folders.is_some() => None,
-            ([], []) if years(stem).next().is_none() => None,
-            ([], [only]) if !places.are_only_numbered => Some(*only),
-            _ => return Err(&name[..]),
-        };
+        let outer = of_folders(name, stem, top);
+        let own = if trusts_numbers { Ok(years(stem).next()) } else { habits.year(stem, outer.as_deref()) };
+        let own = own.map_err(|Doubt| &name[..])?.map(|year| year.to_string());
         // A folder 1987/03 says more than a name with 1987 in it.
-        let is_within = |date: &String| own.is_none_or(|year| date.contains(&year.to_string()));
-        Ok(of_folders.filter(is_within).or(own.map(|year| year.to_string())).unwrap_or_default())
+        let agrees = |date: &String| own.as_ref().is_none_or(|year| date.contains(year));
+        Ok(outer.filter(agrees).or(own).unwrap_or_default())
     };
-    names.iter().zip(&stems).map(date).collect()
+    names.iter().map(date).collect()
 }
 
-/// What the first, second and later numbers of the names are, seen over all the files.
-struct Places {
-    /// Whether the numbers at each place count something other than years.
+fn stem(name: &str) -> &str {
+    without_ending(name.rsplit('/').next().unwrap_or(name))
+}
+
+/// `top` is the name of the folder that was given, if that is a date.
+fn of_folders(name: &str, stem: &str, top: Option<&str>) -> Option<String> {
+    let folders = format!("{}/{}", top.unwrap_or(""), name.rsplit_once('/').map_or("", |parts| parts.0));
+    let is_day = stem.len() == 2 && runs(&folders).count() == 2;
+    let path = if is_day { format!("{folders}/{stem}") } else { folders };
+    full_date(&path).or_else(|| years(&path).last().map(|year| year.to_string()))
+}
+
+/// Whether several folders are named by nothing but a year. A number in a name is then more likely a bill's.
+fn is_filed_by_year(names: &[String]) -> bool {
+    let folders = names.iter().flat_map(|name| name.rsplit('/').skip(1));
+    let mut years = folders.filter(|folder| folder.parse().is_ok_and(could_be_year));
+    years.next().is_some_and(|first| years.any(|other| other != first))
+}
+
+/// A name's numbers may or may not be years.
+struct Doubt;
+
+/// How the files are named, seen over all of them.
+struct Habits {
+    is_filed_by_year: bool,
+    /// Whether every name starts with a modern year.
+    are_named_by_year: bool,
+    /// Whether the numbers at each place in a name (first, second, …) count something other than years.
     are_counts: Vec<bool>,
     /// Whether the names differ in nothing but their numbers.
     are_only_numbered: bool,
 }
 
-impl Places {
-    fn new(stems: &[&str]) -> Self {
+impl Habits {
+    fn new(names: &[String], stems: &[&str]) -> Self {
         let mut by_place: Vec<Vec<i16>> = Vec::new();
         for stem in stems.iter().filter(|stem| full_date(stem).is_none()) {
             for (place, number) in numbers(stem).enumerate() {
@@ -71,12 +82,33 @@ impl Places {
         }
         let words = |stem: &&str| stem.replace(|digit: char| digit.is_ascii_digit(), "");
         let are_only_numbered = stems.iter().map(words).all(|own| own == words(&stems[0]));
-        Self { are_counts: by_place.into_iter().map(is_count).collect(), are_only_numbered }
+        let first_number = |stem: &str| runs(stem).next().and_then(|run| run.parse().ok());
+        let starts_with_year =
+            |stem: &&str| first_number(stem).is_some_and(|year| year >= MODERN && could_be_year(year));
+        Self {
+            is_filed_by_year: is_filed_by_year(names),
+            are_named_by_year: stems.iter().all(starts_with_year),
+            are_counts: by_place.into_iter().map(is_count).collect(),
+            are_only_numbered,
+        }
     }
 
-    fn years(&self, stem: &str) -> impl Iterator<Item = i16> {
-        let candidates = numbers(stem).zip(&self.are_counts).filter(|entry| !entry.1);
-        candidates.map(|entry| entry.0).filter(|&number| could_be_year(number))
+    /// The year in a file's own name, given the date of its folders.
+    fn year(&self, stem: &str, outer: Option<&str>) -> Result<Option<i16>, Doubt> {
+        let uncounted = numbers(stem).zip(&self.are_counts).filter(|entry| !entry.1).map(|entry| entry.0);
+        let possible = uncounted.filter(|&number| could_be_year(number));
+        let (modern, early): (Vec<i16>, Vec<i16>) = possible.partition(|&year| year >= MODERN);
+        if let Some(filed) = outer.filter(|_| self.is_filed_by_year) {
+            let disagrees = modern.first().is_some_and(|own| !filed.contains(&own.to_string()));
+            return if self.are_named_by_year && disagrees { Err(Doubt) } else { Ok(None) };
+        }
+        let is_one_span = modern.iter().all(|year| (0..=LONGEST_SPAN).contains(&(year - modern[0])));
+        match (&modern[..], &early[..]) {
+            ([first, ..], _) if is_one_span => Ok(Some(*first)),
+            ([], _) if outer.is_some() || years(stem).next().is_none() => Ok(None),
+            ([], [only]) if !self.are_only_numbered => Ok(Some(*only)),
+            _ => Err(Doubt),
+        }
     }
 }
 
@@ -98,7 +130,8 @@ fn years(name: &str) -> impl Iterator<Item = i16> {
 }
 
 fn could_be_year(number: i16) -> bool {
-    (EARLIEST..=today().year() + 1).contains(&number)
+    static LATEST: LazyLock<i16> = LazyLock::new(|| today().year() + 1);
+    (EARLIEST..=*LATEST).contains(&number)
 }
 
 /// The fullest date with a month among a name's numbers and words.

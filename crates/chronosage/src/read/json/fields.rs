@@ -82,6 +82,8 @@ pub struct Fields {
     header: Interner,
     names: Interner,
     uses: Vec<Use>,
+    /// The name after the last one met.
+    next: usize,
     path: String,
 }
 
@@ -89,12 +91,16 @@ impl Fields {
     pub fn new(header: &[String]) -> Self {
         let mut known = Interner::default();
         header.iter().for_each(|name| _ = known.intern(name));
-        Self { header: known, names: Interner::default(), uses: Vec::new(), path: String::new() }
+        Self { header: known, names: Interner::default(), uses: Vec::new(), next: 0, path: String::new() }
     }
 
     fn use_of(&mut self, name: &str, rows: &Rows) -> Use {
-        if let Some(id) = self.names.find(name) {
-            return self.uses[id as usize];
+        // Records mostly have their fields in one order, which spares a look-up.
+        let is_next = self.next < self.uses.len() && self.names.strings.get(self.next) == name;
+        if let Some(id) = if is_next { Some(self.next) } else { self.names.find(name).map(|id| id as usize) }
+        {
+            self.next = id + 1;
+            return self.uses[id];
         }
         let named = |column: usize| rows.columns.header[column].as_str();
         let is_known = self.header.find(name).is_some();
@@ -117,6 +123,7 @@ impl Fields {
     pub fn push(&mut self, record: Object, outer: &Object, rows: &mut Rows) -> Result<()> {
         let mut path = std::mem::take(&mut self.path);
         let mut found = Vec::with_capacity(4);
+        self.next = 0;
         for object in [&record, outer] {
             walk(object, &mut path, 0, &mut |name, raw| {
                 let Use { column, leads_to_one } = self.use_of(name, rows);

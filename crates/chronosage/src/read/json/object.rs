@@ -77,7 +77,7 @@ pub fn as_text(raw: &str) -> Option<Cow<'_, str>> {
 
 fn scalar(raw: &str) -> Option<Cow<'_, str>> {
     match raw.strip_circumfix('"', '"') {
-        Some(text) if !text.contains('\\') => Some(text.into()),
+        Some(text) if memchr::memchr(b'\\', text.as_bytes()).is_none() => Some(text.into()),
         Some(_) => serde_json::Deserializer::from_str(raw).deserialize_bytes(Lenient).ok().map(Cow::Owned),
         None if raw == "null" => Some("".into()),
         None => (!is_nested(raw)).then_some(raw.into()),
@@ -95,7 +95,8 @@ impl Visitor<'_> for Lenient {
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-        Ok(String::from_utf8_lossy(bytes).into_owned())
+        // The strict check is many times faster.
+        Ok(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), String::from))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Where the records are within a file's outermost objects.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::object::{Object, as_text, elements, is_nested};
@@ -29,6 +30,8 @@ pub enum Shape {
     Keyed,
     /// `{"text": {"0": …, "1": …}, "date": …}` or `{"text": […], "date": […]}`, as pandas writes.
     ByColumn,
+    /// `{"columns": […], "data": [[…], …]}`, as it also does.
+    Split,
 }
 
 /// Takes a record and the small fields of the objects around it. Returns whether it wants more.
@@ -72,6 +75,9 @@ impl Shape {
         }
         let most = lists.iter().map(weight).fold(0.0, f64::max);
         lists.retain(|list| CLEAR_LEAD * weight(list) >= most);
+        if lists.iter().any(|list| list.1.has_text) {
+            lists.retain(|list| list.1.has_text);
+        }
         match &lists[..] {
             [(only, _)] => Ok(Self::Listed(only.clone())),
             several if most == 0.0 || several[0].0.is_empty() => Ok(Self::Listed(Vec::new())),
@@ -89,6 +95,9 @@ impl Shape {
     fn of_a_frame(object: &Object) -> Option<Self> {
         if object.0.len() < 2 {
             return None;
+        }
+        if split(object).is_some() {
+            return Some(Self::Split);
         }
         if columns(object).is_some() {
             return Some(Self::ByColumn);
@@ -110,6 +119,10 @@ impl Shape {
             Self::Listed(path) => each_listed(object, path, 0, &mut outer, take),
             Self::Keyed => {
                 all(object.0.iter().filter_map(|field| Object::new(field.1)), |record| take(record, &outer))
+            }
+            Self::Split => {
+                let (names, rows) = split(&object).unwrap_or_default();
+                all(rows, |cells| take(Object(names.iter().cloned().zip(cells).collect()), &outer))
             }
             Self::ByColumn => {
                 let columns = columns(&object).unwrap_or_default();
@@ -157,6 +170,14 @@ fn each_listed<'a>(
     goes_on
 }
 
+/// The names, and each row's cells.
+type Split<'a> = (Vec<Cow<'a, str>>, Vec<Vec<&'a str>>);
+
+fn split<'a>(object: &Object<'a>) -> Option<Split<'a>> {
+    let names = elements(object.get("columns")?)?.into_iter().map(as_text).collect::<Option<_>>()?;
+    Some((names, elements(object.get("data")?)?.into_iter().map(elements).collect::<Option<_>>()?))
+}
+
 /// Each field's cells, if all have the same rows.
 fn columns<'a>(object: &Object<'a>) -> Option<Vec<Vec<&'a str>>> {
     let first = Object::new(object.0.first()?.1);
@@ -189,7 +210,7 @@ struct Survey<'a> {
 impl Survey<'_> {
     /// The tier of the surest name for a text among an object's fields. The name that was given is the surest.
     fn tier(&self, object: &Object, path: &str, level: usize) -> Option<usize> {
-        let of_field = |(name, raw): &(std::borrow::Cow<str>, &str)| match (Object::new(raw), self.given) {
+        let of_field = |(name, raw): &(Cow<str>, &str)| match (Object::new(raw), self.given) {
             (Some(inner), _) if level < MOST_LEVELS => {
                 self.tier(&inner, &format!("{path}{name}."), level + 1)
             }

@@ -3,79 +3,16 @@
 use jiff::ToSpan;
 use jiff::civil::{Date, date};
 
-use super::date::{Days, NEVER, Written, today};
+use super::count::{COUNTS, Count, NAMED_COUNTS};
+use super::{Days, NEVER, Written, today};
 use crate::error::{Error, Result, quoted};
 
 const ORDERS: [&str; 2] = ["day-first", "month-first"];
-const SECONDS_A_DAY: f64 = 86_400.0;
 const SIX_DIGITS: std::ops::Range<f64> = 1e5..1e6;
 /// What is written in a column of numbers for want of a date.
 const NO_DATE: [f64; 6] = [0.0, -1.0, 9999.0, 999_999.0, 99_991_231.0, 99_999_999.0];
 /// Days are this many different numbers and all under 13 less than once in a hundred times.
 const MONTHS_TO_BE_SURE: usize = 6;
-
-/// What a number in a date column can be.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Count {
-    Year,
-    /// 198703
-    Month,
-    /// 19870304, followed by this many digits of the time.
-    Day(u32),
-    Spreadsheet,
-    /// Since 1970, in this many parts of a second.
-    Unix(f64),
-}
-
-const COUNTS: [Count; 11] = [
-    Count::Year,
-    Count::Month,
-    Count::Day(0),
-    Count::Day(2),
-    Count::Day(4),
-    Count::Day(6),
-    Count::Spreadsheet,
-    Count::Unix(1.0),
-    Count::Unix(1e3),
-    Count::Unix(1e6),
-    Count::Unix(1e9),
-];
-const NAMED_COUNTS: [(&str, Count); 3] =
-    [("excel", Count::Spreadsheet), ("unix", Count::Unix(1.0)), ("unix-ms", Count::Unix(1e3))];
-
-impl Count {
-    fn read(self, number: f64) -> Option<Days> {
-        let whole = (number.fract() == 0.0).then_some(number as i64);
-        let after = |origin: jiff::civil::Date, days: f64| {
-            origin.checked_add(jiff::Span::new().try_days(days.floor() as i64).ok()?).ok().map(Days::day)
-        };
-        let (days, earliest) = match self {
-            Self::Year => (Days::months(whole?, 1, 12)?, 100),
-            Self::Month => (Days::months(whole? / 100, whole? % 100, 1)?, 1000),
-            // With two digits more it could be Unix seconds.
-            Self::Day(digits) => {
-                (Days::compact(whole? / 10i64.pow(digits))?, if digits == 2 { 1900 } else { 1000 })
-            }
-            Self::Spreadsheet if number > 3000.0 => (after(date(1900, 1, 1) - 2.days(), number)?, 1900),
-            Self::Unix(parts) if number.abs() >= 1e4 || number == 0.0 => {
-                (after(date(1970, 1, 1), number / parts / SECONDS_A_DAY)?, 1)
-            }
-            _ => return None,
-        };
-        (earliest..2200).contains(&days.first.year()).then_some(days)
-    }
-
-    /// Whether a number speaks for this form. Any small number would pass for a moment in 1970, and R counts
-    /// days from there.
-    fn is_shown_by(self, number: f64) -> bool {
-        let least = match self {
-            Self::Spreadsheet => 25_000.0,
-            Self::Unix(parts) => 1e8 * parts,
-            _ => 0.0,
-        };
-        number.abs() >= least && self.read(number).is_some()
-    }
-}
 
 /// What is known about a column.
 #[derive(Clone, Debug, Default)]
@@ -94,6 +31,8 @@ pub struct DateForm {
     has_doubtful_months: bool,
     /// Two-digit years lie in the hundred years up to this day, or else up to today.
     latest: Option<Date>,
+    /// A two-digit year that comes out before this one was more likely meant to be in the future.
+    earliest: Option<i16>,
 }
 
 impl DateForm {
@@ -154,7 +93,8 @@ impl DateForm {
     /// For text that is read into a model with these dates, which settle what a few new ones could not.
     pub fn expecting(self, expected: Option<Days>, is_by_year: bool) -> Self {
         let latest = expected.map(|days| days.last.max(today().min(days.first.saturating_add(99.years()))));
-        Self { expected, latest, is_fiscal: is_by_year, ..self }
+        let earliest = expected.map(|days| days.first.year() - 50);
+        Self { expected, latest, earliest, is_fiscal: is_by_year, ..self }
     }
 
     pub fn parse(&self, written: &str) -> Written {
@@ -198,7 +138,14 @@ impl DateForm {
         self.has_doubtful_months = self.count.is_none() && could_be_days(values, self.expected);
         if self.expected.is_none() {
             self.is_fiscal = are_fiscal_years(values);
-            self.latest = end_of_run_past_today(values);
+            let now = today().year();
+            match end_of_run(values, now) {
+                // A run of nearly a century has no other place.
+                Some(end) if end > now + 90 => {}
+                Some(end) if end > now + 1 => self.latest = Some(date(end - 100, 12, 31)),
+                Some(_) => self.earliest = Some(now - 98),
+                None => {}
+            }
         }
     }
 
@@ -234,7 +181,12 @@ impl DateForm {
         let problem = match (value, &self.pattern) {
             (Written::Missing, _) => return Ok(None),
             (Written::Days(days), _) => return Ok(Some(days)),
-            (Written::AnyCentury(days), _) => return Ok(self.in_century(days)),
+            (Written::AnyCentury(days), _) => match self.in_century(days) {
+                Some(days) if self.earliest.is_some_and(|earliest| days.first.year() < earliest) => {
+                    "is either in the future or far before the others; write the century".into()
+                }
+                days => return Ok(days),
+            },
             (Written::MonthOrYear(year), _) if self.is_fiscal => return Ok(Days::months(year.into(), 1, 12)),
             (Written::MonthOrYear(year), _) => match Days::month_after(year) {
                 None => "is not a month, like the others".into(),
@@ -253,7 +205,7 @@ impl DateForm {
             },
             (Written::Number(number), _) => match self.count.and_then(|count| count.read(number)) {
                 None if NO_DATE.contains(&number) => return Ok(Some(NEVER)),
-                None if self.count.is_some() => "cannot be read in the same form as the others".into(),
+                None if self.count.is_some() => "cannot be read in the same form as the others; give --date-format (%Y%V for weeks)".into(),
                 None => "cannot be read; give --date-format (such as %y, excel or unix), or --period label if the \
                          values are not dates"
                     .into(),
@@ -307,8 +259,9 @@ fn are_fiscal_years(values: &[Written]) -> bool {
     !values.iter().any(is_finer) && (years.len() > 1 || years.iter().any(is_no_month))
 }
 
-/// Two-digit years that run on past the present one, as 20 to 50 do, are all of the last century.
-fn end_of_run_past_today(values: &[Written]) -> Option<Date> {
+/// The last of the two-digit years that run on from the present one, read as years to come. If they run on for
+/// long, as 20 to 50 do, they are all of the last century.
+fn end_of_run(values: &[Written], now: i16) -> Option<i16> {
     let mut is_present = [false; 100];
     for value in values {
         if let Written::AnyCentury(days) = value {
@@ -317,10 +270,9 @@ fn end_of_run_past_today(values: &[Written]) -> Option<Date> {
     }
     // A run may skip one year.
     let is_near = |year: i16| is_present[(year % 100) as usize] || is_present[((year - 1) % 100) as usize];
-    let now = today().year();
-    let end = (now..now + 100).find(|&year| !is_near(year))? - 2;
-    // One year ahead is a slip or a plan; a run of nearly a century has no other place.
-    (now + 2..now + 90).contains(&end).then(|| date(end - 100, 12, 31))
+    let gap = (now..now + 100).find(|&year| !is_near(year)).unwrap_or(now + 100);
+    let has_recent = (now - 2..now).any(is_near);
+    (gap > now && has_recent).then_some(gap - 2)
 }
 
 #[cfg(test)]
@@ -369,6 +321,10 @@ mod tests {
             let days = read(Some("%y"), &column.join(" "));
             days.split(' ').map(|day| day[..4].parse().unwrap()).collect::<Vec<i16>>()
         };
+        assert!(
+            read(Some("%y"), &format!("{} {} {}", (now - 1) % 100, now % 100, (now + 1) % 100))
+                .ends_with('?')
+        );
         for years in [now - 40..=now, now - 90..=now - 50, now - 110..=now - 80, now - 99..=now] {
             assert_eq!(read_years(years.clone()), Vec::from_iter(years));
         }
