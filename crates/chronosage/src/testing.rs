@@ -3,7 +3,7 @@
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::math::random::Stream;
-use crate::{Corpus, Preparation, Record, Runtime};
+use crate::{Corpus, Period, Preparation, Record, Runtime};
 
 /// Property tests try the same cases on every run.
 pub fn seeded() -> Config {
@@ -38,6 +38,31 @@ pub fn topical_corpus(rows: usize) -> Corpus {
         ((0..25).map(word).collect::<String>(), ["2001", "2002", "2003"][row % 3], "")
     };
     corpus(&(0..rows).map(row).collect::<Vec<_>>())
+}
+
+/// Texts on three topics in eight evenly spaced periods, and some with no date. The third topic grows. Each has a
+/// word that fades, words that peak in it when they do not in the others, and words that stay.
+pub fn drifting_corpus(rows: usize) -> Corpus {
+    let mut stream = Stream::new(11, 0);
+    let mut row = |row: usize| {
+        let period = row % 9;
+        let topic = stream.below(6 + period).min(5) / 2;
+        let word = |_| match stream.below(40) {
+            0..4 if stream.below(8) >= period => format!("fading{topic} "),
+            word @ 4..16 if period / 3 == topic || stream.below(5) == 0 => format!("shared{} ", word % 3),
+            16 => format!("year{period} "),
+            word => format!("t{topic}w{} ", stream.below(word + 1)),
+        };
+        ((0..20).map(word).collect::<String>(), ["1", "2", "3", "4", "5", "6", "7", "8", ""][period])
+    };
+    let rows: Vec<(String, &str)> = (0..rows).map(&mut row).collect();
+    by_label(rows.iter().map(|(text, date)| Record { text, date, ..Record::default() }))
+}
+
+/// A corpus of tokenised records, in which each distinct date is a period.
+pub fn by_label<'a>(records: impl IntoIterator<Item = Record<'a>>) -> Corpus {
+    let preparation = Preparation { tokenized: true, period: Period::Label, ..Preparation::default() };
+    Corpus::from_records(records, &preparation, &Runtime::default()).unwrap()
 }
 
 /// Every way to give this many things one of `choices` values.

@@ -4,6 +4,8 @@
 
 mod paper;
 mod predicted;
+#[cfg(test)]
+mod reference;
 mod smooth;
 #[cfg(test)]
 mod tests;

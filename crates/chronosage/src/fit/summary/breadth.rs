@@ -103,3 +103,54 @@ pub fn breadths(words: &[Company], topics: usize) -> Vec<f32> {
         };
     words.iter().map(breadth).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::random::Stream;
+
+    const TOPICS: usize = 8;
+
+    /// A word whose tokens come evenly from the first topics, in documents that are in part about the same topic
+    /// and otherwise about one drawn from the period's mix.
+    fn company(usual: &UsualMix, topics: usize, documents: usize, cohesion: f32) -> Company {
+        let mut stream = Stream::new(3, topics);
+        let mut tally = Tally::new(usual);
+        for document in 0..documents {
+            let period = 2 * document / documents;
+            let own = document % topics;
+            let other = if period == 0 { stream.below(TOPICS) } else { stream.below(TOPICS / 2) };
+            let part = |topic: usize| {
+                let others =
+                    cohesion * f32::from(topic == own) + (1.0 - cohesion) * f32::from(topic == other);
+                (topic, f32::from(topic == own), others)
+            };
+            tally.add(period, (0..TOPICS).map(part).filter(|part| part.2 > 0.0));
+        }
+        tally.finish()
+    }
+
+    /// In the second period half of the topics are absent.
+    fn usual() -> UsualMix {
+        UsualMix::new(&Matrix::from_fn(2, TOPICS, |period, topic| {
+            f32::from(period == 0 || topic < TOPICS / 2)
+        }))
+    }
+
+    #[test]
+    fn the_planted_number_of_topics_is_found_however_loose_the_documents() {
+        for cohesion in [0.4, 0.9] {
+            let planted = [1, 2, 4, 8];
+            let words = planted.map(|topics| company(&usual(), topics, 4000, cohesion));
+            for (found, planted) in breadths(&words, TOPICS).into_iter().zip(planted) {
+                assert!((found / planted as f32 - 1.0).abs() < 0.1, "{found} for {planted} at {cohesion}");
+            }
+        }
+    }
+
+    #[test]
+    fn one_document_cannot_tell() {
+        let words = [company(&usual(), 1, 1, 0.5), company(&usual(), 2, 100, 0.5)];
+        assert_eq!(breadths(&words, TOPICS)[0], 0.0);
+    }
+}

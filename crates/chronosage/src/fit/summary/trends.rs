@@ -85,3 +85,50 @@ pub fn intervals(sizes: &Matrix, moments: &Moments) -> (Matrix, Matrix) {
     }
     (low, high)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::random::Stream;
+
+    /// The first of two topics' intervals, from each period's units: their lengths, and their tokens of that topic.
+    fn first_topic(periods: &[Vec<(f32, f32)>]) -> Vec<(f32, f32)> {
+        let mut moments = Moments::new(periods.len(), 2);
+        let mut sizes = Matrix::zeros(periods.len(), 2);
+        for (period, units) in periods.iter().enumerate() {
+            for &(length, count) in units {
+                moments.add(period, length, [(0, count), (1, length - count)].into_iter());
+                sizes.values_mut(period)[0] += count;
+                sizes.values_mut(period)[1] += length - count;
+            }
+        }
+        let (low, high) = intervals(&sizes, &moments);
+        (0..periods.len()).map(|period| (low.values(period)[0], high.values(period)[0])).collect()
+    }
+
+    #[test]
+    fn units_of_one_topic_each_are_so_many_trials_whatever_their_length() {
+        for length in [1.0, 300.0] {
+            let units = (0..263).map(|unit| (length, if unit < 81 { length } else { 0.0 })).collect();
+            let found = first_topic(&[units, Vec::new()]);
+            // Wilson's interval for 81 in 263.
+            assert!((found[0].0 - 0.2553).abs() < 5e-4 && (found[0].1 - 0.3662).abs() < 5e-4, "{found:?}");
+            assert_eq!(found[1], (0.0, 1.0));
+        }
+    }
+
+    #[test]
+    fn intervals_cover_a_planted_share_nineteen_times_in_twenty() {
+        let mut stream = Stream::new(5, 0);
+        for (units, leanings) in [(15, [0, 60]), (150, [0, 60]), (40, [25, 35]), (40, [30, 30])] {
+            let mut unit = || {
+                let length = 5 + stream.below(200);
+                let percent = leanings[stream.below(2)];
+                (length as f32, (0..length).filter(|_| stream.below(100) < percent).count() as f32)
+            };
+            let periods: Vec<Vec<_>> = (0..1000).map(|_| (0..units).map(|_| unit()).collect()).collect();
+            let covered = first_topic(&periods).iter().filter(|ends| (ends.0..ends.1).contains(&0.3)).count();
+            assert!((930..=985).contains(&covered), "{covered} with {units} units that lean {leanings:?}");
+        }
+    }
+}
