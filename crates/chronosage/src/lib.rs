@@ -59,7 +59,7 @@ pub use evaluate::{
 pub use math::Instructions;
 pub use model::{Caller, Model};
 pub use output::FileKind;
-pub use read::{Columns, Input, Picked, Record, Sample, Texts};
+pub use read::{Column, Columns, Input, Picked, Record, Sample, Texts};
 pub use report::{Figure, Report};
 pub use runtime::{Progress, Runtime, Stage};
 pub use settings::{ModelKind, Sampler, Settings};

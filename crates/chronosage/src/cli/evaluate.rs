@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::machine::Machine;
+use super::note::note;
 use super::print::Output;
 use super::source::ModelFile;
 use crate::error::Result;
@@ -74,7 +75,7 @@ impl Evaluate {
             (_, true) => self.output.rows(&model, quality.periods)?,
             _ => self.output.rows(&model, quality.metrics)?,
         }
-        quality.notes.iter().for_each(super::note);
+        quality.notes.iter().for_each(note);
         Ok(())
     }
 }

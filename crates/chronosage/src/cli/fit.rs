@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use super::display;
 use super::machine::{Machine, check_interrupt};
 use super::print::Output;
-use super::{check_outputs, display};
+use super::source::check_outputs;
 use crate::corpus::{Corpus, Preparation};
 use crate::error::Result;
 use crate::model::Model;

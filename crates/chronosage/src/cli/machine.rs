@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::note::note;
 use crate::error::{Error, Result};
 use crate::math::Instructions;
 use crate::runtime::{Progress, Runtime, Stage};
@@ -60,7 +61,7 @@ pub struct Machine {
 impl Machine {
     pub fn note(&self, line: impl std::fmt::Display) {
         if !self.quiet {
-            super::note(line);
+            note(line);
         }
     }
 

@@ -6,6 +6,7 @@ mod evaluate;
 mod fit;
 mod infer;
 mod machine;
+mod note;
 mod print;
 mod query;
 mod report;
@@ -13,13 +14,11 @@ mod source;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::note::note;
 use crate::error::{Error, Result};
-use crate::output::FileKind;
-use crate::tables::printable;
 
 /// Topics over time: what dated texts are about, how each topic's words changed, and whether the change is real.
 #[derive(Parser)]
@@ -97,15 +96,4 @@ impl Command {
             }
         }
     }
-}
-
-/// Finds out before a long run that the outputs that were asked for can be written.
-fn check_outputs(outputs: &[(FileKind, &Option<PathBuf>)], inputs: &[PathBuf]) -> Result<()> {
-    let given: Vec<_> = outputs.iter().filter_map(|(kind, path)| Some((*kind, path.as_deref()?))).collect();
-    FileKind::check_all(&given, inputs)
-}
-
-/// A line on standard error, which may be closed.
-fn note(line: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
 }

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::display;
+use super::note::note;
 use super::print::{Form, Output};
 use super::source::ModelFile;
-use super::{display, note};
 use crate::error::Result;
 use crate::model::Model;
 use crate::output::FileKind;

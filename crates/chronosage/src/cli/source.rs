@@ -1,8 +1,7 @@
-//! The model that a command reads.
+//! The files that a command reads and writes.
 
 use std::path::PathBuf;
 
-use super::check_outputs;
 use crate::error::Result;
 use crate::model::Model;
 use crate::output::FileKind;
@@ -27,4 +26,10 @@ impl ModelFile {
         self.names.iter().try_for_each(|path| model.read_names(path))?;
         Ok(model)
     }
+}
+
+/// Finds out before a long run that the outputs that were asked for can be written.
+pub fn check_outputs(outputs: &[(FileKind, &Option<PathBuf>)], inputs: &[PathBuf]) -> Result<()> {
+    let given: Vec<_> = outputs.iter().filter_map(|(kind, path)| Some((*kind, path.as_deref()?))).collect();
+    FileKind::check_all(&given, inputs)
 }

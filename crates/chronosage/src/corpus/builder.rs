@@ -2,15 +2,16 @@
 
 use rayon::prelude::*;
 
+use super::census::Census;
 use super::chunk::{Chunk, sources};
 use super::dating::{DateColumn, Weight};
+use super::preparation::Preparation;
 use super::vocabulary::{self, Spellings};
-use super::{Census, Corpus, Preparation, languages, phrases};
+use super::{Corpus, languages, phrases};
 use crate::conveyor::{self, PerThread};
 use crate::error::{Error, Result, quoted};
-use crate::read::DateForm;
 use crate::read::date::is_missing;
-use crate::read::{Batch, Input, Origins, Picked, Texts};
+use crate::read::{Batch, DateForm, Input, Origins, Picked, Texts};
 use crate::runtime::{Runtime, Stage};
 use crate::strings::{Interner, Strings};
 use crate::text::{Lexer, SetAside};

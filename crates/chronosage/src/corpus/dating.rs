@@ -4,50 +4,13 @@ use jiff::civil::Date;
 use rayon::prelude::*;
 
 use super::periods::{Period, Periods};
-use super::{Preparation, strays};
+use super::preparation::Preparation;
+use super::range::Range;
+use super::strays;
 use crate::error::{Error, Result, quoted};
 use crate::read::DateForm;
 use crate::read::date::{Days, Written, is_missing};
 use crate::strings::Interner;
-
-/// The dates that `since` and `until` allow.
-#[derive(Clone, Copy)]
-pub struct Range {
-    since: Option<Date>,
-    until: Option<Date>,
-}
-
-impl Range {
-    pub fn new(preparation: &Preparation) -> Result<Self> {
-        let bound = |option: &str, written: &Option<String>| {
-            let parse = |written: &String| {
-                Days::parse(written.trim()).ok_or_else(|| {
-                    Error::Setting(format!(
-                        "--{option} {} is not a date such as 1987 or 1987-03-04",
-                        quoted(written)
-                    ))
-                })
-            };
-            written.as_ref().map(parse).transpose()
-        };
-        let since = bound("since", &preparation.since)?.map(|days| days.first);
-        let until = bound("until", &preparation.until)?.map(|days| days.last);
-        if since.zip(until).is_some_and(|(since, until)| since > until) {
-            return Err(Error::Setting("--since is later than --until".into()));
-        }
-        Ok(Self { since, until })
-    }
-
-    pub fn is_set(self) -> bool {
-        self.since.or(self.until).is_some()
-    }
-
-    fn keeps(self, date: Option<Days>) -> bool {
-        let Some(date) = date else { return !self.is_set() };
-        self.since.is_none_or(|since| since <= date.first)
-            && self.until.is_none_or(|until| date.first <= until)
-    }
-}
 
 /// Each row's date as written. Nothing is parsed until the whole column is known.
 #[derive(Default)]
@@ -121,7 +84,7 @@ impl DateColumn {
         lenient: bool,
         weights: impl Iterator<Item = Weight>,
     ) -> Result<Dating> {
-        let range = Range::new(preparation)?;
+        let range = preparation.range()?;
         let is_parsed = preparation.period != Period::Label || range.is_set();
         let values = self.parse(is_parsed.then_some(&form));
         let mut dates = self.read(&values, &self.learn(&values, form), lenient)?;
@@ -172,7 +135,7 @@ impl DateColumn {
         }
         let weighted: Vec<_> =
             in_use.iter().filter_map(|&value| Some((dates[value]?, weights[value].tokens))).collect();
-        let periods = Periods::from_dates(&weighted, preparation.period, Range::new(preparation)?.since)?;
+        let periods = Periods::from_dates(&weighted, preparation.period, preparation.range()?.since)?;
         match in_use.iter().find(|&&value| dates[value].is_some_and(|date| !periods.holds(date))) {
             Some(&value) => Err(self
                 .error(value, &format!("is coarser than --period {}; choose a longer period", periods.unit))),

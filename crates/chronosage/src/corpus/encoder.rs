@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 
 use super::chunk::Chunk;
-use super::dating::{DateColumn, Range};
-use super::{Lexicon, Period, Periods, Preparation};
+use super::dating::DateColumn;
+use super::lexicon::Lexicon;
+use super::periods::{Period, Periods};
+use super::preparation::Preparation;
 use crate::conveyor::{self, PerThread};
 use crate::error::Result;
-use crate::read::DateForm;
 use crate::read::date::Written;
-use crate::read::{Batch, Dates, Needs, Texts};
+use crate::read::{Batch, DateForm, Dates, Needs, Texts};
 use crate::runtime::{Runtime, Stage};
 
 /// Consecutive rows of new text.
@@ -80,7 +81,7 @@ impl Encoding<'_> {
         let asked = DateForm::new(input.date_format.as_deref())?.or_pattern_of(&fitted);
         let asked = asked.expecting(self.periods.span(), self.periods.is_by_year());
         let ignored = self.needs.dates == Dates::Ignored || self.periods.is_empty();
-        let range = Range::new(self.fitted.unwrap_or(&Preparation::default()))?;
+        let range = self.fitted.map(Preparation::range).transpose()?.unwrap_or_default();
         let lenient =
             input.skip_bad_dates || self.fitted.and(self.needs.like).is_some_and(|like| like.skip_bad_dates);
         let is_parsed = self.periods.unit != Period::Label || range.is_set();

@@ -4,11 +4,13 @@ use foldhash::HashMap;
 use icu_properties::props::Script;
 
 use super::chunk::Chunk;
-use super::{PASSAGE_WORDS, Preparation};
+use super::preparation::Preparation;
 use crate::error::{Error, Result};
 use crate::strings::Strings;
 use crate::text::{self, Language, Pipeline, StopWords};
 
+/// About a long paragraph.
+const PASSAGE_WORDS: usize = 200;
 /// Runs from all over the corpus: enough for a language with 3% of the text to have a dozen.
 const SAMPLE_RUNS: usize = 400;
 /// About a sentence, which is seldom in two languages.

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::chunk::{Chunk, DROPPED, sources};
 use crate::strings::{Interner, Strings};
-use crate::text::{JOINER, Lexer, Pipeline, Resolve};
+use crate::text::{JOINER, Lexer, Pipeline, Resolve, plain};
 
 #[derive(Clone, Debug)]
 pub struct Lexicon {
@@ -57,7 +57,7 @@ impl Lexicon {
 
     /// The known words of a text, in order.
     pub fn words(&self, text: &str) -> Vec<u32> {
-        self.locate(&mut self.lexer(), &self.pipeline.rules.plain(text).0)
+        self.locate(&mut self.lexer(), &plain(text, self.pipeline.rules).0)
             .into_iter()
             .map(|found| found.0 as u32)
             .collect()

@@ -1,6 +1,9 @@
 //! A corpus in a few lines, so that a misread shows before a fit is trusted.
 
-use super::{Census, Corpus, Periods, Preparation};
+use super::Corpus;
+use super::census::Census;
+use super::periods::Periods;
+use super::preparation::Preparation;
 use crate::strings::thousands;
 use crate::text::Pipeline;
 

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::chunk::Chunk;
-use super::dating::{DateColumn, Dating, Range, Weight};
-use super::{Period, Preparation};
+use super::dating::{DateColumn, Dating, Weight};
+use super::periods::Period;
+use super::preparation::Preparation;
 use crate::error::{Error, Result};
-use crate::read::DateForm;
-use crate::read::{Input, Record};
+use crate::read::{DateForm, Input, Record};
 use crate::strings::Interner;
 use crate::text::Lexer;
 
@@ -38,7 +38,7 @@ pub fn survey_dates(
 pub fn settle_dates(dates: &[&str], input: &Input, preparation: &Preparation) -> Result<Input> {
     let column = DateColumn::of(dates.iter().copied());
     let mut form = DateForm::new(input.date_format.as_deref())?.for_survey();
-    let is_parsed = preparation.period != Period::Label || Range::new(preparation)?.is_set();
+    let is_parsed = preparation.period != Period::Label || preparation.range()?.is_set();
     let values = column.parse(is_parsed.then_some(&form));
     form.learn(&values);
     column.read(&values, std::slice::from_ref(&form), input.skip_bad_dates).map_err(without_row)?;

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::Preparation;
 use super::chunk::{Chunk, DROPPED};
+use super::preparation::Preparation;
 use crate::error::{Error, Result};
 use crate::math::SparseRows;
 use crate::strings::{Interner, Strings};

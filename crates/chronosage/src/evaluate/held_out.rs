@@ -6,15 +6,14 @@ use fearless_simd::{Level, dispatch};
 
 use crate::corpus::{Encoded, label_key};
 use crate::error::{Error, Result};
-use crate::math::SparseRows;
 use crate::math::blocks::{add_scaled, dot, flat, zeros};
 use crate::math::scalar::{exp, ln};
+use crate::math::{SparseRows, best};
 use crate::model::Model;
 use crate::model::factors::factor;
 use crate::read::{Needs, Texts};
 use crate::runtime::Runtime;
 use crate::settings::ModelKind;
-use crate::tables::best;
 
 /// Documents in two halves: one that gives their topic shares, and one to be predicted.
 #[derive(Default)]

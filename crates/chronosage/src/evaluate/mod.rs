@@ -8,11 +8,12 @@ mod verdict;
 use self::coherence::{Coherence, diversity, shared_words};
 pub use self::compare::{Candidate, Comparison, ComparisonRow, Contest};
 use crate::error::{Error, Result};
+use crate::math::best;
 use crate::model::Model;
 use crate::model::cooccurrence::{Cooccurrence, LIST_WORDS, Lists};
 use crate::read::Texts;
 use crate::runtime::Runtime;
-use crate::tables::{Ranking, Selection, best, row};
+use crate::tables::{Ranking, Selection, row};
 
 /// A topic is pointed out if it shares this many listed words with a larger one, has less than this part of the
 /// average size, or has less than this exclusivity.

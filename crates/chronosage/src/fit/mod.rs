@@ -17,7 +17,6 @@ use std::cell::OnceCell;
 use self::checkpoint::Checkpoint;
 use self::e_step::{DocumentCounts, Schedule};
 use self::lda::Sample;
-use self::pairs::{MIN_PAIR_TOKENS, PairCounts};
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::math::{Matrix, SparseRows};

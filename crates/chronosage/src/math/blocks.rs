@@ -241,17 +241,6 @@ pub fn multiply<S: Simd>(simd: S, products: &mut [Block], left: &[Block], right:
     sum.reduce_sum()
 }
 
-/// Σ weights · ln values, over as many positive `values` as there are weights.
-#[inline(always)]
-pub fn weighted_log_sum<S: Simd>(simd: S, weights: &[f32], values: &[Block]) -> f64 {
-    let mut sum = 0.0;
-    for (weights, values) in weights.chunks(LANES).zip(values) {
-        let logs = super::vector::ln(values.load(simd).max(f32::MIN_POSITIVE)).to_array();
-        sum += f64::from(weights.iter().zip(logs).map(|(weight, log)| weight * log).sum::<f32>());
-    }
-    sum
-}
-
 #[inline(always)]
 pub fn count_above<S: Simd>(simd: S, row: &[Block], floor: f32) -> usize {
     let mut count = 0;
@@ -312,6 +301,7 @@ mod tests {
 
     use super::*;
     use crate::math::every_level;
+    use crate::math::vector::weighted_log_sum;
     use crate::testing::seeded;
 
     proptest! {

@@ -5,6 +5,7 @@
 //! Kernels are `#[inline(always)]` so that they take on the instructions of the `dispatch!` around them.
 
 mod accumulator;
+mod best;
 pub mod blocks;
 pub mod draw;
 mod instructions;
@@ -15,6 +16,7 @@ pub mod sparse;
 pub mod vector;
 
 pub use accumulator::Accumulator;
+pub use best::best;
 pub use blocks::{Block, LANES, Matrix};
 pub use instructions::Instructions;
 #[cfg(test)]

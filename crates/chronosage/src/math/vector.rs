@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, LOG2_E};
 
 use fearless_simd::{f32x16, i32x16, prelude::*};
 
-use super::blocks::{Block, flat_mut};
+use super::blocks::{Block, LANES, flat_mut};
 
 /// ln 2 in two parts, the first so short that whole multiples of it are exact.
 const LN_2_HIGH: f32 = 355.0 / 512.0;
@@ -52,6 +52,17 @@ pub fn digamma_and_ln_gamma<S: Simd>(x: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
         - skipped;
     let series = ((square * (1.0 / 1260.0) - 1.0 / 360.0) * square + 1.0 / 12.0) * inverse;
     (digamma, (y - 0.5) * ln_y - y + HALF_LN_TWO_PI + series - ln(outer * inner))
+}
+
+/// Σ weights · ln values, over as many positive `values` as there are weights.
+#[inline(always)]
+pub fn weighted_log_sum<S: Simd>(simd: S, weights: &[f32], values: &[Block]) -> f64 {
+    let mut sum = 0.0;
+    for (weights, values) in weights.chunks(LANES).zip(values) {
+        let logs = ln(values.load(simd).max(f32::MIN_POSITIVE)).to_array();
+        sum += f64::from(weights.iter().zip(logs).map(|(weight, log)| weight * log).sum::<f32>());
+    }
+    sum
 }
 
 /// Shifts the first `len` logarithms of a row so that the largest is 0, which keeps long sums of them precise.

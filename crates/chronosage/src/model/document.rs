@@ -3,8 +3,10 @@
 use fearless_simd::{f32x16, prelude::*};
 
 use super::factors::Factors;
-use crate::math::blocks::{add_scaled, flat_mut, multiply, prefetch, sum, weighted_log_sum, zeros};
-use crate::math::vector::{digamma_and_ln_gamma, exp, ln, normalise_logs, subtract_largest};
+use crate::math::blocks::{add_scaled, flat_mut, multiply, prefetch, sum, zeros};
+use crate::math::vector::{
+    digamma_and_ln_gamma, exp, ln, normalise_logs, subtract_largest, weighted_log_sum,
+};
 use crate::math::{Block, LANES, SparseRow, scalar};
 use crate::settings::ModelKind;
 

@@ -6,9 +6,9 @@ use foldhash::HashMap;
 
 use super::columns::Dates;
 use super::metadata::Metadata;
+use super::record::{MAX_RECORD_BYTES, Record, too_long};
 use super::rows::Rows;
 use super::source::Source;
-use super::{MAX_RECORD_BYTES, Record, too_long};
 use crate::error::{Error, Result};
 
 /// A document with no entry takes no room in the file, so their number needs a bound of its own.
@@ -37,7 +37,7 @@ pub fn vocabulary_beside(path: &Path) -> Option<PathBuf> {
         .find(|path| path.exists())
 }
 
-pub fn read(source: Source, rows: &mut Rows) -> Result<()> {
+pub fn read(source: Source, metadata: Option<Metadata>, rows: &mut Rows) -> Result<()> {
     let vocabulary = rows.input.vocabulary.clone().or_else(|| vocabulary_beside(&rows.place.path));
     let vocabulary = vocabulary.ok_or_else(|| {
         Error::input("this is a bag of words; name the list of its words with --vocabulary")
@@ -45,8 +45,6 @@ pub fn read(source: Source, rows: &mut Rows) -> Result<()> {
     let vocabulary = Source::open(&vocabulary, rows.input.encoding.as_deref())?.text()?;
     let words: Vec<String> =
         vocabulary.trim_end().lines().map(|word| word.trim().replace(char::is_whitespace, "_")).collect();
-    let metadata =
-        rows.input.metadata.as_ref().map(|path| Metadata::read(path, rows.input, rows.needs)).transpose()?;
     if metadata.is_none() && rows.needs.dates == Dates::Required {
         return Err(Error::input(
             "a bag of words has no dates; give a table of them with --metadata, or use --model sage",
@@ -153,8 +151,10 @@ impl Bags {
         }
         while self.done + 1 < document {
             let row = self.order.get(&(self.done + 1)).copied().unwrap_or(self.done);
-            let bare = Record { text: &self.text, ..Record::default() };
-            rows.take(self.metadata.as_ref().map_or(bare, |metadata| metadata.record(row, &self.text)))?;
+            let bare = (Record { text: &self.text, ..Record::default() }, Vec::new());
+            let (record, others) =
+                self.metadata.as_ref().map_or(bare, |metadata| metadata.record(Some(row), &self.text));
+            rows.take(record, &others)?;
             self.done += 1;
             self.text.clear();
         }

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Record, Sink};
+use super::record::Record;
+use super::sink::{Picked, Sink};
 use crate::error::{Error, Result};
 use crate::strings::Strings;
 
@@ -22,6 +23,8 @@ pub struct Batch {
     pub ids: Strings,
     pub groups: Strings,
     pub labels: Strings,
+    /// The other columns that were asked for.
+    pub others: Vec<Strings>,
 }
 
 /// Where rows came from.
@@ -35,16 +38,6 @@ pub struct Origins {
     pub notes: Vec<String>,
     /// For each distinct choice, the columns that their content picked and their names would not have.
     pub picked: Vec<Picked>,
-}
-
-/// The names of columns that were picked by their content.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Picked {
-    /// Of the text.
-    pub text: Option<String>,
-    /// Of the date.
-    pub date: Option<String>,
 }
 
 fn add_new<T: PartialEq>(known: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
@@ -95,8 +88,9 @@ pub struct Batcher<'a> {
 }
 
 impl<'a> Batcher<'a> {
-    pub fn new(send: &'a mut dyn FnMut(Batch) -> Result<()>) -> Self {
-        Self { batch: Batch::default(), bytes: 0, send }
+    pub fn new(other_columns: usize, send: &'a mut dyn FnMut(Batch) -> Result<()>) -> Self {
+        let others = vec![Strings::default(); other_columns];
+        Self { batch: Batch { others, ..Batch::default() }, bytes: 0, send }
     }
 
     pub fn finish(self) -> Result<()> {
@@ -104,9 +98,11 @@ impl<'a> Batcher<'a> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let Batch { first_row, table, origins, texts, .. } = &self.batch;
+        let Batch { first_row, table, origins, texts, others, .. } = &self.batch;
+        let others = vec![Strings::default(); others.len()];
         let origins = Origins { files: Vec::from_iter(origins.files.last().cloned()), ..Origins::default() };
-        let next = Batch { first_row: first_row + texts.len(), table: *table, origins, ..Batch::default() };
+        let next =
+            Batch { first_row: first_row + texts.len(), table: *table, origins, others, ..Batch::default() };
         self.bytes = 0;
         (self.send)(std::mem::replace(&mut self.batch, next))
     }
@@ -131,9 +127,11 @@ impl Sink for Batcher<'_> {
         add_new(&mut self.batch.origins.notes, [note]);
     }
 
-    fn take(&mut self, Record { text, date, id, group, label }: Record) -> Result<()> {
-        let Batch { texts, dates, ids, groups, labels, .. } = &mut self.batch;
-        for (column, cell) in [(texts, text), (dates, date), (ids, id), (groups, group), (labels, label)] {
+    fn take(&mut self, Record { text, date, id, group, label }: Record, cells: &[&str]) -> Result<()> {
+        let Batch { texts, dates, ids, groups, labels, others, .. } = &mut self.batch;
+        let roles = [(texts, text), (dates, date), (ids, id), (groups, group), (labels, label)];
+        let cells = cells.iter().copied().chain(std::iter::repeat(""));
+        for (column, cell) in roles.into_iter().chain(others.iter_mut().zip(cells)) {
             column.push(cell);
             self.bytes += cell.len() + size_of::<u64>();
         }

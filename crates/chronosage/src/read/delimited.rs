@@ -6,9 +6,11 @@ use csv::{ByteRecord, ReaderBuilder};
 
 use super::date::Written;
 use super::header::{HEADER_ROWS, Header};
+use super::input::Input;
+use super::record::{MAX_RECORD_BYTES, too_long};
 use super::rows::Rows;
+use super::sample::Sample;
 use super::source::Source;
-use super::{Input, MAX_RECORD_BYTES, Sample, too_long};
 use crate::error::{Error, Result, quoted};
 
 const DELIMITERS: [u8; 4] = *b",\t;|";

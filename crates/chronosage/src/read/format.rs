@@ -1,7 +1,8 @@
 //! What a text holds. It is told from the content, since names mislead.
 
+use super::input::Input;
 use super::source::Source;
-use super::{Input, bag_of_words, delimited, json, tagged};
+use super::{bag_of_words, delimited, json, tagged};
 
 pub enum Format {
     Empty,

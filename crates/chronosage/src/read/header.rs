@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use super::columns::names::{key, roles_named};
 use super::columns::words;
 use super::date::Written;
-use super::{Input, Sample};
+use super::input::Input;
+use super::sample::Sample;
 
 /// How many rows of titles and notes may stand above the header.
 pub const HEADER_ROWS: usize = 30;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::Record;
 use super::columns::Dates;
 use super::columns::names::key;
+use super::record::Record;
 use super::rows::Rows;
 use super::source::Source;
 use crate::error::{Error, Result};
@@ -16,7 +16,7 @@ pub fn read_lines(source: Source, rows: &mut Rows) -> Result<()> {
     rows.announce("each line is a text")?;
     source.lines(|text, _| {
         let text = text.map_err(|problem| rows.error(problem))?;
-        rows.take(Record { text, ..Record::default() })
+        rows.take(Record { text, ..Record::default() }, &[])
     })
 }
 

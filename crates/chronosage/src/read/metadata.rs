@@ -2,32 +2,29 @@
 
 use std::path::{Path, PathBuf};
 
-use super::batch::Picked;
-use super::columns::Needs;
-use super::rows::{Place, Rows};
-use super::source::Content;
-use super::{Input, Record, Sink};
+use super::record::Record;
+use super::sink::{Picked, Sink};
 use crate::error::Result;
 
-/// Each row's file, date, id, group and label.
 #[derive(Default)]
 pub struct Metadata {
     pub path: PathBuf,
-    rows: Vec<[String; 5]>,
+    rows: Vec<Row>,
     pub columns: String,
 }
 
-impl Metadata {
-    pub fn read(path: &Path, input: &Input, needs: Needs) -> Result<Self> {
-        Self::of(Content::open(path, input.encoding.as_deref())?, path, input, needs)
-    }
+struct Row {
+    file: String,
+    date: String,
+    id: String,
+    group: String,
+    label: String,
+    others: Vec<String>,
+}
 
-    pub fn of(content: Content, path: &Path, input: &Input, needs: Needs) -> Result<Self> {
-        let mut metadata = Self { path: path.to_owned(), ..Self::default() };
-        let input = Input { metadata: None, vocabulary: None, lines: false, ..input.clone() };
-        let mut rows = Rows::new(&input, Needs { is_metadata: true, ..needs }, &mut metadata);
-        super::read_file(content, Place::alone(path), &mut rows)?;
-        Ok(metadata)
+impl Metadata {
+    pub fn new(path: &Path) -> Self {
+        Self { path: path.to_owned(), ..Self::default() }
     }
 
     pub fn has_dates(&self) -> bool {
@@ -36,12 +33,15 @@ impl Metadata {
 
     /// What each row calls its text: its file if the table has such a column, or else its id.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.rows.iter().map(|[file, _, id, ..]| if file.trim().is_empty() { id } else { file.trim() })
+        self.rows.iter().map(|row| if row.file.is_empty() { &row.id[..] } else { &row.file })
     }
 
-    pub fn record<'a>(&'a self, row: usize, text: &'a str) -> Record<'a> {
-        let [_, date, id, group, label] = &self.rows[row];
-        Record { text, date, id, group, label }
+    /// A text with the cells of its row, if it has one.
+    pub fn record<'a>(&'a self, row: Option<usize>, text: &'a str) -> (Record<'a>, Vec<&'a str>) {
+        let Some(Row { date, id, group, label, others, .. }) = row.map(|row| &self.rows[row]) else {
+            return (Record { text, ..Record::default() }, Vec::new());
+        };
+        (Record { text, date, id, group, label }, others.iter().map(String::as_str).collect())
     }
 }
 
@@ -51,8 +51,15 @@ impl Sink for Metadata {
         Ok(())
     }
 
-    fn take(&mut self, Record { text, date, id, group, label }: Record) -> Result<()> {
-        self.rows.push([text, date, id, group, label].map(String::from));
+    fn take(&mut self, record: Record, others: &[&str]) -> Result<()> {
+        self.rows.push(Row {
+            file: record.text.trim().into(),
+            date: record.date.into(),
+            id: record.id.into(),
+            group: record.group.into(),
+            label: record.label.into(),
+            others: others.iter().map(|&cell| cell.into()).collect(),
+        });
         Ok(())
     }
 }

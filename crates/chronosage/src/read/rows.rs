@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::batch::Picked;
 use super::columns::names::key;
 use super::columns::{Columns, Needs};
-use super::{Input, MAX_RECORD_BYTES, Record, Sample, Sink, too_long};
+use super::input::Input;
+use super::record::{MAX_RECORD_BYTES, Record, too_long};
+use super::sample::Sample;
+use super::sink::{Picked, Sink};
 use crate::error::{Error, Result};
 
 /// Where a table is, and what its surroundings say about it.
@@ -136,11 +138,12 @@ impl<'a> Rows<'a> {
             self.sink.note("Rows that repeat the header were passed over.".into());
             return Ok(());
         }
-        take(self.sink, &mut self.count, Record { text, date, id, group, label })
+        let others: Vec<&str> = columns.others.iter().map(|&column| cell(column)).collect();
+        take(self.sink, &mut self.count, Record { text, date, id, group, label }, &others)
     }
 
-    pub fn take(&mut self, record: Record) -> Result<()> {
-        take(self.sink, &mut self.count, record)
+    pub fn take(&mut self, record: Record, others: &[&str]) -> Result<()> {
+        take(self.sink, &mut self.count, record, others)
     }
 
     /// An error in the row that is about to be pushed.
@@ -149,12 +152,12 @@ impl<'a> Rows<'a> {
     }
 }
 
-fn take(sink: &mut dyn Sink, count: &mut usize, record: Record) -> Result<()> {
+fn take(sink: &mut dyn Sink, count: &mut usize, record: Record, others: &[&str]) -> Result<()> {
     *count += 1;
     if record.text.len() > MAX_RECORD_BYTES {
         return Err(Error::input(too_long()).at_row(*count));
     }
-    sink.take(record)
+    sink.take(record, others)
 }
 
 impl Place {

@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
+use zip::ZipArchive;
+use zip::result::ZipError;
 
-use super::folder::{Archive, Seekable};
-use super::{MAX_RECORD_BYTES, foreign, too_long};
+use super::foreign;
+use super::record::{MAX_RECORD_BYTES, too_long};
 use crate::error::{Error, Result};
 
 /// How much of the start is looked at to find the format and the columns.
@@ -17,6 +19,20 @@ const SAMPLE_BYTES: u64 = 1 << 20;
 const BUFFER_BYTES: usize = 1 << 16;
 /// The most that is held whole, for formats that cannot be read from start to end.
 pub const MAX_HELD_BYTES: u64 = 400 << 20;
+
+pub trait Seekable: Read + Seek {}
+impl<T: Read + Seek> Seekable for T {}
+
+pub type Archive = ZipArchive<Box<dyn Seekable>>;
+
+pub fn unreadable(cause: ZipError) -> Error {
+    match cause {
+        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => foreign::locked(),
+        cause => {
+            Error::input(format!("the zip archive cannot be read ({cause}); unpack it, and give the folder"))
+        }
+    }
+}
 
 pub enum Content<'a> {
     Text(Source<'a>),
@@ -86,7 +102,7 @@ impl<'a> Content<'a> {
 
     /// Workbooks and documents are zip archives too, and are known by their parts.
     fn of_zip(bytes: Box<dyn Seekable>, path: &Path) -> Result<Self> {
-        let mut archive = Archive::new(bytes).map_err(super::folder::unreadable)?;
+        let mut archive = Archive::new(bytes).map_err(unreadable)?;
         let mut kind = String::new();
         if let Ok(part) = archive.by_name("mimetype") {
             part.take(100).read_to_string(&mut kind).map_err(Error::io(path))?;

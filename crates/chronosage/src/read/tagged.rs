@@ -1,9 +1,10 @@
 //! Bibliographies with a tag before each field: RIS, and the plain exports of Web of Science and PubMed.
 
 use super::date::{Days, runs};
+use super::record::{MAX_RECORD_BYTES, too_long};
 use super::rows::Rows;
+use super::sample::Sample;
 use super::source::{Source, line_end};
-use super::{MAX_RECORD_BYTES, Sample, too_long};
 use crate::error::Result;
 use crate::strings::Interner;
 

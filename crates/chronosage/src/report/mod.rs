@@ -23,11 +23,12 @@ use self::svg::short;
 use crate::corpus::thin_periods;
 use crate::error::Result;
 use crate::evaluate::Evaluation;
+use crate::math::best;
 use crate::model::{Change, DIRECTIONS, Model};
 use crate::output::FileKind;
 use crate::read::Texts;
 use crate::runtime::{Runtime, Stage};
-use crate::tables::{Selection, best};
+use crate::tables::Selection;
 
 /// Changes drawn for a topic: fewer, as topics and periods multiply.
 const CHANGES_DRAWN: std::ops::RangeInclusive<usize> = 3..=12;

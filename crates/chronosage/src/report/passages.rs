@@ -9,11 +9,12 @@ use serde::Serialize;
 
 use crate::corpus::{Encoded, Encoding, Fingerprint};
 use crate::error::{Error, Result};
+use crate::math::best;
 use crate::math::blocks::flat;
 use crate::model::Model;
 use crate::read::Texts;
 use crate::runtime::Runtime;
-use crate::tables::best;
+use crate::text::plain;
 
 /// Characters shown on each side of a word.
 const CONTEXT: usize = 120;
@@ -154,7 +155,7 @@ fn excerpts(model: &Model, places: &[Place], kept: &[Vec<Candidate>]) -> Passage
     wanted.sort_by_key(|entry| entry.0.row);
     let by_row: Vec<_> = wanted.chunk_by(|a, b| a.0.row == b.0.row).collect();
     let cut_row = |lexer: &mut _, uses: &&[(&Candidate, Place, usize)]| {
-        let text = model.header.pipeline.rules.plain(&uses[0].0.source[2]).0;
+        let text = plain(&uses[0].0.source[2], model.header.pipeline.rules).0;
         let words = model.lexicon().locate(lexer, &text);
         let cut = |(candidate, (topic, _, word), _): &(&Candidate, Place, usize)| {
             let near = || words.get(candidate.tokens.clone()).unwrap_or(&words).iter().chain(&words);

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{Selection, best, row};
+use super::row::row;
+use super::selection::Selection;
 use crate::error::{Error, Result};
+use crate::math::best;
 use crate::model::{LEAST_SHARE, Model};
 use crate::read::Texts;
 use crate::runtime::Runtime;

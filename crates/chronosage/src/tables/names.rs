@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Cell;
+use super::row::Cell;
 use crate::error::{Error, Result};
 use crate::model::Model;
 

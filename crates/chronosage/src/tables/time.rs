@@ -1,7 +1,9 @@
 //! Topics over time: their words, their shares and their changes.
 
-use super::{Selection, best, row};
+use super::row::row;
+use super::selection::Selection;
 use crate::error::{Error, Result};
+use crate::math::best;
 use crate::model::{DIRECTIONS, Model};
 
 row! {

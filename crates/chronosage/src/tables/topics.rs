@@ -1,7 +1,9 @@
 //! What each topic is about.
 
-use super::{Selection, best, row};
+use super::row::row;
+use super::selection::Selection;
 use crate::error::Result;
+use crate::math::best;
 use crate::model::Model;
 
 /// The weight of a word's lift against its probability, as Sievert and Shirley's readers preferred it.

@@ -1,7 +1,9 @@
 //! How one word was used, by topic and period.
 
-use super::{Selection, best, row};
+use super::row::row;
+use super::selection::Selection;
 use crate::error::{Error, Result, quoted};
+use crate::math::best;
 use crate::math::scalar::{Z_95, wilson_interval};
 use crate::model::Model;
 

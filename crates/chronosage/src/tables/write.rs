@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use super::Cell;
+use super::row::Cell;
 use crate::error::Result;
 
 /// A format for programs to read.

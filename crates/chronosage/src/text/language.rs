@@ -86,7 +86,7 @@ impl Language {
     }
 
     pub(crate) fn stop_words(self) -> impl Iterator<Item = Cow<'static, str>> {
-        self.each().flat_map(|language| super::stop_words::usual(language.code()))
+        self.each().flat_map(|language| super::stop_lists::usual(language.code()))
     }
 
     pub(crate) fn elisions(self) -> Vec<String> {

@@ -3,15 +3,27 @@
 //! Most stretches between spaces ("Congress,") come again and again, so the rules for words run once for each
 //! and the answer is looked up from then on.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 
-use super::{Rules, words};
+use super::rules::Rules;
+use super::{hyphens, markup, notices, words};
 use crate::strings::Interner;
 
 /// Keeps the cache near 4 MB whatever the size of the text.
 const MAX_CACHED: usize = 100_000;
 const KEY_BYTES: usize = 16;
 const NO_WORD: u32 = u32::MAX;
+
+/// A text as it is read, and the number of notices that were taken out of it.
+pub fn plain(text: &str, rules: Rules) -> (Cow<'_, str>, usize) {
+    match rules {
+        Rules::Tokenized => (text.into(), 0),
+        Rules::First => (markup::strip(text), 0),
+        Rules::Second => notices::strip(hyphens::join_lines(markup::strip(text))),
+    }
+}
 
 /// Gives a word its number.
 pub trait Resolve {
@@ -46,7 +58,7 @@ impl<R: Resolve> Lexer<R> {
 
     /// Appends the numbers of the words of `text`.
     pub fn lex(&mut self, text: &str, tokens: &mut Vec<u32>) {
-        let (text, notices) = self.rules.plain(text);
+        let (text, notices) = plain(text, self.rules);
         self.set_aside.notices += notices;
         self.lex_plain(&text, tokens);
     }

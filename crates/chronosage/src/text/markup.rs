@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Rules;
+use super::rules::Rules;
 
 /// A `<` that is not closed within this many bytes is a sign of its own.
 const MAX_TAG_BYTES: usize = 2000;

@@ -12,8 +12,8 @@ use icu_properties::{CodePointMapData, CodePointSetData};
 use icu_segmenter::options::WordBreakInvariantOptions;
 use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 
-use super::Rules;
 use super::markup::around_address;
+use super::rules::Rules;
 
 /// Longer runs are encoded data, not words.
 const MAX_WORD_CHARACTERS: usize = 64;

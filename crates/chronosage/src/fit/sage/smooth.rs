@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::predicted::Exposure;
 use crate::error::Result;
-use crate::fit::PairCounts;
 use crate::fit::curves::{Batch, Curves, Evidence, Family, Mixture};
 use crate::fit::e_step::Statistics;
+use crate::fit::pairs::PairCounts;
 use crate::math::blocks::zeros;
 use crate::math::{Matrix, SparseRows, vector};
 use crate::model::factors::{Factors, factor};

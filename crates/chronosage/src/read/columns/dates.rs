@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use jiff::ToSpan;
 
-use super::Verdict;
 use super::names::{self, DATE, PERIOD, key};
+use super::verdict::Verdict;
 use crate::error::{Error, Result, quoted};
-use crate::read::date::{Days, Written, runs, today};
-use crate::read::{DateForm, Input, Sample};
+use crate::read::date::{DateForm, Days, Written, runs, today};
+use crate::read::input::Input;
+use crate::read::sample::Sample;
 
 /// Words in a name that let bare numbers count as dates.
 const HINTS: &str = "date dates year py time timestamp ts utc epoch unix day month created published posted sent \

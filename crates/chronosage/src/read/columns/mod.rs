@@ -3,11 +3,14 @@
 mod dates;
 pub(super) mod names;
 mod texts;
+mod verdict;
 
 use self::names::{DATE, FILE, ID, LABEL, PERIOD, TEXT, Tiers, key};
 pub(super) use self::texts::words;
-use super::batch::Picked;
-use super::{Input, Sample};
+use self::verdict::Verdict;
+use super::input::Input;
+use super::sample::Sample;
+use super::sink::Picked;
 use crate::error::{Error, Result, quoted, quoted_list};
 
 /// How much the reader's caller needs dates.
@@ -73,15 +76,10 @@ pub struct Columns {
     pub group: Option<usize>,
     /// Of the label.
     pub label: Option<usize>,
+    /// Of those that [`Input::other_columns`] names.
+    pub others: Vec<usize>,
     /// The names of the text and the date, where content picked a column that names alone would not have.
     pub picked: Picked,
-}
-
-/// What a column's content says.
-enum Verdict<T> {
-    Clear(T),
-    Between(Vec<usize>),
-    Nothing,
 }
 
 impl Columns {
@@ -116,6 +114,7 @@ impl Columns {
         if columns.label.is_none() && needs.labels {
             columns.label = finder.usual(LABEL, "label")?;
         }
+        columns.others = input.other_columns.iter().map(|name| finder.other(name)).collect::<Result<_>>()?;
         Ok(columns)
     }
 
@@ -126,8 +125,10 @@ impl Columns {
     fn roles(&self) -> impl Iterator<Item = (&str, usize)> {
         let texts = self.text.iter().map(|&column| ("text", column));
         let shorter = self.shorter.iter().map(|&column| ("or else", column));
-        let others = [("date", self.date), ("id", self.id), ("group", self.group), ("label", self.label)];
-        texts.chain(shorter).chain(others.into_iter().filter_map(|(role, column)| Some((role, column?))))
+        let roles = [("date", self.date), ("id", self.id), ("group", self.group), ("label", self.label)];
+        let roles = roles.into_iter().filter_map(|(role, column)| Some((role, column?)));
+        let others = self.others.iter().map(|&column| ("also", column));
+        texts.chain(shorter).chain(roles).chain(others)
     }
 
     /// For a person: `text "body", date "year"`.
@@ -239,18 +240,35 @@ impl Finder<'_> {
         self.only("id", self.best_named(ID).into_iter().filter(is_own).filter(is_single).collect())
     }
 
-    /// The column that a user means: by its exact name, in any letter case, or by the end of its path.
-    fn named(&self, given: &str, role: &str) -> Result<usize> {
+    /// The columns that a user could mean: by their exact name, in any letter case, or by the end of their path.
+    fn meant_by(&self, given: &str) -> Vec<usize> {
         let wanted = key(given);
         let tries: [&dyn Fn(&str) -> bool; 3] =
             [&|name| name == given, &|name| !wanted.is_empty() && key(name) == wanted, &|name| {
                 names::could_mean(given, name)
             }];
         let found = tries.into_iter().map(|matches| self.matching(matches)).find(|found| !found.is_empty());
-        self.only(role, found.unwrap_or_default())?.ok_or_else(|| {
+        found.unwrap_or_default()
+    }
+
+    fn named(&self, given: &str, role: &str) -> Result<usize> {
+        self.only(role, self.meant_by(given))?.ok_or_else(|| {
             let all = quoted_list(self.header);
             Error::input(format!("there is no column {} for --{role}; the columns are {all}", quoted(given)))
         })
+    }
+
+    fn other(&self, given: &str) -> Result<usize> {
+        let problem = match self.meant_by(given)[..] {
+            [only] => return Ok(only),
+            [] => "there is no column",
+            _ => "more than one column is called",
+        };
+        Err(Error::input(format!(
+            "{problem} {}; the columns are {}",
+            quoted(given),
+            quoted_list(self.header)
+        )))
     }
 
     fn usual(&self, tiers: Tiers, role: &str) -> Result<Option<usize>> {

@@ -1,7 +1,7 @@
 //! What a column's name says about it.
 
-use crate::read::Input;
 use crate::read::date::runs;
+use crate::read::input::Input;
 
 /// Usual names, in tiers from the surest down.
 pub type Tiers = &'static [&'static [&'static str]];

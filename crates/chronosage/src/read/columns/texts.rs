@@ -1,9 +1,9 @@
 //! Which column holds the text: the one with the most running words, unless a name says otherwise.
 
-use super::Verdict;
 use super::names::{self, FIRST_BODY, FIRST_STAND_IN, TEXT};
-use crate::read::Sample;
+use super::verdict::Verdict;
 use crate::read::date::{Written, is_missing};
+use crate::read::sample::Sample;
 
 /// A cell's words are counted in this many bytes, and scaled up to its length.
 const COUNTED_BYTES: usize = 200;

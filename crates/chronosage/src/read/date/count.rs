@@ -3,7 +3,7 @@
 use jiff::ToSpan;
 use jiff::civil::date;
 
-use super::Days;
+use super::days::Days;
 
 const SECONDS_A_DAY: f64 = 86_400.0;
 

@@ -4,7 +4,8 @@ use jiff::ToSpan;
 use jiff::civil::{Date, date};
 
 use super::count::{COUNTS, Count, NAMED_COUNTS};
-use super::{Days, NEVER, Written, today};
+use super::days::{Days, NEVER, today};
+use super::written::Written;
 use crate::error::{Error, Result, quoted};
 
 const ORDERS: [&str; 2] = ["day-first", "month-first"];

@@ -2,7 +2,9 @@
 
 use jiff::fmt::temporal::Pieces;
 
-use super::{Days, NEVER, is_missing, month_number, runs, weekday_number};
+use super::cell::{is_missing, runs};
+use super::days::{Days, NEVER};
+use super::names::{month_number, weekday_number};
 
 /// Which months these are depends on the hemisphere, so they only give their year.
 const SEASONS: [&str; 10] =
@@ -31,6 +33,19 @@ pub enum Written {
     /// Such as 03/04/87.
     NoCentury,
     Unreadable,
+}
+
+impl Days {
+    /// Reads a date that needs no column to be understood.
+    pub fn parse(written: &str) -> Option<Self> {
+        match Written::new(written) {
+            Written::Days(days) | Written::Either([Some(days), None] | [None, Some(days)]) => Some(days),
+            Written::MonthOrYear(year) => Self::month_after(year),
+            Written::Number(year) if year.fract() == 0.0 && year < 1e4 => Self::months(year as i64, 1, 12),
+            Written::Number(digits) if digits >= 1e7 => Self::compact(digits as i64),
+            _ => None,
+        }
+    }
 }
 
 impl Written {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use super::without_ending;
+use super::files::without_ending;
 use crate::read::date::{Days, Written, month_number, runs, today};
 
 /// Four digits from here on are a year, unless they are part of a count. Earlier ones are more often numbers.

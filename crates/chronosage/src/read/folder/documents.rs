@@ -1,10 +1,13 @@
 //! Text files, one document each, dated by their names, their folders or a table.
 
-use super::{Folder, dates, matching};
+use super::files::Folder;
+use super::{dates, matching};
 use crate::error::{Error, Result, quoted};
+use crate::read::columns::{Dates, Needs};
+use crate::read::file;
 use crate::read::metadata::Metadata;
 use crate::read::rows::Rows;
-use crate::read::{Dates, Needs, Picked, Record};
+use crate::read::sink::Picked;
 
 /// `table` is the folder's own metadata.
 pub fn read(folder: &mut Folder, documents: &[usize], table: Option<usize>, rows: &mut Rows) -> Result<()> {
@@ -25,12 +28,11 @@ pub fn read(folder: &mut Folder, documents: &[usize], table: Option<usize>, rows
     for (at, &index) in documents.iter().enumerate() {
         let path = folder.entries[index].path.clone();
         let text = folder.open(index, rows.input)?.into_source(&path)?.text()?;
-        let bare = Record { text: &text, ..Record::default() };
-        let mut record = table_rows[at].map_or(bare, |row| metadata.record(row, &text));
+        let (mut record, others) = metadata.record(table_rows[at], &text);
         record.id = if record.id.is_empty() { &names[at] } else { record.id };
         record.date = dates.get(at).map_or(record.date, |date| date);
         rows.sink.start_file(&path);
-        rows.sink.take(record)?;
+        rows.sink.take(record, &others)?;
     }
     Ok(())
 }
@@ -39,13 +41,13 @@ fn open_metadata(folder: &mut Folder, table: Option<usize>, rows: &Rows) -> Resu
     let input = rows.input;
     let dates = if rows.needs.dates == Dates::Required { Dates::Wanted } else { rows.needs.dates };
     let needs = Needs { dates, ..rows.needs };
-    let names_a_column =
-        [&input.date, &input.id, &input.group, &input.label].iter().any(|name| name.is_some());
+    let mut named = [&input.date, &input.id, &input.group, &input.label].into_iter().flatten();
+    let names_a_column = named.next().is_some() || !input.other_columns.is_empty();
     match (&input.metadata, table) {
-        (Some(path), _) => Metadata::read(path, input, needs).map(Some),
+        (Some(_), _) => file::given_metadata(input, needs),
         (None, Some(index)) => {
             let path = folder.entries[index].path.clone();
-            Metadata::of(folder.open(index, input)?, &path, input, needs).map(Some)
+            file::read_metadata(folder.open(index, input)?, &path, input, needs).map(Some)
         }
         (None, None) if names_a_column => {
             let problem = "text files have no columns; give a table of them with --metadata";

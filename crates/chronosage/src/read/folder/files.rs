@@ -1,21 +1,13 @@
 //! The files of a folder, on a disk or in a zip archive.
 
-use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
-use zip::ZipArchive;
-use zip::result::ZipError;
 
 use crate::error::{Error, Result};
-use crate::read::source::Content;
-use crate::read::{Input, foreign};
+use crate::read::input::Input;
+use crate::read::source::{Archive, Content, unreadable};
 use crate::strings::natural_order;
-
-pub trait Seekable: Read + Seek {}
-impl<T: Read + Seek> Seekable for T {}
-
-pub type Archive = ZipArchive<Box<dyn Seekable>>;
 
 pub struct Entry {
     /// Within an archive, only for messages.
@@ -54,6 +46,10 @@ pub struct Folder {
     /// Working folders that were left out.
     pub skipped: Vec<String>,
     archive: Option<Archive>,
+}
+
+pub fn without_ending(name: &str) -> &str {
+    name.trim_end_matches(".gz").rsplit_once('.').map_or(name, |parts| parts.0)
 }
 
 fn is_hidden(name: &str) -> bool {
@@ -154,15 +150,6 @@ impl Folder {
                 Err(Error::input("this is an archive within an archive; unpack it first").in_file(path))
             }
             content => Ok(content),
-        }
-    }
-}
-
-pub fn unreadable(cause: ZipError) -> Error {
-    match cause {
-        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => foreign::locked(),
-        cause => {
-            Error::input(format!("the zip archive cannot be read ({cause}); unpack it, and give the folder"))
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::without_ending;
+use super::files::without_ending;
 use crate::error::{Error, Result, quoted};
 use crate::read::metadata::Metadata;
 

@@ -9,23 +9,20 @@ mod roles;
 
 use std::path::{Path, PathBuf};
 
-use self::files::Entry;
-pub use self::files::{Archive, Folder, Seekable, unreadable};
+pub use self::files::Folder;
+use self::files::{Entry, without_ending};
 pub use self::partitions::partitions;
 use self::roles::{DOCUMENTS, Role, could_be_ours, roles};
+use super::input::Input;
 use super::rows::{Place, Rows};
-use super::source::ending;
-use super::{Input, foreign};
+use super::source::{Content, ending};
+use super::{file, foreign};
 use crate::error::{Error, Result, quoted_list};
 use crate::output::FileKind;
 use crate::strings::thousands;
 
 /// Beside this many times as many text files, a table is about them, however large.
 const TEXTS_OVER_TABLES: usize = 10;
-
-fn without_ending(name: &str) -> &str {
-    name.trim_end_matches(".gz").rsplit_once('.').map_or(name, |parts| parts.0)
-}
 
 /// The files that reading `path` could open.
 pub fn sources(path: &Path) -> Vec<PathBuf> {
@@ -46,6 +43,13 @@ pub fn as_documents(paths: &[PathBuf], input: &Input) -> Option<Folder> {
     let could_be = paths.len() > 1 && !input.lines && paths.iter().all(is_named_so);
     let mut folder = could_be.then(|| Folder::of_files(paths))?;
     roles(&mut folder, input).contains(&Role::Document).then_some(folder)
+}
+
+pub fn read_file_or_archive(content: Content, place: Place, rows: &mut Rows) -> Result<()> {
+    let Content::Archive(archive) = content else { return file::read(content, place, rows) };
+    let path = place.path.clone();
+    rows.go_to(place);
+    read(Folder::in_archive(&path, archive)?, rows).map_err(|error| error.in_input(&path))
 }
 
 pub fn read(mut folder: Folder, rows: &mut Rows) -> Result<()> {
@@ -85,7 +89,7 @@ pub fn read(mut folder: Folder, rows: &mut Rows) -> Result<()> {
         let place =
             Place { path: path.clone(), constants: partitions(&whole_name), is_part: chosen.len() > 1 };
         let input = rows.input;
-        super::read_file(folder.open(index, input)?, place, rows)?;
+        read_file_or_archive(folder.open(index, input)?, place, rows)?;
     }
     Ok(())
 }

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use super::files::{Entry, Folder};
-use super::without_ending;
+use super::files::{Entry, Folder, without_ending};
 use crate::output::FileKind;
-use crate::read::Input;
 use crate::read::format::Format;
+use crate::read::input::Input;
 use crate::read::source::{Content, ending};
 
 pub const DOCUMENTS: [&str; 5] = ["txt", "text", "md", "html", "htm"];

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use super::object::{Object, as_text};
 use super::shape::{MOST_LEVELS, Shape};
 use crate::error::{Result, quoted};
-use crate::read::Sample;
 use crate::read::columns::names::key;
 use crate::read::rows::Rows;
+use crate::read::sample::Sample;
 use crate::strings::Interner;
 
 /// Names are remembered up to this many, since an export may use ids as names.

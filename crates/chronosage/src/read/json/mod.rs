@@ -8,10 +8,10 @@ mod values;
 use self::fields::Fields;
 use self::object::Object;
 use self::shape::Shape;
+use super::input::Input;
 use super::rows::Rows;
-use super::sample::SAMPLE_BYTES;
+use super::sample::{SAMPLE_BYTES, Sample};
 use super::source::Source;
-use super::{Input, Sample};
 use crate::error::{Error, Result};
 
 /// Whether a text starts as JSON does. Twitter's archive puts an assignment before it.
@@ -96,8 +96,8 @@ fn push(shape: &Shape, fields: &mut Fields, object: Object, rows: &mut Rows) -> 
 /// The options, with paths that start at the records and no longer at the top.
 fn within(input: &Input, prefix: &str) -> Input {
     let mut input = input.clone();
-    let Input { text, date, id, group, label, .. } = &mut input;
-    for name in text.iter_mut().chain([date, id, group, label].into_iter().flatten()) {
+    let Input { text, date, id, group, label, other_columns, .. } = &mut input;
+    for name in text.iter_mut().chain(other_columns).chain([date, id, group, label].into_iter().flatten()) {
         *name = name.trim_prefix(prefix).to_owned();
     }
     input

@@ -3,8 +3,8 @@
 use std::io::BufRead;
 
 use crate::error::{Error, Result};
+use crate::read::record::{MAX_RECORD_BYTES, too_long};
 use crate::read::source::{MAX_HELD_BYTES, Source, line_end};
-use crate::read::{MAX_RECORD_BYTES, too_long};
 
 /// What comes before the array in the files of Twitter's archive.
 pub const ASSIGNMENT: &[u8] = b"window.YTD.";

@@ -13,9 +13,8 @@ use parquet::record::{Field, Row};
 use parquet::schema::types::Type;
 
 use self::clock::Clock;
-use super::Sample;
 use super::rows::Rows;
-use super::sample::SAMPLE_BYTES;
+use super::sample::{SAMPLE_BYTES, Sample};
 use crate::error::{Error, Result, quoted};
 
 /// Rows decoded at a time for the sample, few because a column may hold pictures.

@@ -7,9 +7,9 @@ use self::cells::Workbook;
 use super::columns::Columns;
 use super::columns::names::key;
 use super::header::{HEADER_ROWS, Header};
+use super::input::Input;
 use super::rows::{Place, Rows};
-use super::sample::SAMPLE_BYTES;
-use super::{Input, Sample};
+use super::sample::{SAMPLE_BYTES, Sample};
 use crate::error::{Error, Result, quoted, quoted_list};
 
 struct Sheet {

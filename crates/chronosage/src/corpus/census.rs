@@ -1,0 +1,40 @@
+//! What a corpus holds, in numbers.
+
+use serde::{Deserialize, Serialize};
+
+/// What a corpus holds, and what became of its rows.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Census {
+    /// Input rows.
+    pub documents: usize,
+    /// Occurrences of the words that were kept.
+    pub tokens: u64,
+    /// Distinct words kept.
+    pub words: usize,
+    /// Rows with no date, in a corpus that has dates. They count towards the topics but towards no period.
+    pub undated_rows: usize,
+    /// Rows whose date could not be read, and which were kept without one.
+    pub unreadable_dates: usize,
+    /// Rows whose date lies far from all the others, and which were kept without one.
+    pub stray_dates: usize,
+    /// Web and mail addresses that were left out.
+    pub addresses: usize,
+    /// Stand-ins for a missing text, copyright lines and "RT @name" that were left out.
+    pub notices: usize,
+    /// The passages that the rows were cut into; 0 if they were not.
+    pub passages: usize,
+    /// Rows with a label and a usable word.
+    pub labelled_rows: usize,
+    /// Rows with no usable word.
+    pub empty_rows: usize,
+    /// Rows left out by `since` or `until`.
+    pub rows_out_of_range: usize,
+    /// Distinct groups; 0 if rows have none.
+    pub groups: usize,
+    /// Rows in each period.
+    pub period_documents: Vec<u64>,
+    /// Tokens in each period.
+    pub period_tokens: Vec<u64>,
+}

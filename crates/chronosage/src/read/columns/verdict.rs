@@ -1,0 +1,7 @@
+//! What the columns' content says about one role.
+
+pub enum Verdict<T> {
+    Clear(T),
+    Between(Vec<usize>),
+    Nothing,
+}
