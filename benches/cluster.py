@@ -93,14 +93,9 @@ def measure(path: str, target: str, min_docs: str, model: str) -> Record:
 
     run, rounds = _rounds.run, []
 
-    def timed(passages: Any, slots: Any, task: Any) -> bytes:
-        sent = []
-
-        def weighed(first: int, last: int) -> bytes:
-            sent.append(len(one := task(first, last)) / 1e6)
-            return one
-
-        start, sums = time.perf_counter(), run(passages, slots, weighed)
+    def timed(passages: Any, slices: Any, tasks: list[bytes]) -> bytes:
+        sent = [len(task) / 1e6 for task in tasks]
+        start, sums = time.perf_counter(), run(passages, slices, tasks)
         rounds.append(
             {"a round, s": time.perf_counter() - start, "model out, MB": sum(sent), "sums back, MB": len(sums) / 1e6}
         )

@@ -6,7 +6,7 @@ import pytest
 from support import ROOT
 
 #: Every third paragraph keeps the run short.
-SPEECHES = pd.read_json(ROOT / "examples/sotu.jsonl.gz", lines=True, dtype=str, convert_dates=False)[::3]
+SPEECHES = pd.read_json(ROOT / "examples/sotu.jsonl.gz", lines=True, dtype=False)[::3]
 
 
 def changes(frame, seed=1):

@@ -78,6 +78,16 @@ def test_a_retried_task_and_another_partitioning_change_nothing(fitted, frame, t
     assert again.model_.to_bytes() == fitted.model_.to_bytes()
 
 
+def test_a_round_that_fails_ends_the_fit_with_its_error(frame, spark, monkeypatch):
+    def fail(*_):
+        raise ZeroDivisionError
+
+    monkeypatch.setattr(_rounds, "run", fail)
+    with pytest.raises(ZeroDivisionError):
+        chronosage.spark.fit(frame, sample_tokens=2500, **OPTIONS)
+    assert not spark.sparkContext._jsc.getPersistentRDDs()
+
+
 def test_more_parts_change_only_the_rounding(fitted, frame, monkeypatch):
     monkeypatch.setattr(_rounds, "FAN_IN", 2)
     other = chronosage.spark.fit(frame, sample_tokens=2500, partitions=3, **OPTIONS)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from . import _core, _counts, _frames, _reading
 from ._display import Figure, frame, progress
 from ._estimators import SAGE
+from ._options import encode
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,15 +40,16 @@ def compare(
     dates: Any = None,
     groups: Any = None,
     models: str | Sequence[str] = (),
-    n_topics: int | Sequence[int] = (10, 20, 40),
-    runs: int = 3,
+    n_topics: int | Sequence[int] | None = None,
+    runs: int | None = None,
     reference: Any = None,
     rank: str | None = None,
     **parameters: Any,
 ) -> Comparison:
     """Fits several models, numbers of topics and seeds, and scores them on text that was held back.
 
-    `models` are named as in ["chronosage", "lda", "sage:paper"]. Other parameters are the estimators'.
+    `models` are named as in ["chronosage", "lda", "sage:paper"]. By default there are three `runs` each of 10, 20 and
+    40 topics. Other parameters are the estimators'.
 
     >>> texts = ["wheat harvest farm prices", "navy ships fleet sailors", "school pupils teachers books"] * 60
     >>> compare(texts, models=["lda"], n_topics=[1, 3, 6], runs=1).recommended_topics
@@ -55,13 +57,14 @@ def compare(
     """
     shared = SAGE(**parameters)
     words = [str(column) for column in range(texts.shape[1])] if _counts.is_matrix(texts) else []
-    given = _reading.read(shared, texts, (dates, None, groups), words=words)
+    given = _reading.read(shared, texts, {"date": dates, "group": groups}, words=words)
     outside = (
         None if reference is None else _reading.read(_for_reference(shared, reference), reference, words=words).texts
     )
     names = models.split(",") if isinstance(models, str) else list(models)
-    counts = [n_topics] if isinstance(n_topics, int) else list(n_topics)
-    contest = names, counts, runs, json.dumps(rank), shared._settings()
+    counts = list(n_topics) if isinstance(n_topics, Iterable) else None if n_topics is None else [n_topics]
+    settings = json.loads(shared._settings())
+    contest = encode({"models": names, "topics": counts, "runs": runs, "ranking": rank, "settings": settings})
     with progress(shared.verbose) as shown:
         preparation = shared._preparation(given.has_tokens, given.period_order)
         found, (read, is_notable) = _core.compare(given.texts, outside, preparation, contest, shared._run(shown))

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from . import _core
+from ._options import Path
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ._parameters import Path
 
 #: Seconds before progress first shows.
 QUIET_START = 0.5

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from . import _columns, _core, _counts, _labels, _reading, _sklearn
 from ._display import progress
-from ._parameters import INPUT, PREPARATION, SETTINGS, Path, encode
+from ._options import DEFAULTS, Path, encode, parameter_names
 from ._results import Results, floats
 from .errors import SettingError, UnavailableError
 
@@ -57,7 +57,7 @@ class TopicModel(Results):
         if vocabulary is None and _counts.is_matrix(X):
             words = [str(column) for column in range(X.shape[1])]
         labels = y if isinstance(self, NaiveBayes) else None
-        given = _reading.read(self, X, (dates, ids, groups, labels), words=words)
+        given = _reading.read(self, X, {"date": dates, "id": ids, "group": groups, "label": labels}, words=words)
         words = words if given.has_tokens else []
         if self.checkpoint is not None:
             _core.check_output(json.dumps("checkpoint"), self.checkpoint, given.texts)
@@ -97,7 +97,7 @@ class TopicModel(Results):
         return self
 
     def _shares(self, X: Any, dates: Any, vocabulary: _counts.Vocabulary | None = None) -> NDArray[np.float32]:
-        model, texts = self._model, self._new_texts(X, dates, vocabulary=vocabulary)
+        model, texts = self._model, self._new_texts(X, vocabulary, date=dates)
         with progress(self.verbose) as shown:
             return floats(model.transform(texts, self._run(shown, texts)), self.n_topics_)
 
@@ -220,11 +220,11 @@ def load(path: Path, *, vocabulary: _counts.Vocabulary | None = None) -> TopicMo
     """
     model = _core.Model.load(path)
     settings = json.loads(model.info())["settings"]
-    parameters = {own: settings[name] for own, name in SETTINGS.items()} | {
-        name: settings[name] for name in (*PREPARATION, *INPUT)
+    # An empty list is an option that was not given.
+    parameters: dict[str, Any] = {
+        own: None if settings[name] == [] else settings[name] for name, own in parameter_names(*DEFAULTS).items()
     }
-    parameters |= {"text": settings["text"] or None, "stop_words": model.strings("stop_words")}
-    parameters |= {name: settings[name] or None for name in ("period_order", "extra_stop_words")}
+    parameters["stop_words"] = model.strings("stop_words")
     estimator = estimator_of(settings["model"])(**parameters)
     estimator._matrix_words = model.strings("matrix_words") if vocabulary is None else _counts.words_of(vocabulary)
     estimator.summary_ = model.summary()[0]

@@ -2,62 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from . import _columns, _core, _sklearn
+from ._options import Path, encode, parameter_names
 from .errors import SettingError
 
 if TYPE_CHECKING:
     from ._display import Progress
 
-Path = str | os.PathLike[str]
-
-#: The core's name for each parameter, by the settings that it belongs to.
-SETTINGS = {"n_topics": "topics", "random_state": "seed"} | {
-    name: name for name in ("paper", "sweeps", "iterations", "alpha", "beta", "sampler", "no_documents")
-}
-PREPARATION = (
-    "period",
-    "period_order",
-    "since",
-    "until",
-    "language",
-    "stem",
-    "phrases",
-    "split",
-    "passage_words",
-    "tokenized",
-    "extra_stop_words",
-    "min_docs",
-    "max_words",
-)
-INPUT = (
-    "text",
-    "date",
-    "id",
-    "group",
-    "label",
-    "date_format",
-    "skip_bad_dates",
-    "encoding",
-    "delimiter",
-    "no_quotes",
-    "lines",
-    "sheet",
-)
 #: Fewer texts than this are not worth starting threads for.
 FEW_TEXTS = 64
-
-
-def encode(settings: dict[str, Any]) -> str:
-    def plain(value: Any) -> Any:
-        return value.item() if hasattr(value, "item") else str(value)
-
-    return json.dumps({name: value for name, value in settings.items() if value is not None}, default=plain)
 
 
 @dataclass(eq=False, repr=False)
@@ -152,14 +110,16 @@ class Parameters:
         )
         return f"{type(self).__name__}({', '.join(given)})"
 
+    def _chosen(self, group: str) -> dict[str, Any]:
+        return {name: getattr(self, own) for name, own in parameter_names(group).items()}
+
     def _settings(self) -> str:
-        chosen = {name: getattr(self, own) for own, name in SETTINGS.items()}
-        return encode(chosen | {"model": self._kind, "seed": _sklearn.seed(self.random_state)})
+        return encode(self._chosen("settings") | {"model": self._kind, "seed": _sklearn.seed(self.random_state)})
 
     def _preparation(
         self, has_tokens: bool = False, period_order: Sequence[str] = ()
     ) -> tuple[str, Path | list[str] | None]:
-        chosen = {name: getattr(self, name) for name in PREPARATION} | {"tokenized": self.tokenized or has_tokens}
+        chosen = self._chosen("preparation") | {"tokenized": self.tokenized or has_tokens}
         chosen |= {name: _columns.cell(chosen[name]) or None for name in ("since", "until")}
         order = period_order if self.period_order is None else self.period_order
         chosen["period_order"] = order.split(",") if isinstance(order, str) else list(map(_columns.cell, order))
@@ -174,9 +134,7 @@ class Parameters:
         return encode(chosen), stops if stops is None or isinstance(stops, str | os.PathLike) else list(stops)
 
     def _input(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in INPUT} | {
-            "text": [self.text] if isinstance(self.text, str) else self.text
-        }
+        return self._chosen("input") | {"text": [self.text] if isinstance(self.text, str) else self.text}
 
     def _run(self, progress: Progress | None, texts: _core.Texts | None = None, is_fit: bool = False) -> _core._Run:
         threads = self.n_jobs

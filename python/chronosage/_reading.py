@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from . import _columns, _core, _counts, _frames, _labels
 from ._display import is_watched
-from ._parameters import Parameters, encode
+from ._options import encode
+from ._parameters import Parameters
 from .errors import InputError, ReadingWarning
 
 #: The options that hold for any file. For the rest, the core falls back on those of the fit by itself.
@@ -35,42 +36,54 @@ class Given:
 def read(
     parameters: Parameters,
     source: Any,
-    others: Sequence[Any] = (),
+    roles: Mapping[str, Any] | None = None,
     *,
+    other_columns: Sequence[str] = (),
     words: Sequence[str] = (),
     model: _core.Model | None = None,
 ) -> Given:
-    """`others` are the dates, ids, groups and labels. With a `model` the texts are new ones for it."""
+    """`roles` are columns given beside the texts, by their `ROLES`. `other_columns` name more columns of a file or a
+    frame for the corpus. With a `model` the texts are new ones for it."""
     options = parameters._input()
-    others = [*others, None, None, None, None][: len(ROLES)]
+    roles = {role: column for role, column in (roles or {}).items() if column is not None}
     if (paths := _paths(source)) is not None:
-        if any(column is not None for column in others):
+        if roles:
             raise InputError(
                 "a file has its own columns; name them with date=, id=, group= or label= (one text goes in a list)"
             )
         options = options if model is None else {name: options[name] for name in FILE_OPTIONS}
-        return Given(_core.Texts(encode(options), paths, parameters.metadata, []))
-    found = None
+        options["other_columns"] = list(other_columns)
+        return Given(_core.Texts(encode(options), paths, parameters.metadata, {}, {}))
+    found, others = None, {}
     source = _frames.with_dated_index(source)
     if (names := _frames.header(source)) is not None:
         if len(names) > 1 and parameters.text is None and _frames.is_counts(source):
             raise InputError("the frame has only numbers; for counts, give X.to_numpy() with vocabulary=X.columns")
-        found = find_columns(parameters, _frames.sample(source, names), others[0] is not None, model)
-        own = (None if at is None else _frames.column_at(source, at) for at in found.others)
-        others = [column if given is None else given for given, column in zip(others, own, strict=True)]
+        found = find_columns(parameters, _frames.sample(source, names), "date" in roles, model, other_columns)
+        roles = {role: _frames.column_at(source, at) for role, at in found.roles.items()} | roles
+        others = {name: _frames.column_at(source, at) for name, at in zip(other_columns, found.others, strict=True)}
         options |= picked(found)
         source = _frames.texts(source, found)
     texts, has_tokens = _counts.convert(source, words)
-    order = _frames.order_of(others[0]) if parameters.period == "label" else []
-    if others[3] is not None:
-        labels = _columns.values(others[3])
-        others[3] = _labels.without_unknown(labels, model and model.strings("classes"))
-        if model is None and (count := sum(new is not old for new, old in zip(others[3], labels, strict=True))):
-            message = f'{count:,} rows labelled -1 count as unlabelled; to keep them as a class, label them "-1"'
-            warnings.warn(message, ReadingWarning, stacklevel=3)
-    columns = [texts, *(None if column is None else _columns.convert(column) for column in others)]
+    order = _frames.order_of(roles.get("date")) if parameters.period == "label" else []
+    if "label" in roles:
+        roles["label"] = _known_labels(roles["label"], model)
     options = options if model is None else {"skip_bad_dates": parameters.skip_bad_dates}
-    return Given(_core.Texts(encode(options), [], None, columns), has_tokens, found, order, others[3] or [])
+    converted = _core.Texts(encode(options), [], None, {"text": texts} | _converted(roles), _converted(others))
+    return Given(converted, has_tokens, found, order, roles.get("label", []))
+
+
+def _converted(columns: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _columns.convert(column) for name, column in columns.items()}
+
+
+def _known_labels(column: Any, model: _core.Model | None) -> list[Any]:
+    given = _columns.values(column)
+    labels = _labels.without_unknown(given, model and model.strings("classes"))
+    if model is None and (count := sum(new is not old for new, old in zip(labels, given, strict=True))):
+        message = f'{count:,} rows labelled -1 count as unlabelled; to keep them as a class, label them "-1"'
+        warnings.warn(message, ReadingWarning, stacklevel=4)
+    return labels
 
 
 def _paths(source: Any) -> Sequence[Any] | None:
@@ -87,16 +100,23 @@ def _names_a_file(text: Any) -> bool:
 
 
 def find_columns(
-    parameters: Parameters, sample: _core._Sample, has_dates: bool, model: _core.Model | None
+    parameters: Parameters,
+    sample: _core._Sample,
+    has_dates: bool,
+    model: _core.Model | None,
+    other_columns: Sequence[str] = (),
 ) -> _core.Columns:
+    others = {"other_columns": list(other_columns)}
     if model is not None:
         # New text need not have every column of the fit.
         named = {name: value for name, value in parameters._input().items() if name in ROLES and value in sample[0]}
         if set(texts := parameters._input()["text"] or ()) <= set(sample[0]):
             named["text"] = list(texts)
-        return model.find_columns(sample, encode(named), has_dates)
-    needs_dates = parameters._kind == "chronosage"
-    return _core.find_columns(sample, encode(parameters._input()), parameters._preparation()[0], needs_dates, has_dates)
+        return model.find_columns(sample, encode(named | others), has_dates)
+    options = encode(parameters._input() | others)
+    return _core.find_columns(
+        sample, options, parameters._preparation()[0], encode({"model": parameters._kind}), has_dates
+    )
 
 
 def picked(found: _core.Columns) -> dict[str, Any]:

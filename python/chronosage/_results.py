@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from . import _columns, _core, _counts, _reading, _sklearn
 from ._display import Figure, Report, frame, progress
-from ._parameters import Parameters, Path
+from ._options import Path
+from ._parameters import Parameters
 from .errors import InputError, SettingError, UnavailableError
 
 if TYPE_CHECKING:
@@ -48,9 +49,9 @@ class Results(Parameters):
         self.model_, self.n_topics_ = model, len(model.topic_shares())
         return self
 
-    def _new_texts(self, texts: Any, *others: Any, vocabulary: _counts.Vocabulary | None = None) -> _core.Texts:
+    def _new_texts(self, texts: Any, vocabulary: _counts.Vocabulary | None = None, **roles: Any) -> _core.Texts:
         words = self._matrix_words if vocabulary is None else _counts.words_of(vocabulary)
-        return _reading.read(self, texts, others, words=words, model=self._model).texts
+        return _reading.read(self, texts, roles, words=words, model=self._model).texts
 
     def topics(self, topic: int | None = None, top: int | None = None, rank: str | None = None) -> pd.DataFrame:
         """What is each topic about? `rank` is "relevance", "probability", "frex", "lift" or "paper"."""
@@ -92,7 +93,7 @@ class Results(Parameters):
         vocabulary: _counts.Vocabulary | None = None,
     ) -> pd.DataFrame:
         """The same table for new texts."""
-        given = self._new_texts(texts, dates, ids, vocabulary=vocabulary)
+        given = self._new_texts(texts, vocabulary, date=dates, id=ids)
         with progress(self.verbose) as shown:
             return frame(self._model.infer(given, selected(topic, top), self._run(shown, given)))
 
@@ -112,7 +113,7 @@ class Results(Parameters):
         `dates` and `labels` are those of `held_out`. The frame's `attrs["notes"]` says why any figure is missing.
         """
         outside = None if reference is None else self._new_texts(reference)
-        held = None if held_out is None else self._new_texts(held_out, dates, None, None, labels)
+        held = None if held_out is None else self._new_texts(held_out, date=dates, label=labels)
         by = "topic" if per_topic else "period" if per_period else "model"
         with progress(self.verbose) as shown:
             table, notes = self._model.evaluate((outside, held), by, json.dumps(rank), self._run(shown))
@@ -142,7 +143,7 @@ class Results(Parameters):
         title: str | None = None,
     ) -> Report:
         """The report, also written to `path`. Given the fitted `texts` and `dates`, it quotes passages from them."""
-        given = None if texts is None else self._new_texts(texts, dates, ids)
+        given = None if texts is None else self._new_texts(texts, date=dates, id=ids)
         if path is not None:
             _core.check_output(json.dumps("report"), path, given)
         with progress(self.verbose) as shown:

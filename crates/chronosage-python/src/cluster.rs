@@ -1,19 +1,34 @@
 //! The parts of a fit on a cluster. An executor's task has one core.
 
-use chronosage::distributed::{self, Passage, SlotCensus, WordUse};
+use chronosage::distributed::{self, Passage, Size, WordUse};
 use chronosage::{Input, Settings};
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
+use pyo3::types::PyList;
 
-use crate::Preparing;
 use crate::model::Model;
+use crate::options::Preparing;
 use crate::run::{Run, parse, raise};
 use crate::texts::Texts;
 
 /// Slots, groups and bags.
 type Passages = (Vec<u32>, Vec<Option<i64>>, Vec<PyBackedBytes>);
-/// Rows, slots, the records' tokens, and bags.
-type Encoded = (Vec<usize>, Vec<u32>, Vec<Option<u64>>, Vec<Vec<u8>>);
+/// Rows, slots, whether each is cut, bags, and then the sizes' rows, empty rows, passages and tokens.
+type Encoded = (Vec<usize>, Vec<u32>, Vec<bool>, Vec<Vec<u8>>, Vec<u64>, Vec<u64>, Vec<u64>, Vec<u64>);
+/// A slot, and its rows, empty rows, passages and tokens.
+type SlotSize = (u32, u64, u64, u64, u64);
+/// A key, a spelling, its tokens and its documents.
+type Use = (String, String, u64, u64);
+
+fn to_uses(uses: Vec<Use>) -> Vec<WordUse> {
+    uses.into_iter()
+        .map(|(key, spelling, tokens, documents)| WordUse { key, spelling, tokens, documents })
+        .collect()
+}
+
+fn from_uses(uses: Vec<WordUse>) -> Vec<Use> {
+    uses.into_iter().map(|one| (one.key, one.spelling, one.tokens, one.documents)).collect()
+}
 
 fn passages((slots, groups, bags): &Passages) -> Vec<Passage<'_>> {
     slots.iter().zip(groups).zip(bags).map(|((&slot, &group), bag)| Passage { slot, group, bag }).collect()
@@ -21,7 +36,7 @@ fn passages((slots, groups, bags): &Passages) -> Vec<Passage<'_>> {
 
 #[pyfunction]
 pub fn check_for_cluster(preparation: Preparing, settings: &str) -> PyResult<()> {
-    distributed::Driver::check(&preparation.read(false)?, &parse(settings)?).map_err(raise)
+    distributed::Planner::check(&preparation.read(false)?, &parse(settings)?).map_err(raise)
 }
 
 #[pyfunction]
@@ -44,38 +59,40 @@ pub fn add_sums(left: &[u8], right: &[u8]) -> PyResult<Vec<u8>> {
     distributed::add(left, right).map_err(raise)
 }
 
-#[pyclass(frozen, module = "chronosage._core")]
-pub struct Task(distributed::Task);
-
-#[pymethods]
-impl Task {
-    #[new]
-    fn from_bytes(data: &[u8]) -> PyResult<Self> {
-        distributed::Task::from_bytes(data).map(Self).map_err(raise)
-    }
-
-    fn count_words(&self, py: Python, texts: &Texts) -> PyResult<Vec<WordUse>> {
-        Run::on_one_thread().watch(py, |runtime| self.0.count_words(&texts.records()?, runtime))
-    }
-
-    fn encode(&self, py: Python, texts: &Texts) -> PyResult<Encoded> {
-        let encoded = Run::on_one_thread().watch(py, |runtime| self.0.encode(&texts.records()?, runtime))?;
-        Ok(encoded
-            .into_iter()
-            .map(|passage| (passage.row, passage.slot, passage.tokens, passage.bag))
-            .collect())
-    }
-
-    fn run(&self, py: Python, part: Passages) -> PyResult<Vec<u8>> {
-        Run::on_one_thread().watch(py, |runtime| self.0.run(&passages(&part), runtime))
-    }
+#[pyfunction]
+pub fn count_words(py: Python, task: &[u8], texts: &Texts) -> PyResult<Vec<Use>> {
+    Run::on_one_thread()
+        .watch(py, |runtime| distributed::count_words(task, &texts.records()?, runtime))
+        .map(from_uses)
 }
 
-#[pyclass(module = "chronosage._core")]
-pub struct Driver(distributed::Driver);
+#[pyfunction]
+pub fn choose_words(py: Python, task: &[u8], uses: Vec<Use>) -> PyResult<Vec<Use>> {
+    Run::on_one_thread()
+        .watch(py, |runtime| distributed::choose_words(task, to_uses(uses), runtime))
+        .map(from_uses)
+}
+
+#[pyfunction]
+pub fn encode(py: Python, task: &[u8], texts: &Texts) -> PyResult<Encoded> {
+    let encoded =
+        Run::on_one_thread().watch(py, |runtime| distributed::encode(task, &texts.records()?, runtime))?;
+    let flat = |distributed::Encoded { row, slot, size, is_cut, bag }| {
+        (row, slot, is_cut, bag, size.rows, size.empty_rows, size.passages, size.tokens)
+    };
+    Ok(encoded.into_iter().map(flat).collect())
+}
+
+#[pyfunction]
+pub fn run_part(py: Python, task: &[u8], part: Passages) -> PyResult<Vec<u8>> {
+    Run::on_one_thread().watch(py, |runtime| distributed::run(task, &passages(&part), runtime))
+}
+
+#[pyclass(frozen, module = "chronosage._core")]
+pub struct Planner(distributed::Planner);
 
 #[pymethods]
-impl Driver {
+impl Planner {
     #[new]
     fn new(
         py: Python,
@@ -87,49 +104,54 @@ impl Driver {
         run: Run,
     ) -> PyResult<Self> {
         let dates: Vec<_> = dates.iter().map(|(date, rows, tokens)| (&date[..], [*rows, *tokens])).collect();
-        let (texts, input, settings): (Vec<&str>, Input, Settings) =
-            (texts.iter().map(|text| &**text).collect(), parse(input)?, parse(settings)?);
+        let texts: Vec<&str> = texts.iter().map(|text| &**text).collect();
+        let input: Input = parse(input)?;
+        let settings: Settings = parse(settings)?;
         let preparation = preparation.read(false)?;
         run.watch(py, |runtime| {
-            distributed::Driver::new(&dates, &texts, &input, &preparation, &settings, runtime)
+            distributed::Planner::new(&dates, &texts, &input, &preparation, &settings, runtime)
         })
         .map(Self)
     }
 
-    fn word_limits(&self) -> (usize, Option<usize>) {
-        self.0.word_limits()
+    fn task(&self) -> Vec<u8> {
+        self.0.task()
     }
 
-    fn set_vocabulary(&mut self, words: Vec<(String, u64)>) -> PyResult<()> {
-        self.0
-            .set_vocabulary(&words.iter().map(|(word, count)| (&word[..], *count)).collect::<Vec<_>>())
-            .map_err(raise)
+    fn with_words(&self, py: Python, uses: Vec<Use>, run: Run) -> PyResult<Driver> {
+        run.watch(py, |runtime| self.0.with_words(to_uses(uses), runtime)).map(Driver)
+    }
+}
+
+#[pyclass(frozen, module = "chronosage._core")]
+pub struct Driver(distributed::Driver);
+
+#[pymethods]
+impl Driver {
+    fn task(&self) -> Vec<u8> {
+        self.0.task()
     }
 
-    fn start(
-        &mut self,
+    /// `census` has each slot's sizes, and the number of groups. `rounds` has each slice's first and last slot, and a
+    /// function from their tasks to the sum.
+    fn fit(
+        &self,
         py: Python,
-        slots: Vec<(u32, u64, u64, u64, u64)>,
-        groups: usize,
+        census: (Vec<SlotSize>, usize),
         sample: Passages,
+        rounds: (Vec<(usize, usize)>, Py<PyAny>),
         run: Run,
-    ) -> PyResult<()> {
-        let census = |(slot, rows, empty_rows, passages, tokens)| SlotCensus {
-            slot,
-            rows,
-            empty_rows,
-            passages,
-            tokens,
-        };
-        let slots: Vec<_> = slots.into_iter().map(census).collect();
-        run.watch(py, |runtime| self.0.start(&slots, groups, &passages(&sample), runtime))
-    }
-
-    fn task(&self, first_slot: usize, last_slot: usize) -> Vec<u8> {
-        self.0.task(first_slot..last_slot + 1)
-    }
-
-    fn take(&mut self, py: Python, sums: &[u8], run: Run) -> PyResult<Option<Model>> {
-        run.watch(py, |runtime| Ok(self.0.take(sums, runtime)?.map(Model::new)))
+    ) -> PyResult<Model> {
+        let (sizes, groups) = census;
+        let size =
+            |(slot, rows, empty_rows, passages, tokens)| (slot, Size { rows, empty_rows, passages, tokens });
+        let sizes: Vec<_> = sizes.into_iter().map(size).collect();
+        let (ends, run_round) = rounds;
+        let slices: Vec<_> = ends.into_iter().map(|(first, last)| first..last + 1).collect();
+        let run_round =
+            |py: Python, tasks: Vec<Vec<u8>>| run_round.call1(py, (PyList::new(py, tasks)?,))?.extract(py);
+        run.watch_rounds(py, run_round, |runtime, scheduler| {
+            self.0.fit(&sizes, groups, &passages(&sample), &slices, scheduler, runtime).map(Model::new)
+        })
     }
 }

@@ -1,6 +1,8 @@
 //! The choice of a data frame's columns.
 
-use chronosage::Preparation;
+use std::collections::BTreeMap;
+
+use chronosage::{Preparation, Settings};
 use pyo3::prelude::*;
 
 use crate::run::{parse, raise};
@@ -19,8 +21,10 @@ impl From<Sample> for chronosage::Sample {
 pub struct Columns {
     text: Vec<usize>,
     shorter: Vec<usize>,
-    /// The date, id, group and label.
-    others: Vec<Option<usize>>,
+    /// Those of the date, id, group and label that there are.
+    roles: BTreeMap<&'static str, usize>,
+    /// Those that `other_columns` names.
+    others: Vec<usize>,
     /// The names of the text and the date, if their content picked them.
     picked: (Option<String>, Option<String>),
     description: String,
@@ -28,11 +32,13 @@ pub struct Columns {
 
 impl From<chronosage::Columns> for Columns {
     fn from(found: chronosage::Columns) -> Self {
+        let roles = [("date", found.date), ("id", found.id), ("group", found.group), ("label", found.label)];
         Self {
             description: found.describe(),
             text: found.text,
             shorter: found.shorter,
-            others: vec![found.date, found.id, found.group, found.label],
+            roles: roles.into_iter().filter_map(|(role, column)| Some((role, column?))).collect(),
+            others: found.others,
             picked: (found.picked.text, found.picked.date),
         }
     }
@@ -43,9 +49,10 @@ pub fn find_columns(
     sample: Sample,
     input: &str,
     preparation: &str,
-    require_dates: bool,
+    settings: &str,
     has_dates: bool,
 ) -> PyResult<Columns> {
-    let preparation = Preparation { require_dates, ..parse(preparation)? };
+    let mut preparation: Preparation = parse(preparation)?;
+    preparation.require_dates = parse::<Settings>(settings)?.needs_dates();
     preparation.columns_in(&sample.into(), &parse(input)?, has_dates).map(Columns::from).map_err(raise)
 }

@@ -3,6 +3,7 @@
 mod cluster;
 mod columns;
 mod model;
+mod options;
 mod run;
 mod table;
 mod texts;
@@ -10,42 +11,14 @@ mod texts;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use chronosage::tables::printable;
-use chronosage::{Contest, Corpus, FileKind, ModelKind, Preparation, Settings, StopWords};
+use chronosage::{Contest, Corpus, FileKind, Settings, StopWords};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use self::model::Model;
+use self::options::{Preparing, Told, told};
 use self::run::{Run, parse, raise};
 use self::texts::Texts;
-
-/// The settings of the text pipeline as JSON, and the stop words: a file's name or a list.
-#[derive(FromPyObject)]
-struct Preparing(String, Option<Stops>);
-
-#[derive(FromPyObject)]
-enum Stops {
-    File(PathBuf),
-    List(Vec<String>),
-}
-
-impl Preparing {
-    fn read(self, require_dates: bool) -> PyResult<Preparation> {
-        let stop_words = match self.1 {
-            None => StopWords::Usual,
-            Some(Stops::File(path)) => StopWords::read(&path, None).map_err(raise)?,
-            Some(Stops::List(words)) => StopWords::List(words),
-        };
-        Ok(Preparation { stop_words, require_dates, ..parse(&self.0)? })
-    }
-}
-
-/// The summary's lines, made safe for a terminal, and whether they hold anything that a user would not assume.
-type Told = (Vec<String>, bool);
-
-fn told(summary: Vec<String>, is_notable: bool) -> Told {
-    (summary.iter().map(|line| printable(line).into_owned()).collect(), is_notable)
-}
 
 /// Returns the model, the summary and the cautions.
 #[pyfunction]
@@ -59,7 +32,7 @@ fn fit(
 ) -> PyResult<(Model, Told, Vec<String>)> {
     let settings: Settings = parse(settings)?;
     settings.check().and(settings.check_labels(texts.input.label.is_some())).map_err(raise)?;
-    let preparation = preparation.read(settings.model == ModelKind::Chronosage)?;
+    let preparation = preparation.read(settings.needs_dates())?;
     let caller = parse(caller)?;
     run.watch(py, |runtime| {
         let corpus = texts.with(|texts| Corpus::new(texts, &preparation, runtime))?;
@@ -82,15 +55,11 @@ fn compare<'py>(
     texts: &Texts,
     reference: Option<&Texts>,
     preparation: Preparing,
-    contest: (Vec<String>, Vec<usize>, usize, String, String),
+    contest: &str,
     run: Run,
 ) -> PyResult<(Compared<'py>, Told)> {
-    let (models, topics, runs, ranking, settings) = contest;
-    let models = models.iter().map(|name| name.parse()).collect::<Result<_, _>>().map_err(raise)?;
-    let (contest, preparation) = (
-        Contest { models, topics, runs, ranking: parse(&ranking)?, settings: parse(&settings)? },
-        preparation.read(false)?,
-    );
+    let contest: Contest = parse(contest)?;
+    let preparation = preparation.read(false)?;
     contest.check().map_err(raise)?;
     let (found, read) = run.watch(py, |runtime| {
         let corpus = texts.with(|texts| Corpus::new(texts, &preparation, runtime))?;
@@ -148,9 +117,14 @@ mod _core {
     const SAMPLE_COLUMNS: usize = chronosage::Sample::COLUMNS;
 
     #[pymodule_export]
-    use super::cluster::{Driver, Task, add_sums, check_for_cluster, settle_dates, survey_dates};
+    use super::cluster::{
+        Driver, Planner, add_sums, check_for_cluster, choose_words, count_words, encode, run_part,
+        settle_dates, survey_dates,
+    };
     #[pymodule_export]
     use super::columns::{Columns, find_columns};
+    #[pymodule_export]
+    use super::options::defaults;
     #[pymodule_export]
     use super::{Model, Texts, check_output, command, compare, fit, save_text, stop_words};
 }

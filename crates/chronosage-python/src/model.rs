@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use chronosage::tables::DocumentRow;
-use chronosage::{Evaluation, Report, Selection};
+use chronosage::{Array, Evaluation, Report, Selection};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyDict};
 
 use crate::columns::{Columns, Sample};
+use crate::options::{Told, told};
 use crate::run::{Run, parse, raise};
 use crate::table::columns;
 use crate::texts::Texts;
@@ -26,11 +27,14 @@ impl Model {
 }
 
 fn selection((topic, top): Selected) -> Selection {
-    Selection { topic, top }
+    let mut selection = Selection::default();
+    selection.topic = topic;
+    selection.top = top;
+    selection
 }
 
-fn floats<'py>(py: Python<'py>, values: &[f32]) -> Bound<'py, PyByteArray> {
-    PyByteArray::new(py, bytemuck::cast_slice(values))
+fn floats<'py>(py: Python<'py>, array: &Array) -> Bound<'py, PyByteArray> {
+    PyByteArray::new(py, bytemuck::cast_slice(array.values()))
 }
 
 #[pymethods]
@@ -72,8 +76,8 @@ impl Model {
         self.0.info().to_string()
     }
 
-    fn summary(&self) -> crate::Told {
-        crate::told(self.0.summary(), self.0.is_summary_notable())
+    fn summary(&self) -> Told {
+        told(self.0.summary(), self.0.is_summary_notable())
     }
 
     fn has_text_labels(&self) -> bool {
@@ -108,8 +112,12 @@ impl Model {
         self.0.topic_shares()
     }
 
-    fn word_probabilities<'py>(&self, py: Python<'py>, period: Option<usize>) -> Bound<'py, PyByteArray> {
-        floats(py, &py.detach(|| self.0.word_probabilities(period)))
+    fn word_probabilities<'py>(
+        &self,
+        py: Python<'py>,
+        period: Option<usize>,
+    ) -> PyResult<Bound<'py, PyByteArray>> {
+        Ok(floats(py, &py.detach(|| self.0.word_probabilities(period)).map_err(raise)?))
     }
 
     fn row_shares<'py>(&self, py: Python<'py>) -> Option<(Bound<'py, PyByteArray>, Vec<u32>)> {
@@ -127,7 +135,8 @@ impl Model {
         selected: Selected,
         words: Vec<String>,
     ) -> PyResult<Table<'py>> {
-        let (model, selection) = (&self.0, selection(selected));
+        let model = &self.0;
+        let selection = selection(selected);
         match name {
             "timeline" => model.timeline(selection).map(|rows| columns(py, Some(model), rows)),
             "periods" => model.periods(selection.top).map(|rows| columns(py, Some(model), rows)),
@@ -172,14 +181,18 @@ impl Model {
         ranking: &str,
         run: Run,
     ) -> PyResult<(Table<'py>, Vec<String>)> {
-        let (reference, held_out, ranking) = (texts.0.as_deref(), texts.1.as_deref(), parse(ranking)?);
+        let reference = texts.0.as_deref();
+        let held_out = texts.1.as_deref();
+        let ranking = parse(ranking)?;
         let quality = run.watch(py, |runtime| {
             Texts::with_any(reference, |reference| {
                 Texts::with_any(held_out, |held_out| {
-                    self.0.evaluate(
-                        Evaluation { reference, held_out, ranking, per_period: by == "period" },
-                        runtime,
-                    )
+                    let mut evaluation = Evaluation::default();
+                    evaluation.reference = reference;
+                    evaluation.held_out = held_out;
+                    evaluation.ranking = ranking;
+                    evaluation.per_period = by == "period";
+                    self.0.evaluate(evaluation, runtime)
                 })
             })
         })?;
@@ -193,7 +206,12 @@ impl Model {
 
     fn report(&self, py: Python, texts: Option<&Texts>, title: Option<&str>, run: Run) -> PyResult<String> {
         run.watch(py, |runtime| {
-            Texts::with_any(texts, |texts| self.0.report(Report { texts, title }, runtime))
+            Texts::with_any(texts, |texts| {
+                let mut report = Report::default();
+                report.texts = texts;
+                report.title = title;
+                self.0.report(report, runtime)
+            })
         })
     }
 

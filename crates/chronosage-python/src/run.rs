@@ -3,10 +3,11 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use chronosage::distributed::Scheduler;
 use chronosage::{Error, Progress, Runtime};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError};
 use pyo3::prelude::*;
@@ -40,6 +41,12 @@ pub fn parse<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
         .map_err(SettingError::new_err)
 }
 
+/// Ctrl-C and the progress bar wait no longer than this.
+const LOOK_EVERY: Duration = Duration::from_millis(100);
+
+/// A round's tasks, and where their sum is awaited.
+type Request = (Vec<Vec<u8>>, Sender<Vec<u8>>);
+
 /// Threads, the memory limit in bytes, a checkpoint file, and a function that shows progress.
 #[derive(Default, FromPyObject)]
 pub struct Run(Option<usize>, Option<u64>, Option<PathBuf>, Option<Py<PyAny>>);
@@ -55,34 +62,80 @@ impl Run {
         py: Python,
         work: impl FnOnce(&Runtime) -> chronosage::Result<T> + Send,
     ) -> PyResult<T> {
-        let shared = Arc::new((AtomicBool::new(false), Mutex::new(None::<Progress>)));
-        let (stop, latest) = &*Arc::clone(&shared);
-        let runtime = Runtime::default().on_progress(move |progress| {
-            if let Ok(mut latest) = shared.1.try_lock() {
-                *latest = Some(progress);
-            }
-            if shared.0.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        let runtime =
-            self.1.into_iter().fold(self.0.into_iter().fold(runtime, Runtime::threads), Runtime::memory);
-        let runtime = self.2.into_iter().fold(runtime, Runtime::checkpoint);
-        let look_in = |py: Python| {
-            py.check_signals()?;
-            let progress = latest.lock().ok().and_then(|latest| *latest);
-            if let Some((show, Progress { stage, done, total })) = self.3.as_ref().zip(progress) {
-                show.call1(py, (format!("{stage:?}").to_lowercase(), done, total))?;
-            }
-            Ok::<_, PyErr>(())
+        self.watch_rounds(py, |_, _| Ok(Vec::new()), |runtime, _| work(runtime))
+    }
+
+    /// The same for work with rounds on a cluster. They too run on the calling thread, whose Spark job group and
+    /// other settings they should have.
+    pub fn watch_rounds<T: Send>(
+        self,
+        py: Python,
+        run_round: impl Fn(Python, Vec<Vec<u8>>) -> PyResult<Vec<u8>> + Sync,
+        work: impl FnOnce(&Runtime, &Scheduler) -> chronosage::Result<T> + Send,
+    ) -> PyResult<T> {
+        let shared = Arc::new(Shared::default());
+        let runtime = self.runtime(Arc::clone(&shared));
+        let serve = |request: Option<Request>| {
+            Python::attach(|py| {
+                self.look_in(py, &shared)?;
+                if let Some((tasks, reply)) = request {
+                    let _ = reply.send(run_round(py, tasks)?);
+                }
+                Ok::<_, PyErr>(())
+            })
         };
         py.detach(|| {
             std::thread::scope(|scope| {
-                let (sender, receiver) = channel::<()>();
-                let worker = scope.spawn(|| (work(&runtime), drop(sender)).0);
-                while receiver.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
-                    Python::attach(look_in).inspect_err(|_| stop.store(true, Ordering::Relaxed))?;
+                let (sender, requests) = channel::<Request>();
+                let scheduler = move |tasks| {
+                    let (reply, sum) = channel();
+                    sender.send((tasks, reply)).map_err(|_| Error::Interrupted)?;
+                    sum.recv().map_err(|_| Error::Interrupted)
+                };
+                let runtime = &runtime;
+                let worker = scope.spawn(move || work(runtime, &scheduler));
+                loop {
+                    match requests.recv_timeout(LOOK_EVERY) {
+                        Err(RecvTimeoutError::Disconnected) => break,
+                        request => {
+                            serve(request.ok()).inspect_err(|_| shared.stop.store(true, Ordering::Relaxed))?
+                        }
+                    }
                 }
                 worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(raise)
             })
         })
     }
+
+    fn runtime(&self, shared: Arc<Shared>) -> Runtime {
+        let mut runtime = Runtime::default().on_progress(move |progress| {
+            if let Ok(mut latest) = shared.latest.try_lock() {
+                *latest = Some(progress);
+            }
+            if shared.stop.load(Ordering::Relaxed) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
+        runtime = self.0.into_iter().fold(runtime, Runtime::threads);
+        runtime = self.1.into_iter().fold(runtime, Runtime::memory);
+        self.2.iter().fold(runtime, Runtime::checkpoint)
+    }
+
+    fn look_in(&self, py: Python, shared: &Shared) -> PyResult<()> {
+        py.check_signals()?;
+        let progress = shared.latest.lock().ok().and_then(|latest| *latest);
+        if let Some((show, Progress { stage, done, total })) = self.3.as_ref().zip(progress) {
+            show.call1(py, (format!("{stage:?}").to_lowercase(), done, total))?;
+        }
+        Ok(())
+    }
+}
+
+/// What the thread that waits and the threads that work tell each other.
+#[derive(Default)]
+struct Shared {
+    stop: AtomicBool,
+    latest: Mutex<Option<Progress>>,
 }

@@ -1,5 +1,6 @@
 //! Texts from Python: files, or columns that are read where they lie.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use chronosage::{Input, Record};
@@ -60,8 +61,9 @@ impl Column {
 pub struct Texts {
     paths: Vec<PathBuf>,
     pub input: Input,
-    /// Text, date, id, group and label.
-    columns: Vec<Option<Column>>,
+    /// By the fields of a record.
+    roles: BTreeMap<String, Column>,
+    others: BTreeMap<String, Column>,
 }
 
 #[pymethods]
@@ -71,46 +73,57 @@ impl Texts {
         input: &str,
         paths: Vec<PathBuf>,
         metadata: Option<PathBuf>,
-        columns: Vec<Option<Column>>,
+        roles: BTreeMap<String, Column>,
+        others: BTreeMap<String, Column>,
     ) -> PyResult<Self> {
-        let texts = Self { paths, input: Input { metadata, ..parse(input)? }, columns };
-        for (column, name) in texts.columns.iter().zip(["texts", "dates", "ids", "groups", "labels"]) {
-            if let Some(length) = column.as_ref().map(Column::len).filter(|&length| length != texts.rows()) {
-                return Err(InputError::new_err(format!(
-                    "there are {} texts but {length} {name}",
-                    texts.rows()
-                )));
-            }
+        let mut input: Input = parse(input)?;
+        input.metadata = metadata;
+        let texts = Self { paths, input, roles, others };
+        match texts.roles.iter().find(|role| role.1.len() != texts.rows()) {
+            Some((role, column)) => Err(InputError::new_err(format!(
+                "there are {} texts but {} {role}s",
+                texts.rows(),
+                column.len()
+            ))),
+            None => Ok(texts),
         }
-        Ok(texts)
     }
 
     /// Rows in memory.
     fn rows(&self) -> usize {
-        self.columns.iter().flatten().next().map_or(0, Column::len)
+        self.roles.get("text").map_or(0, Column::len)
     }
 }
 
 impl Texts {
     pub fn records(&self) -> chronosage::Result<Vec<Record<'_>>> {
-        let cells = |column| Option::as_ref(column).map_or(Ok(Vec::new()), Column::cells);
-        let columns = self.columns.iter().map(cells).collect::<Result<Vec<_>, _>>()?;
-        let record = |row: usize| {
-            let [text, date, id, group, label] = [0, 1, 2, 3, 4]
-                .map(|at| columns.get(at).and_then(|cells| cells.get(row)).copied().unwrap_or(""));
-            Record { text, date, id, group, label }
-        };
-        Ok((0..self.rows()).map(record).collect())
+        let mut records = vec![Record::default(); self.rows()];
+        for (role, column) in &self.roles {
+            for (record, cell) in records.iter_mut().zip(column.cells()?) {
+                match &role[..] {
+                    "text" => record.text = cell,
+                    "date" => record.date = cell,
+                    "id" => record.id = cell,
+                    "group" => record.group = cell,
+                    "label" => record.label = cell,
+                    _ => return Err(chronosage::Error::Setting(format!("a record has no {role}"))),
+                }
+            }
+        }
+        Ok(records)
     }
 
     pub fn with<T>(
         &self,
         work: impl FnOnce(chronosage::Texts) -> chronosage::Result<T>,
     ) -> chronosage::Result<T> {
-        match self.paths.is_empty() {
-            true => work(chronosage::Texts::records(&self.records()?).with_input(&self.input)),
-            false => work(chronosage::Texts::files(&self.paths, &self.input)),
+        if !self.paths.is_empty() {
+            return work(chronosage::Texts::files(&self.paths, &self.input));
         }
+        let cells: Vec<Vec<&str>> = self.others.values().map(Column::cells).collect::<Result<_, _>>()?;
+        let others: Vec<_> =
+            self.others.keys().zip(&cells).map(|(name, cells)| chronosage::Column { name, cells }).collect();
+        work(chronosage::Texts::records(&self.records()?).with_input(&self.input).with_columns(&others))
     }
 
     pub fn with_any<T>(

@@ -3,7 +3,7 @@
 //! Read a [`Corpus`], fit a [`Model`], and ask it for tables.
 //!
 //! ```
-//! use chronosage::{Corpus, Model, Preparation, Record, Runtime, Selection, Settings};
+//! use chronosage::{Corpus, Direction, Model, Preparation, Record, Runtime, Selection, Settings};
 //!
 //! let years = ["1880", "1881", "1882", "1883"];
 //! let records = (0..400).map(|row| Record {
@@ -17,29 +17,35 @@
 //! });
 //! let runtime = Runtime::default();
 //! let corpus = Corpus::from_records(records, &Preparation::default(), &runtime)?;
-//! let model = Model::fit(&corpus, &Settings { topics: Some(2), ..Settings::default() }, &runtime)?;
+//! let mut settings = Settings::default();
+//! settings.topics = Some(2);
+//! let model = Model::fit(&corpus, &settings, &runtime)?;
 //!
 //! let changes = model.changes(Selection::default())?;
 //! let mut found: Vec<_> = changes.iter().map(|change| (change.word, change.direction)).collect();
 //! found.sort();
-//! assert_eq!(found, [("telegraph", "fall"), ("telephone", "rise")]);
+//! assert_eq!(found, [("telegraph", Direction::Fall), ("telephone", Direction::Rise)]);
 //! # Ok::<(), chronosage::Error>(())
 //! ```
 //!
 //! [`Corpus::read`] takes files, [`Model::save`] and [`Model::load`] keep a model, and [`Model::transform`]
 //! applies it to new text. The `cli` feature, on by default, adds the command.
 
+mod archive;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod conveyor;
 mod corpus;
+mod counts;
 pub mod distributed;
 mod error;
 mod evaluate;
+mod findings;
 mod fit;
 mod math;
 mod model;
 mod output;
+mod plan;
 mod read;
 mod report;
 mod runtime;
@@ -53,15 +59,16 @@ mod text;
 pub use corpus::{Census, Corpus, Period, Preparation};
 pub use error::{Error, Result};
 pub use evaluate::{
-    Candidate, Comparison, ComparisonRow, Contest, Evaluation, MetricRow, PeriodQualityRow, Quality,
+    Candidate, Comparison, ComparisonRow, Contest, Evaluation, Flag, MetricRow, PeriodQualityRow, Quality,
     TopicQualityRow,
 };
 pub use math::Instructions;
-pub use model::{Caller, Model};
+pub use model::{Array, Caller, Model};
 pub use output::FileKind;
+pub use plan::Plan;
 pub use read::{Column, Columns, Input, Picked, Record, Sample, Texts};
 pub use report::{Figure, Report};
 pub use runtime::{Progress, Runtime, Stage};
 pub use settings::{ModelKind, Sampler, Settings};
-pub use tables::{Ranking, Selection};
+pub use tables::{Direction, Ranking, Selection};
 pub use text::{Language, StopWords};

@@ -15,6 +15,7 @@ const PRIORS: std::ops::RangeInclusive<f64> = 1e-6..=1e4;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum ModelKind {
     /// Topics whose words change over time; needs dates
     #[default]
@@ -31,6 +32,7 @@ pub enum ModelKind {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Sampler {
     /// With the classes' word probabilities integrated out
     #[default]
@@ -52,10 +54,11 @@ impl fmt::Display for ModelKind {
     }
 }
 
-/// The choices that shape a fit. `None` leaves one to the data.
+/// The choices that shape a fit. `None` leaves one to the data. Start from the default, and set fields.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Model"))]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Settings {
     /// The kind of model
     #[cfg_attr(
@@ -142,53 +145,16 @@ impl Settings {
         Ok(())
     }
 
+    /// Whether texts without dates cannot be fitted. See [`crate::Preparation::require_dates`].
+    pub fn needs_dates(&self) -> bool {
+        self.model == ModelKind::Chronosage
+    }
+
     /// Refuses labels that this kind of model would ignore.
     pub fn check_labels(&self, has_labels: bool) -> Result<()> {
         if has_labels && self.model != ModelKind::NaiveBayes {
             return Err(Error::Setting("--label applies only to --model naive-bayes".into()));
         }
         Ok(())
-    }
-
-    /// Checks the settings against a corpus with this many usable documents, and fills in the defaults that
-    /// are fixed numbers.
-    pub(crate) fn resolve(&self, documents: usize, periods: usize, classes: usize) -> Result<Self> {
-        self.check()?;
-        let refuse = |problem: String| Err(Error::Corpus(problem));
-        let is_mixture = self.model == ModelKind::NaiveBayes;
-        let classes = if is_mixture { classes } else { 0 };
-        let topics =
-            self.topics.unwrap_or(if classes > 0 { classes } else { documents.isqrt().clamp(1, 20) });
-        if classes > MAX_TOPICS {
-            return refuse(format!(
-                "the labels name {classes} classes, and the limit is {MAX_TOPICS}; check --label"
-            ));
-        }
-        if topics < classes {
-            return refuse(format!("the labels name {classes} classes, more than -k allows; leave out -k"));
-        }
-        if topics > documents && !is_mixture {
-            return refuse(format!(
-                "there are more topics ({topics}) than documents with usable words ({documents}); lower -k"
-            ));
-        }
-        if self.model == ModelKind::Chronosage && periods == 0 {
-            return refuse("no row has a date; name the date column with --date, or use --model sage".into());
-        }
-        let published = |value: f64| self.paper.then_some(value);
-        let sweeps = match self.model {
-            ModelKind::NaiveBayes => 60,
-            model if model.is_sage() && !self.paper => 200,
-            _ => 500,
-        };
-        Ok(Self {
-            topics: Some(topics),
-            sweeps: self.sweeps.or(Some(sweeps)),
-            iterations: self.iterations.or((self.model.is_sage() && self.paper).then_some(100)),
-            alpha: self.alpha.or(published(if is_mixture { 1.0 } else { 50.0 / topics as f64 })),
-            beta: self.beta.or(published(if is_mixture { 1.0 } else { 0.01 })),
-            sampler: self.sampler.or(is_mixture.then(Sampler::default)),
-            ..self.clone()
-        })
     }
 }

@@ -2,6 +2,7 @@
 
 use proptest::test_runner::{Config, RngSeed};
 
+use crate::corpus::{Grid, Periods, Strata};
 use crate::math::random::Stream;
 use crate::{Corpus, Period, Preparation, Record, Runtime};
 
@@ -63,6 +64,11 @@ pub fn drifting_corpus(rows: usize) -> Corpus {
 pub fn by_label<'a>(records: impl IntoIterator<Item = Record<'a>>) -> Corpus {
     let preparation = Preparation { tokenized: true, period: Period::Label, ..Preparation::default() };
     Corpus::from_records(records, &preparation, &Runtime::default()).unwrap()
+}
+
+/// The shape of tables with this many periods and topics.
+pub fn grid(periods: usize, topics: usize) -> Grid {
+    Strata::of(Periods { labels: vec![String::new(); periods], ..Periods::default() }).grid(topics)
 }
 
 /// Every way to give this many things one of `choices` values.

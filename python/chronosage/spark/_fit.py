@@ -16,7 +16,7 @@ from pyspark.sql import functions as sql
 from .. import _core, _reading
 from .._display import progress
 from .._estimators import TopicModel, estimator_of
-from .._parameters import encode
+from .._options import encode
 from ..errors import InputError, SettingError, UnavailableError
 from . import _rounds
 from ._reading import Fields, as_texts, is_connect, map_rows, survey_dates
@@ -30,6 +30,9 @@ PART_TOKENS = 4_000_000
 FEW_PERIODS = 50
 #: The sample takes about this many passages of a period, however small its share.
 LEAST_SAMPLED = 20
+#: The columns of a word's use, and of a passage's size, in the core's order.
+USE = {"key": "string", "spelling": "string", "tokens": "long", "documents": "long"}
+SIZE = ("rows", "empty_rows", "passages", "tokens")
 
 
 def fit(
@@ -64,8 +67,8 @@ def fit(
     preparation = estimator._preparation(any(map(fields.is_list, found.text)))
     settings = estimator._settings()
     _core.check_for_cluster(preparation, settings)
-    date, _, group, _ = map(fields.column, found.others)
-    group = sql.nullif(sql.trim(group), sql.lit(""))
+    date = fields.column(found.roles.get("date"))
+    group = sql.nullif(sql.trim(fields.column(found.roles.get("group"))), sql.lit(""))
     rows = frame.select(fields.text(found).alias("text"), date.alias("date"), group.alias("group"))
     with ExitStack() as held, progress(estimator.verbose) as shown:
         run, dates = estimator._run(shown), survey_dates(rows, reading, preparation[0])
@@ -74,14 +77,14 @@ def fit(
         count, tokens = (sum(date[at] for date in dates) for at in (1, 2))
         wanted = min(math.ceil(PIPELINE_TOKENS * count / max(tokens, 1)), PIPELINE_TEXTS)
         texts = [row.text or "" for row in rows.select("text").orderBy(sql.xxhash64("text")).limit(wanted).collect()]
-        driver = _core.Driver(dates, texts, reading, preparation, settings, run)
+        planner = _core.Planner(dates, texts, reading, preparation, settings, run)
         del texts
-        with _rounds.broadcast(rows, driver.task(0, 0)) as task:
-            driver.set_vocabulary(_vocabulary(rows, task, *driver.word_limits()))
+        with _rounds.broadcast(rows, planner.task()) as task:
+            driver = planner.with_words(_words(rows, task), run)
 
-        encoded = _encode(rows, held.enter_context(_rounds.broadcast(rows, driver.task(0, 0)))).persist()
+        encoded = _encode(rows, held.enter_context(_rounds.broadcast(rows, driver.task()))).persist()
         held.callback(encoded.unpersist)
-        slots = _census(encoded)
+        slots = sorted(encoded.groupBy("slot").agg(*(sql.sum(name).alias(name) for name in SIZE)).collect())
         part, held_slots = _parts(slots, partitions or frame.sparkSession.sparkContext.defaultParallelism)
         placed = encoded.select(part.cast("int").alias("part"), "slot", "unit", "bag")
         passages = (
@@ -91,45 +94,52 @@ def fit(
         )
         held.callback(passages.unpersist)
         groups = rows.agg(sql.countDistinct("group")).collect()[0][0] if estimator.group else 0
-        driver.start([tuple(slot) for slot in slots], groups, _sample(encoded, slots, sample_tokens), run)
-        while (fitted := driver.take(_rounds.run(passages, held_slots, driver.task), run)) is None:
+        slices, slice_of_part = _rounds.slices(held_slots)
+
+        def run_round(tasks: list[bytes]) -> bytes:
+            sums = _rounds.run(passages, slice_of_part, tasks)
+            # The first round has cached the passages in their parts.
             encoded.unpersist()
+            return sums
+
+        census = [tuple(slot) for slot in slots], groups
+        fitted = driver.fit(census, _sample(encoded, slots, sample_tokens), (slices, run_round), run)
     estimator.summary_ = _reading.tell(*fitted.summary(), found, estimator.verbose)
     return estimator._adopt(fitted)
 
 
-def _vocabulary(
-    rows: DataFrame, task: Broadcast[bytes], least_rows: int, most_words: int | None
-) -> list[tuple[Any, ...]]:
-    def count(batch: pa.RecordBatch) -> list[tuple[str, str, int, int]]:
-        return _core.Task(task.value).count_words(as_texts(batch["text"], batch["date"]))
+def _words(rows: DataFrame, task: Broadcast[bytes]) -> list[tuple[Any, ...]]:
+    """The words that each partition of them puts forward for the vocabulary."""
 
-    uses = map_rows(rows, count, key="string", spelling="string", tokens="long", rows="long")
-    sums = [sql.sum(name).alias(name) for name in ("tokens", "rows")]
-    commonest = sql.min_by("spelling", sql.struct(-sql.col("tokens"), "spelling")).alias("word")
-    words = uses.groupBy("key", "spelling").agg(*sums).groupBy("key").agg(commonest, *sums)
-    ranked = words.where(sql.col("rows") >= least_rows).select("word", "tokens").orderBy(sql.desc("tokens"), "word")
-    return [tuple(row) for row in (ranked if most_words is None else ranked.limit(most_words)).collect()]
+    def count(batches: Iterable[pa.RecordBatch]) -> Iterator[list[_core._Use]]:
+        for batch in batches:
+            yield _core.count_words(task.value, as_texts(batch["text"], batch["date"]))
+
+    def choose(batches: Iterable[pa.RecordBatch]) -> Iterator[list[_core._Use]]:
+        uses = [use for batch in batches for use in zip(*(batch[name].to_pylist() for name in USE), strict=True)]
+        yield _core.choose_words(task.value, uses)
+
+    by_key = map_rows(rows, count, **USE).repartition("key")
+    sums = by_key.groupBy("key", "spelling").agg(*(sql.sum(name).alias(name) for name in ("tokens", "documents")))
+    return [tuple(row) for row in map_rows(sums, choose, **USE).collect()]
 
 
 def _encode(rows: DataFrame, task: Broadcast[bytes]) -> DataFrame:
     """Passages. Those of a group or of one text share a `unit`; `lot` is a hash that stands in for chance."""
 
     def each_batch(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        encoder = _core.Task(task.value)
         for batch in batches:
-            sources, slots, tokens, bags = encoder.encode(as_texts(batch["text"], batch["date"]))
+            sources, slots, is_cut, bags, *sizes = _core.encode(task.value, as_texts(batch["text"], batch["date"]))
             taken = batch.select(["group", "own"]).take(pa.array(sources, pa.int64()))
             columns = {
                 "slot": pa.array(slots, pa.int32()),
-                "tokens": pa.array(tokens, pa.int64()),
+                "is_cut": pa.array(is_cut, pa.bool_()),
                 "bag": pa.array(bags, pa.binary()),
+                "group": taken["group"],
+                "own": taken["own"],
             }
-            is_cut = pa.array(
-                [count is None or after is None for count, after in zip(tokens, [*tokens[1:], 0], strict=False)],
-                pa.bool_(),
-            )
-            yield pa.record_batch(columns | {"group": taken["group"], "own": taken["own"], "is_cut": is_cut})
+            columns |= {name: pa.array(size, pa.int64()) for name, size in zip(SIZE, sizes, strict=True)}
+            yield pa.record_batch(columns)
 
     hashed = rows.select(
         "text",
@@ -137,19 +147,10 @@ def _encode(rows: DataFrame, task: Broadcast[bytes]) -> DataFrame:
         sql.when(sql.col("group").isNotNull(), sql.xxhash64("group")).alias("group"),
         sql.xxhash64("text").alias("own"),
     )
-    encoded = hashed.mapInArrow(each_batch, "slot int, tokens long, bag binary, group long, own long, is_cut boolean")
+    sizes = ", ".join(f"{name} long" for name in SIZE)
+    encoded = hashed.mapInArrow(each_batch, f"slot int, is_cut boolean, bag binary, group long, own long, {sizes}")
     unit = sql.coalesce("group", sql.when(sql.col("is_cut"), sql.col("own")))
-    return encoded.select("slot", "tokens", "bag", unit.alias("unit"), sql.xxhash64("own", "bag", "slot").alias("lot"))
-
-
-def _census(encoded: DataFrame) -> list[Row]:
-    counts = (
-        sql.count("tokens"),
-        sql.count_if(sql.col("tokens") == 0),
-        sql.count("*").alias("passages"),
-        sql.sum("tokens").alias("tokens"),
-    )
-    return sorted(encoded.groupBy("slot").agg(*counts).collect())
+    return encoded.select("slot", *SIZE, "bag", unit.alias("unit"), sql.xxhash64("own", "bag", "slot").alias("lot"))
 
 
 def _by_slot(values: dict[int, Any]) -> Column:

@@ -75,19 +75,20 @@ def is_connect(frame: DataFrame) -> bool:
 
 
 def as_texts(texts: Any, dates: Any, reading: str = "{}") -> _core.Texts:
-    return _core.Texts(reading, [], None, [_columns.convert(column) for column in (texts, dates)])
+    return _core.Texts(reading, [], None, {"text": _columns.convert(texts), "date": _columns.convert(dates)}, {})
 
 
-def map_rows(frame: DataFrame, work: Callable[[pa.RecordBatch], Iterable[tuple[Any, ...]]], **kinds: str) -> DataFrame:
-    """A frame with these columns, of the rows that `work` gives for each batch."""
+def map_rows(
+    frame: DataFrame, work: Callable[[Iterable[pa.RecordBatch]], Iterable[list[Any]]], **kinds: str
+) -> DataFrame:
+    """A frame with these columns, of the lists of rows that `work` gives for each partition's batches."""
     schema = pa.schema((name, pa.string() if kind == "string" else pa.int64()) for name, kind in kinds.items())
 
-    def each_batch(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            if rows := list(work(batch)):
-                yield pa.record_batch([list(column) for column in zip(*rows, strict=True)], schema=schema)
+    def each_partition(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for rows in filter(None, work(batches)):
+            yield pa.record_batch([list(column) for column in zip(*rows, strict=True)], schema=schema)
 
-    return frame.mapInArrow(each_batch, ", ".join(f"{name} {kind}" for name, kind in kinds.items()))
+    return frame.mapInArrow(each_partition, ", ".join(f"{name} {kind}" for name, kind in kinds.items()))
 
 
 def survey_dates(rows: DataFrame, reading: str, preparation: str) -> list[tuple[Any, ...]]:
@@ -95,8 +96,9 @@ def survey_dates(rows: DataFrame, reading: str, preparation: str) -> list[tuple[
     # A format that is wrong in itself should fail here, not on an executor.
     _core.settle_dates([], reading, preparation)
 
-    def survey(batch: pa.RecordBatch) -> list[tuple[str, int, int]]:
-        return _core.survey_dates(as_texts(batch["text"], batch["date"], reading), preparation)
+    def survey(batches: Iterable[pa.RecordBatch]) -> Iterator[list[tuple[str, int, int]]]:
+        for batch in batches:
+            yield _core.survey_dates(as_texts(batch["text"], batch["date"], reading), preparation)
 
     found = map_rows(rows, survey, date="string", rows="long", tokens="long")
     dates = sorted(map(tuple, found.groupBy("date").sum("rows", "tokens").limit(MOST_DATES + 1).collect()))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import reduce
 from itertools import groupby
@@ -45,11 +45,11 @@ def _result(part: int, sums: bytes) -> pa.RecordBatch:
     return pa.record_batch({"part": pa.array([part], pa.int32()), "sums": pa.array([sums], pa.binary())})
 
 
-def run_part(task: _core.Task, slots: list[int], groups: list[int | None], bags: list[bytes]) -> bytes:
-    return task.run((slots, groups, bags))
+def run_part(task: bytes, slots: list[int], groups: list[int | None], bags: list[bytes]) -> bytes:
+    return _core.run_part(task, (slots, groups, bags))
 
 
-def _slices(slots: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], list[int]]:
+def slices(slots: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], list[int]]:
     """Joins neighbouring parts' ranges of slots. Also gives the range that holds each part."""
     ranges, numbers = [slots[0]], []
     for first, last in slots:
@@ -60,23 +60,23 @@ def _slices(slots: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], list[i
     return ranges, numbers
 
 
-def run(passages: DataFrame, slots: list[tuple[int, int]], task: Callable[[int, int], bytes]) -> bytes:
+def run(passages: DataFrame, slice_of_part: list[int], tasks: list[bytes]) -> bytes:
     """The sum over all parts. Its order depends on their numbers alone, so a retry cannot change it.
 
-    `slots` are each part's first and last, and `task` gives what the parts within such a range need.
+    `tasks` are by slice. Each is taken out of the list once it has been sent, to spare the driver's memory.
     """
 
     def add_up(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for part, (sums,) in _by_part(batches, "sums"):
             yield _result(part, reduce(_core.add_sums, sums))
 
-    work, parts, (ranges, slice_of_part) = run_part, len(slots), _slices(slots)
+    work, parts = run_part, len(slice_of_part)
     with ExitStack() as held:
-        slices = [held.enter_context(broadcast(passages, task(*ends))) for ends in ranges]
+        sent = [held.enter_context(broadcast(passages, tasks.pop(0))) for _ in range(len(tasks))]
 
         def solve(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             for part, columns in _by_part(batches, "slot", "unit", "bag"):
-                yield _result(part, work(_core.Task(slices[slice_of_part[part]].value), *columns))
+                yield _result(part, work(sent[slice_of_part[part]].value, *columns))
 
         sums = passages.mapInArrow(solve, SUMS)
         while parts > DRIVER_FAN_IN:

@@ -13,7 +13,7 @@ from pyspark.sql.types import ArrayType, FloatType, StructField, StructType
 
 from .. import _core
 from .._estimators import TopicModel
-from .._parameters import encode
+from .._options import encode
 from ..errors import InputError
 from ._reading import Fields, as_texts, is_connect, survey_dates
 
@@ -36,7 +36,7 @@ def transform(
     fields, topics = Fields(frame), model._model.topic_count()
     named = encode({"text": [text] if isinstance(text, str) else text, "date": date})
     columns = model._model.find_columns(fields.sample(not (text and date)), named, False)
-    words, dates = fields.text(columns), fields.column(columns.others[0])
+    words, dates = fields.text(columns), fields.column(columns.roles.get("date"))
     chosen = {"date_format": date_format, "skip_bad_dates": model.skip_bad_dates}
     if model.periods_:
         preparation = json.dumps({"period": model.info()["settings"]["period"]})

@@ -61,8 +61,8 @@ pub fn for_reference(input: &Input, is_alone: bool) -> Input {
 impl Evaluate {
     pub fn run(self) -> Result<()> {
         let reference_input = for_reference(&self.input, self.held_out.is_empty());
-        let (reference, held_out) =
-            (texts(&self.reference, &reference_input), texts(&self.held_out, &self.input));
+        let reference = texts(&self.reference, &reference_input);
+        let held_out = texts(&self.held_out, &self.input);
         let model = self.model.open(
             FileKind::Table,
             &self.output.output,

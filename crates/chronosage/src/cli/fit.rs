@@ -13,7 +13,7 @@ use crate::model::Model;
 use crate::output::FileKind;
 use crate::read::{Input, Texts};
 use crate::report::Report;
-use crate::settings::{ModelKind, Settings};
+use crate::settings::Settings;
 use crate::strings::thousands;
 use crate::tables::Selection;
 use crate::text::StopWords;
@@ -102,7 +102,7 @@ impl Fit {
             (FileKind::Checkpoint, &self.checkpoint),
         ];
         check_outputs(&outputs, &self.reading.sources())?;
-        let corpus = self.reading.read(self.settings.model == ModelKind::Chronosage, &self.machine)?;
+        let corpus = self.reading.read(self.settings.needs_dates(), &self.machine)?;
         let summary = self.machine.with_progress(|runtime| corpus.preview(&self.settings, runtime));
         let Some(output) = self.output.as_ref().filter(|_| !self.dry_run) else {
             return Output::default().lines(&summary?);
@@ -113,7 +113,8 @@ impl Fit {
         })?;
         drop(corpus);
         check_interrupt()?;
-        model.save(output)?;
+        // On a worker thread, packing takes the memory that the fit has freed.
+        self.machine.with_progress(|runtime| runtime.install(|| model.save(output)))?;
         if let Some(path) = &self.checkpoint {
             let _ = std::fs::remove_file(path);
         }
@@ -139,7 +140,7 @@ impl Fit {
                 100.0 * accuracy
             ));
         }
-        if let count @ 1.. = model.history.changes.len() {
+        if let count @ 1.. = model.findings.changes.len() {
             self.machine.note(format_args!(
                 "{} words changed within a topic; see: chronosage changes {}",
                 thousands(count as u64),

@@ -77,7 +77,8 @@ impl Machine {
     ) -> Result<T> {
         let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::no_length() }
             .with_finish(ProgressFinish::AndClear);
-        let (shown, last) = (bar.clone(), Mutex::new(None));
+        let shown = bar.clone();
+        let last = Mutex::new(None);
         let runtime = Runtime::default().instructions(self.instructions).on_progress(move |progress| {
             if !shown.is_hidden()
                 && let Ok(mut last) = last.try_lock()

@@ -1,44 +1,67 @@
 //! Collects the rows, whose texts are tokenised on all threads as they come, and makes the corpus.
 
+use std::path::{Path, PathBuf};
+
 use rayon::prelude::*;
 
-use super::census::Census;
-use super::chunk::{Chunk, sources};
-use super::dating::{DateColumn, Weight};
+use super::categories::Categories;
+use super::census::{Census, Size};
+use super::chunk::{Chunk, passages_by_row, sources};
+use super::dating::{DateColumn, Dating, Weight};
+use super::documents::Documents;
+use super::outline::Outline;
 use super::preparation::Preparation;
-use super::vocabulary::{self, Spellings};
-use super::{Corpus, languages, phrases};
+use super::prepared::Corpus;
+use super::selection::set_limits;
+use super::spellings::Spellings;
+use super::{languages, phrases, vocabulary};
 use crate::conveyor::{self, PerThread};
 use crate::error::{Error, Result, quoted};
-use crate::read::date::is_missing;
-use crate::read::{Batch, DateForm, Input, Origins, Picked, Texts};
+use crate::read::{Batch, DateForm, Input, Origins, Record, Texts};
 use crate::runtime::{Runtime, Stage};
 use crate::strings::{Interner, Strings};
 use crate::text::{Lexer, SetAside};
 
+/// Tokens and rows are numbered in `u32`.
 const MAX_TOKENS: usize = u32::MAX as usize;
 
-/// A column in which equal cells mean the same, and an empty one nothing.
-#[derive(Default)]
-struct Categories {
-    keys: Interner,
-    names: Vec<String>,
-    of_row: Vec<Option<u32>>,
-}
-
-impl Categories {
-    fn push(&mut self, name: &str, key: &str) {
-        let category = (!key.is_empty()).then(|| self.keys.intern(key));
-        if category == Some(self.names.len() as u32) {
-            self.names.push(name.to_owned());
-        }
-        self.of_row.push(category);
+impl Corpus {
+    /// Reads files and folders, one after the other.
+    pub fn read(
+        paths: &[impl AsRef<Path>],
+        input: &Input,
+        preparation: &Preparation,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let paths: Vec<PathBuf> = paths.iter().map(|path| path.as_ref().to_owned()).collect();
+        Self::new(Texts::files(&paths, input), preparation, runtime)
     }
-}
 
-/// What makes two labels the same; empty for one that is unknown.
-pub fn label_key(label: &str) -> String {
-    if is_missing(label.trim()) && label != "None" { String::new() } else { label.trim().to_lowercase() }
+    /// Takes records from memory.
+    ///
+    /// ```
+    /// use chronosage::{Corpus, Preparation, Record, Runtime};
+    ///
+    /// let rows = [("The telegraph reached the coast", "1861"), ("The internet reached the school", "1863")];
+    /// let records = rows.map(|(text, date)| Record { text, date, ..Record::default() });
+    /// let corpus = Corpus::from_records(records, &Preparation::default(), &Runtime::default())?;
+    /// assert_eq!(corpus.periods(), ["1861", "1862", "1863"]);
+    /// assert_eq!(corpus.census().words, 5);
+    /// # Ok::<(), chronosage::Error>(())
+    /// ```
+    pub fn from_records<'a>(
+        records: impl IntoIterator<Item = Record<'a>>,
+        preparation: &Preparation,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        Self::new(Texts::records(&Vec::from_iter(records)), preparation, runtime)
+    }
+
+    /// Reads any texts.
+    pub fn new(texts: Texts, preparation: &Preparation, runtime: &Runtime) -> Result<Self> {
+        preparation.check()?;
+        runtime.install(|| build(texts, preparation, runtime))
+    }
 }
 
 #[derive(Default)]
@@ -50,11 +73,12 @@ struct Collected {
     ids: Strings,
     groups: Categories,
     labels: Categories,
+    others: Vec<(String, Categories)>,
     origins: Origins,
     set_aside: SetAside,
 }
 
-pub fn build(texts: Texts, preparation: &Preparation, runtime: &Runtime) -> Result<Corpus> {
+fn build(texts: Texts, preparation: &Preparation, runtime: &Runtime) -> Result<Corpus> {
     let input = texts.input();
     let form = DateForm::new(input.date_format.as_deref())?;
     let lexers = PerThread::new(|| Lexer::new(Interner::default(), preparation.rules()));
@@ -63,7 +87,8 @@ pub fn build(texts: Texts, preparation: &Preparation, runtime: &Runtime) -> Resu
             ((thread, Chunk::lex(lexer, &batch.texts)), lexer.resolver.strings.len(), batch)
         })
     };
-    let mut rows = Collected::default();
+    let others = texts.other_names().into_iter().map(|name| (name, Categories::default())).collect();
+    let mut rows = Collected { others, ..Collected::default() };
     conveyor::run(
         |send| texts.batches(preparation.needs(&input), send),
         lex,
@@ -88,11 +113,11 @@ impl Collected {
         self.chunks.push(chunk);
         batch.dates.iter().for_each(|date| self.dates.push(batch.table, date));
         batch.ids.iter().for_each(|id| self.ids.push(id));
-        batch
-            .groups
-            .iter()
-            .for_each(|group| self.groups.push(group, if is_missing(group) { "" } else { group }));
-        batch.labels.iter().for_each(|label| self.labels.push(label.trim(), &label_key(label)));
+        batch.groups.iter().for_each(|group| self.groups.push_exact(group));
+        batch.labels.iter().for_each(|label| self.labels.push_label(label));
+        for ((_, column), cells) in self.others.iter_mut().zip(&batch.others) {
+            cells.iter().for_each(|cell| column.push_label(cell));
+        }
         self.origins.extend(batch.origins);
     }
 
@@ -103,12 +128,11 @@ impl Collected {
                 "the texts have more than the limit of {MAX_TOKENS} words; fit a sample of them"
             )));
         }
-        let names = self.ids.bytes()
-            + self.groups.keys.strings.bytes()
-            + self.labels.keys.strings.bytes()
-            + self.dates.bytes();
+        let columns = self.others.iter().map(|column| &column.1).chain([&self.groups, &self.labels]);
+        let names =
+            columns.map(|column| column.names.bytes()).sum::<usize>() + self.ids.bytes() + self.dates.bytes();
         let bytes = 16 * self.tokens
-            + 130 * self.ids.len()
+            + (130 + 16 * self.others.len()) * self.ids.len()
             + 3 * names
             + 200 * spellings * rayon::current_num_threads().min(4);
         runtime.check_memory(bytes as u64, "reading these texts", "fit a sample of them, or use Spark")
@@ -169,17 +193,14 @@ impl Collected {
         let identified =
             || (!asked.tokenized || asked.stem).then(|| languages::identify(&chunks, &all.strings));
         let mut preparation = Preparation {
-            period: dating.periods.unit,
+            period: dating.strata.periods.unit,
             language: asked.language.or_else(|| identified().flatten()),
             require_dates: false,
             ..asked.clone()
         };
         let mut pipeline = languages::pipeline(&preparation, &chunks, &all.strings)?;
         let sources = sources(chunks.iter_mut().flat_map(|chunk| chunk.cut(pipeline.passage_words)));
-        vocabulary::set_limits(
-            &mut preparation,
-            sources.iter().filter(|&&row| dating.kept[row as usize]).count(),
-        );
+        set_limits(&mut preparation, sources.iter().filter(|&&row| dating.kept[row as usize]).count());
 
         let step = runtime.step(Stage::Reading, self.ids.len(), None);
         let mut spellings = Spellings::new(all, &pipeline);
@@ -189,47 +210,60 @@ impl Collected {
         step.report()?;
         let vocabulary = vocabulary::build(chunks, &spellings, &preparation)?;
 
-        let groups = self.groups.names.len();
         let rows = || sources.iter().map(|&row| row as usize);
-        let mut own_units = groups as u32..;
-        let units: Vec<u32> =
-            self.groups.of_row.iter().filter_map(|group| group.or_else(|| own_units.next())).collect();
-        let mut corpus = Corpus {
-            census: Census {
-                documents: self.ids.len(),
-                passages: if pipeline.passage_words.is_some() { sources.len() } else { 0 },
-                groups,
-                words: vocabulary.words.len(),
-                rows_out_of_range: dating.kept.iter().filter(|&&kept| !kept).count(),
-                addresses: self.set_aside.addresses,
-                notices: self.set_aside.notices,
-                stray_dates: dating.strays.len(),
-                unreadable_dates: dating.unreadable,
-                ..Census::default()
-            },
-            input: as_kept(input, &self.origins),
-            preparation,
-            pipeline,
-            periods: dating.periods,
-            vocabulary: vocabulary.words,
-            word_counts: vocabulary.counts,
+        let units = self.units();
+        let documents = Documents {
             bags: vocabulary.bags,
             slots: rows().map(|row| dating.slots[row]).collect(),
             units: rows().map(|row| units[row]).collect(),
-            labels: if self.labels.names.is_empty() {
-                Vec::new()
-            } else {
-                rows().map(|row| self.labels.of_row[row]).collect()
-            },
-            classes: self.labels.names,
-            ids: if self.ids.bytes() == 0 { Strings::default() } else { self.ids },
-            has_picked_columns: self.origins.picked.iter().any(|picked| *picked != Picked::default()),
-            columns: self.origins.columns,
-            notes: self.origins.notes,
-            sources,
+            groups: self.groups.names.len(),
+            tokens: vocabulary.counts.iter().copied().map(u64::from).sum(),
+            word_counts: vocabulary.counts,
         };
-        corpus.count_rows();
-        Ok(corpus)
+        let census = self.census(&documents, &sources, &dating, pipeline.passage_words.is_some());
+        let input = as_kept(input, &self.origins);
+        let has_labels = self.labels.names.len() > 0;
+        Ok(Corpus {
+            outline: Outline { input, preparation, pipeline, strata: dating.strata, census },
+            vocabulary: vocabulary.words,
+            documents,
+            labels: if has_labels { rows().map(|row| self.labels.of_row[row]).collect() } else { Vec::new() },
+            classes: self.labels.names.iter().map(String::from).collect(),
+            sources,
+            ids: if self.ids.bytes() == 0 { Strings::default() } else { self.ids },
+            columns: self.others,
+            origins: self.origins,
+        })
+    }
+
+    /// Each row's group, or else a number of its own.
+    fn units(&self) -> Vec<u32> {
+        let mut own = self.groups.names.len() as u32..;
+        self.groups.of_row.iter().filter_map(|group| group.or_else(|| own.next())).collect()
+    }
+
+    fn census(&self, documents: &Documents, sources: &[u32], dating: &Dating, is_split: bool) -> Census {
+        let mut labelled_rows = 0;
+        let kept = passages_by_row(sources).enumerate().filter(|entry| dating.kept[entry.0]);
+        let sizes = kept.map(|(row, passages)| {
+            let counts = passages.clone().flat_map(|passage| documents.bags.row(passage).values);
+            let tokens = counts.map(|&count| count as u64).sum();
+            labelled_rows += usize::from(tokens > 0 && self.labels.of_row[row].is_some());
+            (dating.slots[row], Size::of_row(passages.len(), tokens))
+        });
+        let counted = Census::of(sizes, &dating.strata, is_split);
+        Census {
+            documents: self.ids.len(),
+            words: documents.words(),
+            groups: documents.groups,
+            labelled_rows,
+            rows_out_of_range: dating.kept.iter().filter(|&&kept| !kept).count(),
+            addresses: self.set_aside.addresses,
+            notices: self.set_aside.notices,
+            stray_dates: dating.strays.len(),
+            unreadable_dates: dating.unreadable,
+            ..counted
+        }
     }
 }
 
@@ -240,29 +274,4 @@ fn as_kept(mut input: Input, origins: &Origins) -> Input {
         input.date = input.date.or(picked.date.clone());
     }
     Input { metadata: None, vocabulary: None, ..input }
-}
-
-impl Corpus {
-    /// Fills in the parts of the census that follow from the bags.
-    fn count_rows(&mut self) {
-        let (periods, mut census) = (self.periods.len(), self.census.clone());
-        (census.period_documents, census.period_tokens) = (vec![0; periods], vec![0; periods]);
-        for passages in self.input_rows() {
-            let (first, slot) = (passages.start, self.slots[passages.start] as usize);
-            let tokens: u64 =
-                passages.flat_map(|at| self.bags.row(at).values).map(|&count| count as u64).sum();
-            census.tokens += tokens;
-            census.empty_rows += usize::from(tokens == 0);
-            census.labelled_rows +=
-                usize::from(tokens > 0 && self.labels.get(first).is_some_and(Option::is_some));
-            census.undated_rows += usize::from(periods > 0 && slot == periods);
-            if slot < periods {
-                census.period_documents[slot] += 1;
-                census.period_tokens[slot] += tokens;
-            }
-        }
-        census.empty_rows -= census.rows_out_of_range;
-        census.undated_rows = census.undated_rows.saturating_sub(census.rows_out_of_range);
-        self.census = census;
-    }
 }

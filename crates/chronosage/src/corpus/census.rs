@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::strata::{Slot, Strata};
+
 /// What a corpus holds, and what became of its rows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -37,4 +39,45 @@ pub struct Census {
     pub period_documents: Vec<u64>,
     /// Tokens in each period.
     pub period_tokens: Vec<u64>,
+}
+
+/// The size of some rows of one slot. Those of several add up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Size {
+    /// Input rows.
+    pub rows: u64,
+    /// Those with no token.
+    pub empty_rows: u64,
+    /// Their passages.
+    pub passages: u64,
+    /// Their tokens.
+    pub tokens: u64,
+}
+
+impl Size {
+    pub(crate) fn of_row(passages: usize, tokens: u64) -> Self {
+        Self { rows: 1, empty_rows: u64::from(tokens == 0), passages: passages as u64, tokens }
+    }
+}
+
+impl Census {
+    /// The counts that follow from the rows within the range of dates.
+    pub(crate) fn of(sizes: impl IntoIterator<Item = (Slot, Size)>, strata: &Strata, is_split: bool) -> Self {
+        let zeros = vec![0; strata.periods.len()];
+        let mut census = Self { period_documents: zeros.clone(), period_tokens: zeros, ..Self::default() };
+        for (slot, size) in sizes {
+            census.tokens += size.tokens;
+            census.empty_rows += size.empty_rows as usize;
+            if is_split {
+                census.passages += size.passages as usize;
+            }
+            if let Some(period) = strata.period_of(slot) {
+                census.period_documents[period] += size.rows;
+                census.period_tokens[period] += size.tokens;
+            } else if !strata.periods.is_empty() {
+                census.undated_rows += size.rows as usize;
+            }
+        }
+        census
+    }
 }

@@ -43,7 +43,8 @@ impl Chunk {
 
     /// Gives each token its number, and takes out those that have none.
     pub fn select(&mut self, numbers: &[u32]) {
-        let (mut from, mut kept) = (0, 0);
+        let mut from = 0;
+        let mut kept = 0;
         for end in &mut self.starts[1..] {
             for at in std::mem::replace(&mut from, *end)..*end {
                 let number = numbers.get(self.tokens[at] as usize).copied().unwrap_or(DROPPED);
@@ -96,7 +97,8 @@ impl Chunk {
 
     /// Rows x words.
     pub fn bags(&self) -> SparseRows {
-        let (mut bags, mut words) = (SparseRows::default(), Vec::new());
+        let mut bags = SparseRows::default();
+        let mut words = Vec::new();
         for tokens in self.rows() {
             tokens.clone_into(&mut words);
             bags.push_tally(&mut words);
@@ -108,4 +110,13 @@ impl Chunk {
 /// Each passage's row, from the number of passages that each row gave.
 pub fn sources(parts: impl IntoIterator<Item = usize>) -> Vec<u32> {
     parts.into_iter().zip(0..).flat_map(|(parts, row)| std::iter::repeat_n(row, parts)).collect()
+}
+
+/// The passages of each row, given each passage's row.
+pub fn passages_by_row(sources: &[u32]) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let mut end = 0;
+    sources.chunk_by(|a, b| a == b).map(move |passages| {
+        end += passages.len();
+        end - passages.len()..end
+    })
 }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::periods::{Period, Periods};
 use super::preparation::Preparation;
 use super::range::Range;
+use super::strata::{Slot, Strata};
 use super::strays;
 use crate::error::{Error, Result, quoted};
 use crate::read::DateForm;
@@ -37,8 +38,8 @@ pub struct Weight {
 
 /// The periods, and where each row belongs.
 pub struct Dating {
-    pub periods: Periods,
-    pub slots: Vec<u32>,
+    pub strata: Strata,
+    pub slots: Vec<Slot>,
     /// Whether each row is within `since` and `until`.
     pub kept: Vec<bool>,
     /// Rows whose date could not be read, and was taken as missing.
@@ -103,10 +104,11 @@ impl DateColumn {
             |value: usize| if is_parsed { dates[value].is_some() } else { !self.written(value).is_empty() };
         let in_use: Vec<usize> = (0..dates.len()).filter(|&value| kept[value] && has_date(value)).collect();
         let periods = Periods { strays: stray_days, ..self.periods(&in_use, &dates, &weights, preparation)? };
+        let strata = Strata::of(periods);
         let rows = || self.value_of_row.iter().map(|&value| value as usize);
         Ok(Dating {
-            slots: self.slots(&periods, &dates, |value| kept[value]),
-            periods,
+            slots: self.slots(&strata, &dates, |value| kept[value]),
+            strata,
             unreadable,
             kept: rows().map(|value| kept[value]).collect(),
             strays: rows()
@@ -156,27 +158,27 @@ impl DateColumn {
     /// a row outside `range` has none.
     pub fn place(
         &self,
-        periods: &Periods,
+        strata: &Strata,
         values: &[Written],
         form: &DateForm,
         range: Range,
         lenient: bool,
-    ) -> Result<Vec<Option<u32>>> {
+    ) -> Result<Vec<Option<Slot>>> {
         let mut dates = self.read(values, std::slice::from_ref(form), lenient)?;
-        dates.iter_mut().for_each(|date| *date = date.filter(|&days| !periods.is_stray(days)));
-        let slots = self.slots(periods, &dates, |_| true).into_iter().zip(&self.value_of_row);
+        dates.iter_mut().for_each(|date| *date = date.filter(|&days| !strata.periods.is_stray(days)));
+        let slots = self.slots(strata, &dates, |_| true).into_iter().zip(&self.value_of_row);
         Ok(slots.map(|(slot, &value)| range.keeps(dates[value as usize]).then_some(slot)).collect())
     }
 
-    fn slots(&self, periods: &Periods, dates: &[Option<Days>], kept: impl Fn(usize) -> bool) -> Vec<u32> {
+    fn slots(&self, strata: &Strata, dates: &[Option<Days>], kept: impl Fn(usize) -> bool) -> Vec<Slot> {
+        let periods = &strata.periods;
         let of_label = periods.label_finder();
         let period = |value: usize| match periods.unit {
             _ if !kept(value) || periods.is_empty() => None,
             Period::Label => of_label(self.written(value)),
             _ => dates[value].map(|date| periods.of_day(date.first)),
         };
-        let of_value: Vec<u32> =
-            (0..dates.len()).map(|value| period(value).unwrap_or(periods.len()) as u32).collect();
+        let of_value: Vec<Slot> = (0..dates.len()).map(|value| strata.slot(period(value), None)).collect();
         self.value_of_row.iter().map(|&value| of_value[value as usize]).collect()
     }
 

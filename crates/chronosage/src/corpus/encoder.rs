@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use super::chunk::Chunk;
 use super::dating::DateColumn;
 use super::lexicon::Lexicon;
-use super::periods::{Period, Periods};
+use super::periods::Period;
 use super::preparation::Preparation;
+use super::strata::{Slot, Strata};
 use crate::conveyor::{self, PerThread};
 use crate::error::Result;
 use crate::read::date::Written;
@@ -17,7 +18,7 @@ use crate::runtime::{Runtime, Stage};
 pub struct Encoded {
     pub rows: Batch,
     /// Each row's slot.
-    pub slots: Vec<u32>,
+    pub slots: Vec<Slot>,
     /// By passage. Unless the model splits its texts, each row is one passage.
     pub words: Chunk,
     /// Each passage's row in this batch.
@@ -28,7 +29,7 @@ pub struct Encoded {
 #[derive(Clone, Copy)]
 pub struct Encoding<'a> {
     pub lexicon: &'a Lexicon,
-    pub periods: &'a Periods,
+    pub strata: &'a Strata,
     pub needs: Needs<'a>,
     /// For the fitted texts themselves: the rows that this left out are left out again.
     pub fitted: Option<&'a Preparation>,
@@ -52,10 +53,10 @@ impl Encoding<'_> {
         let work = &work;
         runtime.install(move || {
             let lexers = PerThread::new(|| self.lexicon.lexer());
-            let encode = |(rows, slots): (Batch, Vec<Option<u32>>)| {
+            let encode = |(rows, slots): (Batch, Vec<Option<Slot>>)| {
                 let (words, sources) = lexers
                     .with(|_, lexer| self.lexicon.encode(lexer, &rows.texts, |row| slots[row].is_some()));
-                let slots = slots.iter().map(|slot| slot.unwrap_or(self.periods.len() as u32)).collect();
+                let slots = slots.iter().map(|slot| slot.unwrap_or(self.strata.slot(None, None))).collect();
                 let encoded = Encoded { rows, slots, words, sources };
                 (work(&encoded), encoded)
             };
@@ -74,19 +75,19 @@ impl Encoding<'_> {
     pub fn date(
         self,
         texts: Texts,
-        send: &mut dyn FnMut((Batch, Vec<Option<u32>>)) -> Result<()>,
+        send: &mut dyn FnMut((Batch, Vec<Option<Slot>>)) -> Result<()>,
     ) -> Result<()> {
         let input = texts.input();
         let fitted = DateForm::new(self.needs.like.and_then(|like| like.date_format.as_deref()))?;
         let asked = DateForm::new(input.date_format.as_deref())?.or_pattern_of(&fitted);
-        let asked = asked.expecting(self.periods.span(), self.periods.is_by_year());
-        let ignored = self.needs.dates == Dates::Ignored || self.periods.is_empty();
+        let asked = asked.expecting(self.strata.periods.span(), self.strata.periods.is_by_year());
+        let ignored = self.needs.dates == Dates::Ignored || self.strata.periods.is_empty();
         let range = self.fitted.map(Preparation::range).transpose()?.unwrap_or_default();
         let lenient =
             input.skip_bad_dates || self.fitted.and(self.needs.like).is_some_and(|like| like.skip_bad_dates);
-        let is_parsed = self.periods.unit != Period::Label || range.is_set();
+        let is_parsed = self.strata.periods.unit != Period::Label || range.is_set();
         let mut release = |Waiting { batch, column, values }: Waiting, form: &DateForm| {
-            let slots = column.place(self.periods, &values, form, range, lenient);
+            let slots = column.place(self.strata, &values, form, range, lenient);
             let slots = slots.map_err(|error| batch.origins.locate(error, batch.first_row))?;
             send((batch, slots))
         };

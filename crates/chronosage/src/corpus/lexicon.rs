@@ -19,7 +19,8 @@ pub struct Lexicon {
 
 impl Lexicon {
     pub fn new(pipeline: &Pipeline, vocabulary: &Strings) -> Self {
-        let (mut keys, mut word_of_key) = (Interner::default(), Vec::new());
+        let mut keys = Interner::default();
+        let mut word_of_key = Vec::new();
         for (word, spelling) in vocabulary.iter().enumerate() {
             if keys.intern(&pipeline.key(spelling)) as usize == word_of_key.len() {
                 word_of_key.push(word as u32);
@@ -65,7 +66,9 @@ impl Lexicon {
 
     /// The known words of a text with no markup, each with the stretch between spaces that holds it.
     pub fn locate(&self, lexer: &mut Lexer<&Self>, text: &str) -> Vec<(usize, Range<usize>)> {
-        let (mut found, mut keys, mut start) = (Vec::new(), Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut keys = Vec::new();
+        let mut start = 0;
         for stretch in text.split_inclusive(char::is_whitespace) {
             lexer.lex_plain(stretch, &mut keys);
             found.extend(keys.drain(..).map(|key| (key, start..start + stretch.trim_end().len())));
@@ -74,7 +77,8 @@ impl Lexicon {
         let mut places = Chunk::one_row((0..found.len() as u32).collect());
         for round in &self.phrases {
             places.join(|first, second| {
-                let (first, second) = (&found[first as usize], &found[second as usize]);
+                let first = &found[first as usize];
+                let second = &found[second as usize];
                 let phrase = (*round.get(&(first.0, second.0))?, first.1.start..second.1.end);
                 found.push(phrase);
                 Some(found.len() as u32 - 1)

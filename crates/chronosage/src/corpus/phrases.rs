@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::chunk::{Chunk, DROPPED};
-use super::vocabulary::Spellings;
+use super::spellings::Spellings;
 use crate::error::Result;
 use crate::math::scalar::ln;
 use crate::runtime::Step;
@@ -45,8 +45,8 @@ pub fn apply(chunks: &mut [Chunk], spellings: &mut Spellings, pipeline: &Pipelin
 }
 
 fn join(chunks: &mut [Chunk], pairs: &[(u32, u32)], spellings: &mut Spellings, pipeline: &Pipeline) {
-    let (known, mut joined): (foldhash::HashSet<&(u32, u32)>, _) =
-        (pairs.iter().collect(), HashMap::default());
+    let known: foldhash::HashSet<&(u32, u32)> = pairs.iter().collect();
+    let mut joined = HashMap::default();
     for chunk in chunks {
         chunk.join(|first, second| {
             let is_phrase =
@@ -64,8 +64,8 @@ fn join(chunks: &mut [Chunk], pairs: &[(u32, u32)], spellings: &mut Spellings, p
 
 fn choose(chunks: &[Chunk], spellings: &Spellings) -> Vec<(u32, u32)> {
     let key = |token: u32| spellings.key_of[token as usize];
-    let (mut counts, tokens) =
-        (vec![0; spellings.keys.strings.len()], chunks.iter().map(Chunk::tokens).sum::<usize>() as f64);
+    let mut counts = vec![0; spellings.keys.strings.len()];
+    let tokens = chunks.iter().map(Chunk::tokens).sum::<usize>() as f64;
     for key in
         chunks.iter().flat_map(Chunk::rows).flatten().map(|&token| key(token)).filter(|&key| key != DROPPED)
     {

@@ -12,6 +12,7 @@ use crate::text::{Language, Rules, StopWords};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Preparation {
     /// auto, day, week, month, quarter, year, decade, a span such as 5y or 7d, or label (each distinct value)
     #[cfg_attr(feature = "cli", arg(long, value_name = "P", default_value_t, help_heading = "Time"))]

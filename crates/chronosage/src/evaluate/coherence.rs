@@ -8,9 +8,9 @@
 
 use crate::conveyor::PerThread;
 use crate::corpus::{Encoded, Encoding};
+use crate::counts::{Cooccurrence, Lists};
 use crate::error::{Error, Result};
 use crate::math::scalar::ln;
-use crate::model::cooccurrence::{Cooccurrence, Lists};
 use crate::read::Texts;
 use crate::runtime::Runtime;
 
@@ -27,7 +27,8 @@ pub struct Coherence {
 
 impl Coherence {
     pub fn new(found: &Cooccurrence, lists: impl Iterator<Item = usize>) -> Self {
-        let (documents, mut pairs) = (found.documents as f64, 0);
+        let documents = found.documents as f64;
+        let mut pairs = 0;
         let score = |[first, second, both]: [f64; 3]| {
             let pmi = ln(documents * both / (first * second));
             // Words that are in every document say nothing about each other.
@@ -40,7 +41,8 @@ impl Coherence {
         let (mut pmi, npmi): (Vec<f64>, Vec<f64>) =
             counts.map(|counts| score(counts.map(|count| count as f64))).unzip();
         pmi.sort_by(f64::total_cmp);
-        let (scored, finite) = (pmi.len(), |value: f64| Some(value as f32).filter(|value| value.is_finite()));
+        let scored = pmi.len();
+        let finite = |value: f64| Some(value as f32).filter(|value| value.is_finite());
         Self {
             pmi_median: pmi.get(scored / 2).and_then(|upper| finite((pmi[(scored - 1) / 2] + upper) / 2.0)),
             npmi_mean: finite(npmi.iter().sum::<f64>() / scored as f64),

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use fearless_simd::{Level, dispatch};
 
-use crate::corpus::{Encoded, label_key};
+use crate::corpus::{Encoded, Slot, label_key};
 use crate::error::{Error, Result};
 use crate::math::blocks::{add_scaled, dot, flat, zeros};
 use crate::math::scalar::{exp, ln};
 use crate::math::{SparseRows, best};
 use crate::model::Model;
-use crate::model::factors::factor;
+use crate::model::document::Rule;
+use crate::model::factors::Factors;
 use crate::read::{Needs, Texts};
 use crate::runtime::Runtime;
 use crate::settings::ModelKind;
@@ -20,29 +21,36 @@ use crate::settings::ModelKind;
 pub struct Halves {
     pub seen: SparseRows,
     pub hidden: SparseRows,
-    pub slots: Vec<u32>,
+    pub slots: Vec<Slot>,
 }
 
 impl Halves {
     /// For each document, the log likelihood of its hidden half.
-    pub fn score(&self, model: &Model, level: Level) -> Vec<f64> {
-        let (factors, mut scores) = (&model.factors, vec![0.0; self.slots.len()]);
-        let (mut shares, mut row) = (zeros(factors.topics()), zeros(factors.topics()));
+    pub fn score(&self, factors: &Factors, model: ModelKind, level: Level) -> Vec<f64> {
+        let mut scores = vec![0.0; self.slots.len()];
+        let mut shares = zeros(factors.topics());
+        let mut row = zeros(factors.topics());
         // In Naive Bayes the prior is already part of the posterior.
-        let prior_weight = if model.settings().model == ModelKind::NaiveBayes { 0.0 } else { 1.0 };
-        model.solve_each(level, &self.seen, &|document| self.slots[document], &mut |document, counts| {
-            let slot = self.slots[document] as usize;
-            shares.copy_from_slice(counts);
-            dispatch!(level, simd => {
-                add_scaled(simd, &mut shares, prior_weight, factors.prior.row(slot));
-                let total: f32 = flat(&shares).iter().sum();
-                for (word, count) in self.hidden.row(document).iter() {
-                    factors.gather(simd, slot, word, &mut row);
-                    let chance = dot(simd, &row, &shares) / total * factor(factors.period.row(word), slot);
-                    scores[document] += f64::from(count) * ln(f64::from(chance.max(f32::MIN_POSITIVE)));
-                }
-            });
-        });
+        let prior_weight = if model == ModelKind::NaiveBayes { 0.0 } else { 1.0 };
+        factors.solve_each(
+            level,
+            Rule::settling(model),
+            &self.seen,
+            &|document| self.slots[document],
+            &mut |document, counts| {
+                let slot = self.slots[document];
+                shares.copy_from_slice(counts);
+                dispatch!(level, simd => {
+                    add_scaled(simd, &mut shares, prior_weight, factors.prior.row(slot.index()));
+                    let total: f32 = flat(&shares).iter().sum();
+                    for (word, count) in self.hidden.row(document).iter() {
+                        factors.gather(simd, slot, word, &mut row);
+                        let chance = dot(simd, &row, &shares) / total * factors.shared(slot, word);
+                        scores[document] += f64::from(count) * ln(f64::from(chance.max(f32::MIN_POSITIVE)));
+                    }
+                });
+            },
+        );
         scores
     }
 
@@ -52,7 +60,8 @@ impl Halves {
 
     /// The first, third and so on of each passage's known tokens are seen.
     fn alternate(batch: &Encoded) -> Self {
-        let (mut halves, mut words) = (Self::default(), Vec::new());
+        let mut halves = Self::default();
+        let mut words = Vec::new();
         for (tokens, &row) in batch.words.rows().zip(&batch.sources) {
             for (first, half) in [&mut halves.seen, &mut halves.hidden].into_iter().enumerate() {
                 words.clear();
@@ -85,8 +94,8 @@ impl Confusion {
     /// Accuracy and macro F1, given each topic's class.
     pub fn agreement(&self, classes: &[String]) -> (f64, f64) {
         let class = |topic: usize| label_key(&classes[topic]);
-        let (actual, guessed) =
-            (self.totals(|label, _| label.to_owned()), self.totals(|_, topic| class(topic)));
+        let actual = self.totals(|label, _| label.to_owned());
+        let guessed = self.totals(|_, topic| class(topic));
         let hits = self.totals(|label, topic| (class(topic) == label).then(|| label.to_owned()));
         let hits = |label: &String| hits.get(&Some(label.clone())).copied().unwrap_or(0.0);
         let f1 = |(label, count): (&String, &f64)| {
@@ -115,16 +124,18 @@ impl Confusion {
 
 /// The document-completion perplexity, and the labels beside the topics.
 pub fn measure(model: &Model, texts: Texts, runtime: &Runtime) -> Result<(f64, Confusion)> {
-    let (mut likelihood, mut tokens, mut confusion) = (0.0, 0.0, Confusion::default());
+    let mut likelihood = 0.0;
+    let mut tokens = 0.0;
+    let mut confusion = Confusion::default();
     let mut encoding = model.encoding();
     encoding.needs = Needs { labels: true, ..encoding.needs };
     let work = |batch: &Encoded| {
         let halves = Halves::alternate(batch);
         let shares = (batch.rows.labels.bytes() > 0).then(|| model.shares(runtime.level, batch));
-        (halves.score(model, runtime.level), halves.hidden_tokens(), shares)
+        (halves.score(&model.factors, model.settings().model, runtime.level), halves.hidden_tokens(), shares)
     };
     // With no words to go by, a classifier names the commonest class.
-    let commonest = best(model.factors.prior.values(0).iter().copied().enumerate(), 1)[0].0;
+    let commonest = best(model.factors.timeless_prior().iter().copied().enumerate(), 1)[0].0;
     encoding.stream(texts, runtime, work, |batch, (scores, hidden, shares)| {
         scores.iter().for_each(|score| likelihood += score);
         tokens += hidden;

@@ -1,14 +1,46 @@
 //! What a comparison says: how many topics, whether time helped, and how stable the topics are.
 
-use super::compare::{Candidate, Comparison, ComparisonRow, Trial};
+use super::contest::Candidate;
+use super::trial::Trial;
 use crate::math::scalar::exp;
 use crate::settings::ModelKind;
+use crate::tables::row;
 
 /// More topics must lower the perplexity by this share to be worth reading.
 const WORTH_MORE_TOPICS: f64 = 0.02;
 /// Time helps if it lowers the perplexity by this share, and by this many standard errors.
 const WORTH_TIME: f64 = 0.002;
 const CLEAR: f64 = 3.0;
+
+row! {
+    /// One figure of one fit.
+    ComparisonRow {
+        /// As in `sage:paper`.
+        model: String,
+        /// The number of topics asked for.
+        topics: usize,
+        /// From 1.
+        run: usize,
+        /// Its name.
+        metric: String,
+        /// None where there is too little to go by.
+        value: Option<f32>,
+    }
+}
+
+/// What [`Corpus::compare`] found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// Every figure of every fit.
+    pub rows: Vec<ComparisonRow>,
+    /// The fewest topics that predict about as well as any number tried, with the best model.
+    pub recommended_topics: usize,
+    /// Whether ChronoSAGE predicts clearly better than SAGE from the same start; none if it was not among the models.
+    pub time_helps: Option<bool>,
+    /// The same in sentences, with the topics' stability.
+    pub summary: Vec<String>,
+}
 
 fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
@@ -54,8 +86,8 @@ pub(super) fn conclude(
     let topics = asked().filter(is_enough).map(|trial| trial.topics).min().unwrap_or(best.topics);
     let mut result = Comparison { rows, recommended_topics: topics, time_helps: None, summary: Vec::new() };
 
-    let (fewer, more) =
-        (asked().any(|trial| trial.topics < topics), asked().any(|trial| trial.topics > topics));
+    let fewer = asked().any(|trial| trial.topics < topics);
+    let more = asked().any(|trial| trial.topics > topics);
     let reason = match (fewer, more) {
         (false, false) => "the only number tried",
         (true, false) => "the most tried, and still predicting better, so try more if you can read them",

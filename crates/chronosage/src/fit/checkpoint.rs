@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use crate::archive::{Kind, Reader, Writer};
 use crate::corpus::Corpus;
 use crate::error::{Error, Result};
-use crate::model::archive::{Kind, Reader, Writer};
 use crate::output::FileKind;
+use crate::plan::Plan;
 use crate::runtime::Runtime;
-use crate::settings::Settings;
 
 const CHECKPOINT: Kind = Kind { magic: b"chronosage state", format: 1, name: "checkpoint" };
 /// Saving takes at most one part in this many of the time.
@@ -26,15 +26,15 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    pub fn open(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Result<Self> {
+    pub fn open(corpus: &Corpus, plan: &Plan, runtime: &Runtime) -> Result<Self> {
         let Some(path) = runtime.checkpoint.clone() else { return Ok(Self::default()) };
         let facts = (
             env!("CARGO_PKG_VERSION"),
-            settings,
+            plan,
             corpus.fingerprint(),
-            &corpus.census,
-            &corpus.periods,
-            &corpus.slots,
+            corpus.census(),
+            &corpus.outline.strata,
+            &corpus.documents.slots,
             &corpus.labels,
         );
         let identity = [crc32fast::hash(&serde_json::to_vec(&facts).expect("these are plain values"))];

@@ -10,35 +10,19 @@ use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::tally::Tally;
+use crate::corpus::{Documents, Slot};
+use crate::counts::Statistics;
 use crate::error::Result;
 use crate::math::blocks::{add_scaled, balanced_ends, count_above, flat, for_each_above, with_width, zeros};
 use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows};
 use crate::model::document::{Document, Rule, Solver};
-use crate::model::factors::{Factors, factor};
+use crate::model::factors::Factors;
 use crate::runtime::Step;
 
 /// A task's λ takes about this many blocks, so that a thread's part of a wave stays in its cache.
 const TASK_BLOCKS: usize = 1024;
+/// With a few each, a thread that finishes early finds more to do.
 const TASKS_PER_THREAD: usize = 4;
-
-/// Expected counts. Those of two sets of documents add up to those of both.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Statistics {
-    /// n[w,k]: words x topics.
-    pub word_topics: Matrix,
-    /// n[t,k]: slots x topics.
-    pub sizes: Matrix,
-    /// n[t,w]: words x slots.
-    pub word_slots: SparseRows,
-    /// The larger n[t,k,w]: words x (slot · topics + topic).
-    pub cells: SparseRows,
-    /// For each word, the sum over documents of its squared count.
-    pub word_squares: Vec<f32>,
-    /// The sum of the documents' squared lengths.
-    pub length_squares: f64,
-    /// As the rule defines it.
-    pub log_likelihood: f64,
-}
 
 /// What one pass does.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
@@ -94,23 +78,30 @@ pub struct Schedule<'a> {
     bags: &'a SparseRows,
     /// The rows by slot.
     order: Vec<u32>,
-    /// A slot, and positions in `order`.
-    tasks: Vec<(usize, Range<usize>)>,
+    tasks: Vec<Task>,
     band_ends: Vec<usize>,
 }
 
+/// Documents of one slot.
+struct Task {
+    slot: Slot,
+    /// In the schedule's order.
+    positions: Range<usize>,
+}
+
 impl<'a> Schedule<'a> {
-    /// `word_counts` need only be in proportion to the documents' own.
-    pub fn new(bags: &'a SparseRows, slots: &[u32], word_counts: &[u32], topics: usize) -> Self {
+    pub fn new(documents: &'a Documents, topics: usize) -> Self {
+        let Documents { bags, slots, word_counts, .. } = documents;
         let mut order: Vec<u32> = (0..slots.len() as u32).collect();
         order.par_sort_by_key(|&row| slots[row as usize]);
-        let (mut tasks, mut blocks): (Vec<(usize, Range<usize>)>, _) = (Vec::new(), 0);
+        let mut tasks: Vec<Task> = Vec::new();
+        let mut blocks = 0;
         for (position, &row) in order.iter().enumerate() {
-            let slot = slots[row as usize] as usize;
+            let slot = slots[row as usize];
             match tasks.last_mut() {
-                Some(task) if task.0 == slot && blocks < TASK_BLOCKS => task.1.end += 1,
+                Some(task) if task.slot == slot && blocks < TASK_BLOCKS => task.positions.end += 1,
                 _ => {
-                    tasks.push((slot, position..position + 1));
+                    tasks.push(Task { slot, positions: position..position + 1 });
                     blocks = 0;
                 }
             }
@@ -123,15 +114,19 @@ impl<'a> Schedule<'a> {
 
     /// Deals out a table by row.
     pub fn by_task(&self, table: &SparseRows) -> DocumentCounts {
-        let own = |task: &(usize, Range<usize>)| {
-            SparseRows::from_rows(self.order[task.1.clone()].iter().map(|&row| table.row(row as usize)))
+        let own = |task: &Task| {
+            SparseRows::from_rows(
+                self.order[task.positions.clone()].iter().map(|&row| table.row(row as usize)),
+            )
         };
         DocumentCounts(self.tasks.par_iter().map(own).collect())
     }
 
     /// Puts the counts back in the order of the rows.
     pub fn by_row(&self, counts: &DocumentCounts) -> SparseRows {
-        SparseRows::scatter(self.order.len(), &counts.0, |task, at| self.order[self.tasks[task].1.start + at])
+        SparseRows::scatter(self.order.len(), &counts.0, |task, at| {
+            self.order[self.tasks[task].positions.start + at]
+        })
     }
 
     #[inline(always)]
@@ -159,14 +154,17 @@ impl<'a> Schedule<'a> {
         counts: &mut DocumentCounts,
         step: Step,
     ) -> Result<Statistics> {
-        let (topics, level) = (factors.topics(), step.level());
+        let grid = factors.grid;
+        let topics = grid.topics();
+        let level = step.level();
         let starts: Vec<usize> = [0].into_iter().chain(self.band_ends.iter().copied()).collect();
-        let tally = |ends: &[usize]| Tally::new(ends[0]..ends[1], topics, pass.cell_floor);
+        let tally = |ends: &[usize]| Tally::new(ends[0]..ends[1], grid, pass.cell_floor);
         let mut tallies: Vec<Tally> = starts.par_windows(2).map(tally).collect();
         let mut workers: Vec<Worker> =
             (0..TASKS_PER_THREAD * rayon::current_num_threads()).map(|_| Worker::new(topics)).collect();
-        let (mut sizes, mut log_likelihood, mut length_squares) =
-            (vec![0.0; factors.slots() * topics], 0.0, 0.0);
+        let mut sizes = vec![0.0; grid.cells(grid.all()).len()];
+        let mut log_likelihood = 0.0;
+        let mut length_squares = 0.0;
         counts.0.resize_with(self.tasks.len(), SparseRows::default);
         for (wave, counts) in self.tasks.chunks(workers.len()).zip(counts.0.chunks_mut(workers.len())) {
             workers.par_iter_mut().zip(wave).zip(counts).for_each(|((worker, task), counts)| {
@@ -176,12 +174,12 @@ impl<'a> Schedule<'a> {
                 *counts = worker.counts.clone();
             });
             tallies.par_iter_mut().for_each(|tally| {
-                dispatch!(level, simd => for (worker, (slot, positions)) in workers.iter().zip(wave) {
+                dispatch!(level, simd => for (worker, Task { slot, positions }) in workers.iter().zip(wave) {
                     tally.add(simd, *slot, positions.clone().map(|position| self.bag(position)), &worker.shares);
                 });
             });
-            for (worker, &(slot, _)) in workers.iter_mut().zip(wave) {
-                let sizes = &mut sizes[slot * topics..][..topics];
+            for (worker, task) in workers.iter_mut().zip(wave) {
+                let sizes = &mut sizes[grid.cells(task.slot)];
                 sizes.iter_mut().zip(flat(&worker.sizes)).for_each(|(sum, &size)| *sum += f64::from(size));
                 log_likelihood += worker.log_likelihood;
                 length_squares += worker.length_squares;
@@ -194,9 +192,10 @@ impl<'a> Schedule<'a> {
             parts.into_iter().collect();
         let word_slots = SparseRows::stack(word_slots);
         Ok(Statistics {
+            grid,
             word_topics: Matrix::stack(topics, word_topics),
-            sizes: Matrix::from_fn(factors.slots(), topics, |slot, topic| {
-                sizes[slot * topics + topic] as f32
+            sizes: Matrix::from_fn(grid.all().len(), topics, |slot, topic| {
+                sizes[grid.cell(Slot::at(slot), topic)] as f32
             }),
             log_likelihood: log_likelihood + period_log_likelihood(factors, &word_slots),
             word_slots,
@@ -210,9 +209,9 @@ impl<'a> Schedule<'a> {
 /// Σ n[t,w] η²[t,w]
 fn period_log_likelihood(factors: &Factors, word_slots: &SparseRows) -> f64 {
     let of_word = |word: usize| {
-        let (period, uses) = (factors.period.row(word), word_slots.row(word));
-        let term = |(slot, count): (usize, f32)| f64::from(count * libm::logf(factor(period, slot)));
-        if period.is_empty() { 0.0 } else { uses.iter().map(term).sum() }
+        let term =
+            |(slot, count): (usize, f32)| f64::from(count * libm::logf(factors.shared(Slot::at(slot), word)));
+        if factors.period.row(word).is_empty() { 0.0 } else { word_slots.row(word).iter().map(term).sum() }
     };
     (0..factors.words()).into_par_iter().map(of_word).collect::<Vec<f64>>().iter().sum()
 }
@@ -247,7 +246,7 @@ impl Worker {
         simd: S,
         width: usize,
         schedule: &Schedule,
-        (slot, positions): &(usize, Range<usize>),
+        Task { slot, positions }: &Task,
         factors: &Factors,
         pass: Pass,
         starts: &SparseRows,
@@ -256,11 +255,13 @@ impl Worker {
         self.shares.resize(self.shares.len().max(blocks), Block::default());
         self.sizes.fill(Block::default());
         self.counts.clear();
-        (self.log_likelihood, self.length_squares) = (0.0, 0.0);
+        self.log_likelihood = 0.0;
+        self.length_squares = 0.0;
         let mut free = &mut self.shares[..];
         let mut starts = starts.iter();
         for position in positions.clone() {
-            let (bag, start) = (schedule.bag(position), starts.next().unwrap_or_default());
+            let bag = schedule.bag(position);
+            let start = starts.next().unwrap_or_default();
             if bag.is_empty() {
                 self.counts.end_row();
                 continue;

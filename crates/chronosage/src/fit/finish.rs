@@ -1,149 +1,131 @@
 //! From a fit's parameters to a model: one last pass over the documents, and what it shows.
 
-use std::ops::Range;
+use std::mem::replace;
+use std::sync::OnceLock;
 
-use rayon::prelude::*;
-
-use super::Estimate;
-use super::e_step::{Keep, Pass, Schedule, Statistics};
-use super::summary::{self, Spread};
-use crate::corpus::Corpus;
+use super::e_step::{Keep, Pass};
+use super::estimate::Estimate;
+use super::executor::{Executor, Settled};
+use super::job::Job;
+use crate::corpus::{Grid, Outline};
+use crate::counts::{Counts, KeptCounts, Spread, Statistics, reorder_topics, round_counts};
 use crate::error::Result;
-use crate::math::sparse::TASK_ROWS;
-use crate::math::{Accumulator, Matrix, SparseRows};
-use crate::model::cooccurrence::{Cooccurrence, Lists};
+use crate::math::SparseRows;
 use crate::model::document::Rule;
-use crate::model::factors::{Factors, reorder_topics};
-use crate::model::{Header, History, LEAST_SHARE, Model, Rows};
-use crate::runtime::{Runtime, Stage};
-use crate::settings::Settings;
+use crate::model::factors::Factors;
+use crate::model::{Caller, Header, LEAST_SHARE, Model, Profiles, find, is_tested_apart};
+use crate::runtime::{Stage, Step};
+use crate::settings::ModelKind;
 
-/// Smaller n[t,k,w] are not kept.
+/// Smaller n[t,k,w] are not kept. Every word has a trace in every topic, which would fill the table.
 const KEPT_COUNT: f32 = 0.05;
 
-/// A model that can list its topics and predict, and nothing else.
-pub fn bare(corpus: &Corpus, estimate: Estimate, settings: &Settings) -> Model {
-    let factors = estimate.factors;
-    Model {
-        header: Header {
-            format: Model::FORMAT,
-            caller: Default::default(),
-            version: env!("CARGO_PKG_VERSION").into(),
-            settings: settings.clone(),
-            topics: factors.topics(),
-            input: corpus.input.clone(),
-            preparation: corpus.preparation.with_stop_words_of(&corpus.pipeline),
-            pipeline: corpus.pipeline.clone(),
-            periods: corpus.periods.clone(),
-            census: corpus.census.clone(),
-            record: estimate.record,
-            classes: estimate.classes,
-            names: Vec::new(),
-            fingerprint: None,
-        },
-        vocabulary: corpus.vocabulary.clone(),
-        word_counts: corpus.word_counts.clone(),
-        background: estimate.background,
-        sizes: Matrix::zeros(factors.slots(), factors.topics()),
-        history: History::empty(factors.words(), factors.topics()),
-        factors,
-        cooccurrence: Cooccurrence::default(),
-        rows: None,
-        derived: Default::default(),
-    }
-}
-
 /// The pass whose counts the tables rest on.
-pub fn last_pass(settings: &Settings, periods: usize) -> Pass {
-    let cell_floor = if periods == 0 { f32::MAX } else { KEPT_COUNT };
-    Pass { rule: Rule::settling(settings.model), cell_floor, keep: Keep::Above(LEAST_SHARE) }
+pub fn last_pass(model: ModelKind, grid: Grid) -> Pass {
+    let cell_floor = if grid.dated().is_empty() { f32::MAX } else { KEPT_COUNT };
+    Pass { rule: Rule::settling(model), cell_floor, keep: Keep::Above(LEAST_SHARE) }
 }
 
-pub fn summarise(
-    corpus: &Corpus,
-    schedule: &Schedule,
-    mut estimate: Estimate,
-    settings: &Settings,
-    runtime: &Runtime,
-) -> Result<Model> {
-    let step = runtime.step(Stage::Summarising, 0, None);
-    let pass = last_pass(settings, corpus.periods.len());
-    let (mut statistics, mut counts) =
-        schedule.run_once(&estimate.factors, pass, estimate.posteriors.take(), step)?;
-    let order = falling_size(&statistics);
-    let (estimate, ()) = rayon::join(
-        || estimate.select_topics(&order),
-        || {
-            reorder_topics(&mut counts, &order);
-            statistics.select_topics(&order);
-        },
-    );
-    let mut model = bare(corpus, estimate, settings);
-    (model.header.fingerprint, model.sizes) = (Some(corpus.fingerprint()), statistics.sizes.clone());
-    // The published interactions fit noise and draw tokens to it, which would pass for evidence.
-    if settings.paper && model.has_time_terms() {
-        let mut factors =
-            Factors { interaction: SparseRows::empty(corpus.census.words), ..model.factors.clone() };
-        factors.normalise(step.level());
-        let (plain, counts) = schedule.run_once(&factors, pass, None, step)?;
-        let spread = Spread::gather(corpus, &counts, &factors, &plain, step)?;
-        model.history =
-            History { cells: statistics.cells, ..summary::history(&model, plain, &spread, step)? };
-    } else if !corpus.periods.is_empty() {
-        let spread = Spread::gather(corpus, &counts, &model.factors, &statistics, step)?;
-        model.history = summary::history(&model, statistics, &spread, step)?;
-    }
-    let cooccurrence = Lists::new(model.usual_lists(), corpus.census.words).count_in(&corpus.bags);
-    let rows = (!settings.no_documents).then(|| input_rows(corpus, counts, order.len()));
-    Ok(Model { cooccurrence, rows, ..model })
+pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> Result<Model> {
+    let settings = job.plan.settings();
+    let step = job.runtime.step(Stage::Summarising, 0, None);
+    let pass = last_pass(settings.model, estimate.factors.grid);
+    let mut settled = executor.settle(&estimate.factors, pass, estimate.posteriors.take(), step)?;
+    number_topics(&mut estimate, &mut settled);
+    let Estimate { mut factors, background, record, classes, .. } = estimate;
+    let sizes = settled.statistics.sizes.clone();
+
+    let (mut counts, own_cells, documents) = if is_tested_apart(&settings) {
+        let plain = factors.without_interactions(step.level());
+        let apart = executor.settle(&plain, pass, None, step)?;
+        let (counts, _) = with_spread(apart, &plain, pass, executor, step)?;
+        (counts, Some(settled.statistics.cells), settled.documents)
+    } else {
+        let (counts, documents) = with_spread(settled, &factors, pass, executor, step)?;
+        (counts, None, documents)
+    };
+    let findings = find(&counts, &factors, &sizes, job.periods(), &settings, step)?;
+
+    let none = SparseRows::empty(factors.words());
+    let mut cells = own_cells.unwrap_or_else(|| replace(&mut counts.statistics.cells, none));
+    let round = || {
+        round_counts(&mut cells);
+        factors.round(step.level());
+        factors.overall(&sizes)
+    };
+    let (overall, counts) = rayon::join(round, || KeptCounts::new(counts));
+    let word_counts = job.word_counts;
+    let profiles = Profiles {
+        overall: &overall,
+        base: &factors.base,
+        background: &background,
+        word_counts,
+        settings: &settings,
+    };
+    let cooccurrence = executor.cooccurrence(&profiles.lists(None))?;
+    let rows = job.plan.keeps_rows.then(|| executor.rows(documents, factors.topics())).flatten();
+
+    let preparation = job.outline.preparation.with_stop_words_of(&job.outline.pipeline);
+    let header = Header {
+        format: Model::FORMAT,
+        version: env!("CARGO_PKG_VERSION").into(),
+        settings,
+        topics: factors.topics(),
+        outline: Outline { preparation, ..job.outline.clone() },
+        record,
+        classes,
+        names: Vec::new(),
+        fingerprint: executor.fingerprint(),
+        caller: Caller::default(),
+    };
+    Ok(Model {
+        header,
+        vocabulary: job.vocabulary.clone(),
+        word_counts: word_counts.to_vec(),
+        factors,
+        background,
+        sizes,
+        cells,
+        counts: Some(counts),
+        findings,
+        cooccurrence,
+        rows,
+        overall: OnceLock::from(overall),
+        lexicon: OnceLock::new(),
+    })
 }
 
-pub fn falling_size(statistics: &Statistics) -> Vec<usize> {
+/// Gives the topics their ids, by falling size. Nothing renumbers them after this.
+fn number_topics(estimate: &mut Estimate, settled: &mut Settled) {
+    let order = falling_size(&settled.statistics);
+    let grid = estimate.factors.grid;
+    estimate.classes = order.iter().filter_map(|&topic| estimate.classes.get(topic).cloned()).collect();
+    let reorder_counts = || {
+        reorder_topics(&mut settled.documents, grid, &order);
+        settled.statistics.reorder(&order);
+    };
+    rayon::join(|| estimate.factors.reorder(&order), reorder_counts);
+}
+
+fn falling_size(statistics: &Statistics) -> Vec<usize> {
     let sizes = statistics.sizes.column_sums();
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
     order
 }
 
-impl Estimate {
-    pub fn select_topics(self, order: &[usize]) -> Self {
-        let classes = order.iter().filter_map(|&topic| self.classes.get(topic).cloned()).collect();
-        Self { factors: self.factors.select_topics(order), classes, ..self }
-    }
-}
-
-impl Statistics {
-    pub fn select_topics(&mut self, order: &[usize]) {
-        reorder_topics(&mut self.cells, order);
-        self.sizes = self.sizes.select_columns(order);
-        self.word_topics = self.word_topics.select_columns(order);
-    }
-}
-
-/// Puts passages together again, and turns counts into shares.
-fn input_rows(corpus: &Corpus, mut shares: SparseRows, topics: usize) -> Rows {
-    let rows: Vec<_> =
-        corpus.input_rows().map(|passages| passages.start as u32..passages.end as u32).collect();
-    let join = |rows: &[Range<u32>]| {
-        let (mut table, mut sums) = (SparseRows::default(), Accumulator::new(topics));
-        for passages in rows {
-            let cells = passages.clone().flat_map(|at| shares.row(at as usize).iter());
-            cells.for_each(|(topic, count)| sums.add(topic, count));
-            table.push_row(sums.drain());
-        }
-        table
+/// All the counts of a settled pass, and its n[d,k].
+fn with_spread(
+    settled: Settled,
+    factors: &Factors,
+    pass: Pass,
+    executor: &dyn Executor,
+    step: Step,
+) -> Result<(Counts, SparseRows)> {
+    let (spread, breadths) = if factors.grid.dated().is_empty() {
+        (Spread::zero(factors.words(), factors.grid), vec![0.0; factors.words()])
+    } else {
+        executor.spread(factors, pass, &settled, step)?
     };
-    if rows.len() < shares.rows() {
-        shares = SparseRows::stack(rows.par_chunks(TASK_ROWS).map(join).collect());
-    }
-    let length = |passages: &Range<u32>| {
-        passages.clone().map(|at| corpus.bags.row(at as usize).sum()).sum::<f32>() as u32
-    };
-    let lengths: Vec<u32> = rows.par_iter().map(length).collect();
-    shares.change_rows(
-        || (),
-        |(), row, _, values| values.iter_mut().for_each(|count| *count /= lengths[row] as f32),
-    );
-    let slots = rows.par_iter().map(|passages| corpus.slots[passages.start as usize]).collect();
-    Rows { ids: corpus.ids.clone(), slots, lengths, shares }
+    Ok((Counts { statistics: settled.statistics, spread, breadths }, settled.documents))
 }

@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
+use crate::corpus::{Grid, Slot};
 use crate::math::blocks::{add_scaled, for_each_above, prefetch};
 use crate::math::{Block, Matrix, SparseRow, SparseRows};
 
 pub struct Tally {
     words: Range<usize>,
+    grid: Grid,
     cell_floor: f32,
     /// n[t,·,w] for the slot in which each word was last seen.
     open: Matrix,
@@ -26,9 +28,10 @@ struct Uses {
 }
 
 impl Tally {
-    pub fn new(words: Range<usize>, topics: usize, cell_floor: f32) -> Self {
-        let table = || Matrix::zeros(words.len(), topics);
+    pub fn new(words: Range<usize>, grid: Grid, cell_floor: f32) -> Self {
+        let table = || Matrix::zeros(words.len(), grid.topics());
         Self {
+            grid,
             cell_floor,
             open: table(),
             word_topics: table(),
@@ -42,7 +45,7 @@ impl Tally {
     pub fn add<'a, S: Simd>(
         &mut self,
         simd: S,
-        slot: usize,
+        slot: Slot,
         bags: impl Iterator<Item = SparseRow<'a>>,
         mut shares: &[Block],
     ) {
@@ -53,13 +56,15 @@ impl Tally {
                 if at + 1 < own.end && width > 2 {
                     prefetch(self.open.row(bag.columns[at + 1] as usize - self.words.start));
                 }
-                let (word, count) = (bag.columns[at] as usize - self.words.start, bag.values[at]);
-                if self.uses[word].open_slot != slot {
+                let word = bag.columns[at] as usize - self.words.start;
+                let count = bag.values[at];
+                if self.uses[word].open_slot != slot.index() {
                     self.close(simd, word);
                 }
                 let uses = &mut self.uses[word];
-                (uses.open_slot, uses.open_count, uses.squares) =
-                    (slot, uses.open_count + count, uses.squares + count * count);
+                uses.open_slot = slot.index();
+                uses.open_count += count;
+                uses.squares += count * count;
                 add_scaled(simd, self.open.row_mut(word), count, &shares[at * width..][..width]);
             }
             shares = &shares[bag.len() * width..];
@@ -68,9 +73,10 @@ impl Tally {
 
     #[inline(always)]
     fn close<S: Simd>(&mut self, simd: S, word: usize) {
-        let (topics, uses) = (self.open.columns(), &mut self.uses[word]);
+        let uses = &mut self.uses[word];
         if uses.open_count > 0.0 {
-            let (open, first) = (self.open.row_mut(word), uses.open_slot * topics);
+            let open = self.open.row_mut(word);
+            let first = self.grid.cells(Slot::at(uses.open_slot)).start;
             prefetch(self.word_topics.row(word));
             uses.slots.push((uses.open_slot as u32, std::mem::take(&mut uses.open_count)));
             for_each_above(simd, open, self.cell_floor, |topic, count| {
@@ -85,7 +91,9 @@ impl Tally {
     /// n[w,k], n[t,w], the larger n[t,k,w], and the squared counts.
     #[inline(always)]
     pub fn finish<S: Simd>(mut self, simd: S) -> (Matrix, SparseRows, SparseRows, Vec<f32>) {
-        let (mut slots, mut cells, mut squares) = (SparseRows::default(), SparseRows::default(), Vec::new());
+        let mut slots = SparseRows::default();
+        let mut cells = SparseRows::default();
+        let mut squares = Vec::new();
         let widen = |(column, value): (u32, f32)| (column as usize, value);
         for word in 0..self.words.len() {
             self.close(simd, word);

@@ -144,9 +144,16 @@ impl Matrix {
         &mut self.blocks
     }
 
+    /// Those of all the rows, padding included.
+    pub fn all_values_mut(&mut self) -> &mut [f32] {
+        flat_mut(&mut self.blocks)
+    }
+
     /// Cuts the rows into bands that threads can change side by side; `ends` are row numbers.
     pub fn bands_mut(&mut self, ends: &[usize]) -> Vec<Band<'_>> {
-        let (width, mut rest, mut first) = (self.width, &mut self.blocks[..], 0);
+        let width = self.width;
+        let mut rest = &mut self.blocks[..];
+        let mut first = 0;
         let band = |&end: &usize| {
             let (blocks, after) = std::mem::take(&mut rest).split_at_mut((end - first) * width);
             rest = after;
@@ -201,7 +208,8 @@ impl Band<'_> {
 /// Where to cut rows of these weights into at most `parts` bands of about equal weight.
 pub fn balanced_ends(weights: &[u32], parts: usize) -> Vec<usize> {
     let total: u64 = weights.iter().map(|&weight| u64::from(weight)).sum();
-    let (mut ends, mut so_far) = (Vec::new(), 0);
+    let mut ends = Vec::new();
+    let mut so_far = 0;
     for (row, &weight) in weights.iter().enumerate() {
         so_far += u64::from(weight);
         if ends.len() + 1 < parts && so_far * parts as u64 >= total * (ends.len() as u64 + 1) {

@@ -1,4 +1,4 @@
-//! Vector kernels, special functions, tables of numbers and random streams. Knows nothing of topics.
+//! Vector kernels, special functions, tables of numbers, curves and random streams. Knows nothing of topics.
 //!
 //! Every kernel gives the same bits at every instruction level: vectors have fixed widths,
 //! nothing is fused, and scalar logarithms come from `libm` instead of the platform's library.
@@ -7,10 +7,12 @@
 mod accumulator;
 mod best;
 pub mod blocks;
+pub mod curves;
 pub mod draw;
 mod instructions;
 pub mod ou;
 pub mod random;
+pub mod rounding;
 pub mod scalar;
 pub mod sparse;
 pub mod vector;

@@ -120,6 +120,11 @@ impl SparseRows {
         (&self.starts, &self.columns, &self.values)
     }
 
+    /// Those of all the rows.
+    pub fn values_mut(&mut self) -> &mut [f32] {
+        &mut self.values
+    }
+
     pub fn rows(&self) -> usize {
         self.starts.len() - 1
     }
@@ -169,7 +174,8 @@ impl SparseRows {
         let (rows, cells) =
             tables.iter().fold((0, 0), |sums, table| (sums.0 + table.rows(), sums.1 + table.values.len()));
         let mut whole = Self { starts: vec![0; rows + 1], columns: vec![0; cells], values: vec![0.0; cells] };
-        let (mut ends, mut offset) = (&mut whole.starts[1..], 0);
+        let mut ends = &mut whole.starts[1..];
+        let mut offset = 0;
         let own_ends = |table: &Self| {
             let own = ends.split_off_mut(..table.rows()).expect("every row has an end");
             offset += table.values.len() as u64;
@@ -201,10 +207,12 @@ impl SparseRows {
 
     /// Cuts the table into parts of these numbers of rows.
     fn parts_mut(&mut self, sizes: impl Iterator<Item = usize>) -> Vec<Part<'_>> {
-        let (mut starts, mut columns, mut values) =
-            (&self.starts[..], &mut self.columns[..], &mut self.values[..]);
+        let mut starts = &self.starts[..];
+        let mut columns = &mut self.columns[..];
+        let mut values = &mut self.values[..];
         let part = |rows: usize| {
-            let (own, cells) = (&starts[..=rows], ..(starts[rows] - starts[0]) as usize);
+            let own = &starts[..=rows];
+            let cells = ..(starts[rows] - starts[0]) as usize;
             starts = &starts[rows..];
             Some(Part {
                 starts: own,
@@ -314,13 +322,15 @@ impl SparseRows {
             counts
         };
         let mut places: Vec<Vec<usize>> = (0..rows.div_ceil(size)).into_par_iter().map(count).collect();
-        let (mut starts, mut cells) = (vec![0; width + 1], 0);
+        let mut starts = vec![0; width + 1];
+        let mut cells = 0;
         for column in 0..width {
             places.iter_mut().for_each(|own| cells += std::mem::replace(&mut own[column], cells));
             starts[column + 1] = cells as u64;
         }
         let zeros = || (0..cells).into_par_iter().map(|_| AtomicU32::new(0)).collect::<Vec<_>>();
-        let (columns, values) = (zeros(), zeros());
+        let columns = zeros();
+        let values = zeros();
         places.into_par_iter().enumerate().for_each(|(part, mut places)| {
             for at in run(part) {
                 for (column, value) in row(at).iter() {

@@ -42,8 +42,11 @@ pub fn ln<S: Simd>(x: f32x16<S>) -> f32x16<S> {
 #[inline(always)]
 pub fn digamma_and_ln_gamma<S: Simd>(x: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
     const HALF_LN_TWO_PI: f32 = 0.918_938_5;
-    let (outer, inner, y) = (x * (x + 3.0), (x + 1.0) * (x + 2.0), x + 4.0);
-    let (ln_y, inverse) = (ln(y), y.recip());
+    let outer = x * (x + 3.0);
+    let inner = (x + 1.0) * (x + 2.0);
+    let y = x + 4.0;
+    let ln_y = ln(y);
+    let inverse = y.recip();
     let square = inverse * inverse;
     let skipped = (x + x + 3.0) * (outer.recip() + inner.recip());
     let digamma = ln_y
@@ -63,6 +66,37 @@ pub fn weighted_log_sum<S: Simd>(simd: S, weights: &[f32], values: &[Block]) -> 
         sum += f64::from(weights.iter().zip(logs).map(|(weight, log)| weight * log).sum::<f32>());
     }
     sum
+}
+
+/// `row *= exp(logs)`, number by number.
+#[inline(always)]
+pub fn multiply_by_exp<S: Simd>(simd: S, row: &mut [Block], logs: &[Block]) {
+    for (block, log) in row.iter_mut().zip(logs) {
+        block.store(block.load(simd) * exp(log.load(simd)));
+    }
+}
+
+/// Moves each rate to (count + `extra`) / exposure, and then on by `overshoot` times that step in its logarithm, of
+/// which at most a doubling or a halving counts. A rate with no exposure stays.
+#[inline(always)]
+pub fn move_rates<S: Simd>(
+    simd: S,
+    rates: &mut [Block],
+    counts: &[Block],
+    extra: f32,
+    exposures: &[Block],
+    overshoot: f32,
+) {
+    /// Keeps the padding from dividing by zero.
+    const LEAST: f32 = 1e-20;
+    for ((rate, count), exposure) in rates.iter_mut().zip(counts).zip(exposures) {
+        let old = rate.load(simd);
+        let exposure = exposure.load(simd);
+        let new = (count.load(simd) + extra) / exposure.max(LEAST);
+        let step = (new / old.max(LEAST)).max(0.5).min(2.0);
+        let further = exp(ln(step) * overshoot);
+        rate.store(exposure.simd_gt(0.0).select(new * further, old));
+    }
 }
 
 /// Shifts the first `len` logarithms of a row so that the largest is 0, which keeps long sums of them precise.

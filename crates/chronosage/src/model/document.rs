@@ -3,6 +3,7 @@
 use fearless_simd::{f32x16, prelude::*};
 
 use super::factors::Factors;
+use crate::corpus::Slot;
 use crate::math::blocks::{add_scaled, flat_mut, multiply, prefetch, sum, zeros};
 use crate::math::vector::{
     digamma_and_ln_gamma, exp, ln, normalise_logs, subtract_largest, weighted_log_sum,
@@ -39,7 +40,7 @@ impl Rule {
 #[derive(Clone, Copy)]
 pub struct Document<'a> {
     pub bag: SparseRow<'a>,
-    pub slot: usize,
+    pub slot: Slot,
     /// Its larger n[d,k] from an earlier pass, if there was one.
     pub start: SparseRow<'a>,
 }
@@ -86,7 +87,7 @@ impl Solver {
             bag,
             width,
             length: bag.sum(),
-            prior: &factors.prior.row(slot)[..width],
+            prior: &factors.prior.row(slot.index())[..width],
             counts: &mut self.counts[..width],
             weights: &mut self.weights[..width],
             fresh: &mut self.fresh[..width],
@@ -160,9 +161,11 @@ impl Work<'_> {
 
     #[inline(always)]
     fn mean_field<S: Simd>(&mut self, simd: S, topics: usize, rest: f32) -> f64 {
-        let (zero, prior_sum) = (f32x16::splat(simd, 0.0), f64::from(sum(simd, self.prior)));
+        let zero = f32x16::splat(simd, 0.0);
+        let prior_sum = f64::from(sum(simd, self.prior));
         let sum = prior_sum + f64::from(self.length);
-        let (whole, mut divergence) = (scalar::digamma(sum) as f32, zero);
+        let whole = scalar::digamma(sum) as f32;
+        let mut divergence = zero;
         // The published prior is symmetric, so in a short document most blocks are alike.
         let alpha = self.prior[0].0[0];
         let idle = expectations(zero + alpha + rest, zero + alpha, whole);
@@ -252,7 +255,8 @@ impl Work<'_> {
 /// exp E[ln θ] under Dirichlet(ζ), where `whole` is ψ(Σ ζ), and each topic's term of the divergence from the prior.
 #[inline(always)]
 fn expectations<S: Simd>(zeta: f32x16<S>, alpha: f32x16<S>, whole: f32) -> (f32x16<S>, f32x16<S>) {
-    let (real, zero) = (alpha.simd_gt(0.0), f32x16::splat(zeta.simd, 0.0));
+    let real = alpha.simd_gt(0.0);
+    let zero = f32x16::splat(zeta.simd, 0.0);
     let (digamma, ln_gamma) = digamma_and_ln_gamma(real.select(zeta, zero + 1.0));
     (
         real.select(exp(digamma - whole), zero),

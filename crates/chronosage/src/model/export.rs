@@ -8,30 +8,45 @@ use npyz::{DType, WriteOptions, WriterBuilder};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::Model;
-use super::factors::factor;
-use crate::error::Result;
+use super::array::Array;
+use super::fitted::Model;
+use crate::corpus::Slot;
+use crate::error::{Error, Result};
 use crate::math::blocks::{flat, zeros};
 use crate::output::FileKind;
 
 impl Model {
-    /// Topics x words, row after row: the probabilities in a period or, for `None`, over all time.
-    ///
-    /// # Panics
-    /// If there is no such period.
-    pub fn word_probabilities(&self, period: Option<usize>) -> Vec<f32> {
-        let (factors, words) = (&self.factors, self.factors.words());
-        let Some(slot) = period else {
-            return (0..factors.topics())
-                .flat_map(|topic| (0..words).map(move |word| self.overall().values(word)[topic]))
-                .collect();
+    /// Topics x words: the probabilities in a period, by its place in [`Model::period_labels`], or for `None` over
+    /// all time.
+    pub fn word_probabilities(&self, period: Option<usize>) -> Result<Array> {
+        let periods = self.grid().periods();
+        let values = match period {
+            None => self.overall_probabilities(),
+            Some(period) if period < periods => self.probabilities_in(self.slot(period)),
+            Some(period) => {
+                return Err(Error::Setting(format!(
+                    "there is no period {period}; the model has {periods}, from 0"
+                )));
+            }
         };
-        assert!(slot < factors.periods(), "the model has no period {slot}");
-        let (mut table, mut row) = (vec![0.0; factors.topics() * words], zeros(factors.topics()));
+        Ok(Array::new(self.factors.words(), values))
+    }
+
+    fn overall_probabilities(&self) -> Vec<f32> {
+        let overall = self.overall();
+        let column = |topic: usize| (0..overall.rows()).map(move |word| overall.values(word)[topic]);
+        (0..self.topic_count()).flat_map(column).collect()
+    }
+
+    fn probabilities_in(&self, slot: Slot) -> Vec<f32> {
+        let words = self.factors.words();
+        let mut table = vec![0.0; self.topic_count() * words];
+        let mut row = zeros(self.topic_count());
         dispatch!(Level::new(), simd => for word in 0..words {
-            factors.gather(simd, slot, word, &mut row);
-            let shared = factor(factors.period.row(word), slot);
-            table[word..].iter_mut().step_by(words).zip(flat(&row)).for_each(|(cell, value)| *cell = value * shared);
+            self.factors.gather(simd, slot, word, &mut row);
+            let shared = self.factors.shared(slot, word);
+            let column = table[word..].iter_mut().step_by(words);
+            column.zip(flat(&row)).for_each(|(cell, value)| *cell = value * shared);
         });
         table
     }
@@ -52,19 +67,19 @@ impl Model {
         write_strings(&mut archive, &self.period_labels().iter().map(String::as_str).collect::<Vec<_>>())?;
 
         archive.start_file("phi.npy", options)?;
-        let shape =
-            [self.factors.periods(), self.topic_count(), self.factors.words()].map(|size| size as u64);
-        let (shape, slices) = match self.has_time_terms() {
-            true => (&shape[..], (0..self.factors.periods()).map(Some).collect()),
-            false => (&shape[1..], vec![None]),
-        };
+        let shape = [self.grid().periods(), self.topic_count(), self.factors.words()].map(|size| size as u64);
+        let shape = if self.has_time_terms() { &shape[..] } else { &shape[1..] };
         WriteOptions::new_header_only()
             .dtype(element("<f4"))
             .shape(shape)
             .writer(&mut archive)
             .write_header_only()?;
-        for period in slices {
-            archive.write_all(bytemuck::cast_slice(&self.word_probabilities(period)))?;
+        if self.has_time_terms() {
+            for slot in self.grid().series(None).iter() {
+                archive.write_all(bytemuck::cast_slice(&self.probabilities_in(slot)))?;
+            }
+        } else {
+            archive.write_all(bytemuck::cast_slice(&self.overall_probabilities()))?;
         }
         archive.finish()?;
         Ok(())

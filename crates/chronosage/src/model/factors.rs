@@ -5,21 +5,35 @@
 //!            exp(m + η¹)    exp(η²)         exp(η³)            1 / ξ
 //! ```
 //!
-//! A slot is a period or, last, the place of text with no date, where both time factors are 1.
+//! `t` is a slot. In an undated one both time factors are 1.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 
-use crate::math::blocks::{add_scaled, flat, flat_mut, multiply, zeros};
-use crate::math::{Block, Matrix, SparseRow, SparseRows, vector};
+use crate::archive::{Reader, Writer};
+use crate::corpus::{Grid, Slot, Slots};
+use crate::counts::reorder_topics;
+use crate::error::Result;
+use crate::math::blocks::{Band, add_scaled, flat, flat_mut, multiply, zeros};
+use crate::math::rounding::each_to_bits;
+use crate::math::vector::multiply_by_exp;
+use crate::math::{Block, Matrix, SparseRow, SparseRows};
+
+/// Words are ranked by `base`, so it keeps one part in 65,536.
+const BASE_BITS: u32 = 15;
+/// One part in 4,096. A curve is never known to better than a few in a hundred, and curves are most of a model.
+const CURVE_BITS: u32 = 11;
+/// A sum of terms that are added and taken away can cancel to nothing; it keeps this part of its timeless value.
+const LEAST_PART: f64 = 1e-6;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Factors {
+    pub grid: Grid,
     /// Words x topics.
     pub base: Matrix,
-    /// Words x periods; a missing cell is 1.
+    /// Words x dated slots; a missing entry is 1.
     pub period: SparseRows,
-    /// Words x (period · topics + topic); a missing cell is 1.
+    /// Words x dated cells; a missing entry is 1.
     pub interaction: SparseRows,
     /// Slots x topics.
     pub scale: Matrix,
@@ -29,12 +43,14 @@ pub struct Factors {
 
 impl Factors {
     /// Factors with no time terms, from word probabilities.
-    pub fn timeless(probabilities: Matrix, alpha: &[f64], slots: usize) -> Self {
+    pub fn timeless(probabilities: Matrix, alpha: &[f64], grid: Grid) -> Self {
+        let slots = grid.all().len();
         Self {
+            grid,
             period: SparseRows::empty(probabilities.rows()),
             interaction: SparseRows::empty(probabilities.rows()),
-            scale: Matrix::from_fn(slots, alpha.len(), |_, _| 1.0),
-            prior: Matrix::from_fn(slots, alpha.len(), |_, topic| alpha[topic] as f32),
+            scale: Matrix::from_fn(slots, grid.topics(), |_, _| 1.0),
+            prior: Matrix::from_fn(slots, grid.topics(), |_, topic| alpha[topic] as f32),
             base: probabilities,
         }
     }
@@ -45,114 +61,172 @@ impl Factors {
 
     #[inline(always)]
     pub fn topics(&self) -> usize {
-        self.base.columns()
+        self.grid.topics()
     }
 
-    pub fn slots(&self) -> usize {
-        self.scale.rows()
-    }
-
-    pub fn periods(&self) -> usize {
-        self.slots() - 1
+    /// α where time says nothing.
+    pub fn timeless_prior(&self) -> &[f32] {
+        self.prior.values(self.grid.undated(None).index())
     }
 
     /// φ[t,k,w]
-    pub fn probability(&self, slot: usize, topic: usize, word: usize) -> f32 {
-        let interaction = factor(self.interaction.row(word), slot * self.topics() + topic);
-        let timeless = self.base.values(word)[topic] * self.scale.values(slot)[topic];
-        timeless * interaction * factor(self.period.row(word), slot)
+    pub fn probability(&self, slot: Slot, topic: usize, word: usize) -> f32 {
+        let interaction = factor(self.interaction.row(word), self.grid.cell(slot, topic));
+        let timeless = self.base.values(word)[topic] * self.scale.values(slot.index())[topic];
+        timeless * interaction * self.shared(slot, word)
     }
 
-    /// φ[t,·,w] without the period factor, which is the same for all topics.
+    /// The part of φ[t,·,w] that is the same for all topics.
     #[inline(always)]
-    pub fn gather<S: Simd>(&self, simd: S, slot: usize, word: usize, row: &mut [Block]) {
-        multiply(simd, row, self.base.row(word), self.scale.row(slot));
+    pub fn shared(&self, slot: Slot, word: usize) -> f32 {
+        factor(self.period.row(word), slot.index())
+    }
+
+    /// The rest of φ[t,·,w].
+    #[inline(always)]
+    pub fn gather<S: Simd>(&self, simd: S, slot: Slot, word: usize, row: &mut [Block]) {
+        multiply(simd, row, self.base.row(word), self.scale.row(slot.index()));
         self.interact(slot, word, row);
     }
 
     /// Multiplies a row of topics by the word's interaction factors.
     #[inline(always)]
-    pub fn interact(&self, slot: usize, word: usize, row: &mut [Block]) {
-        let (topics, cells) = (self.topics(), self.interaction.row(word));
-        if cells.is_empty() {
+    fn interact(&self, slot: Slot, word: usize, row: &mut [Block]) {
+        let entries = self.interaction.row(word);
+        if entries.is_empty() {
             return;
         }
-        // Under the default prior each period has as many cells, which spares a search.
-        let first = cells.first_from(slot * topics, cells.len() * slot / self.periods().max(1));
-        for (column, factor) in cells.skip(first).iter().take_while(|cell| cell.0 < (slot + 1) * topics) {
-            flat_mut(row)[column - slot * topics] *= factor;
+        let cells = self.grid.cells(slot);
+        // Under the default prior each slot has as many entries, which spares a search.
+        let guess = entries.len() * slot.index() / self.grid.dated().len().max(1);
+        let later = entries.skip(entries.first_from(cells.start, guess));
+        for (cell, factor) in later.iter().take_while(|entry| entry.0 < cells.end) {
+            flat_mut(row)[cell - cells.start] *= factor;
         }
     }
 
     /// Sets `scale` so that each topic's probabilities add up to 1 in each slot.
     pub fn normalise(&mut self, level: Level) {
-        let (slots, topics) = (self.slots(), self.topics());
+        let slots = self.grid.all().len();
         let parts = rayon::current_num_threads().min(slots);
         let ends: Vec<usize> = (1..=parts).map(|part| part * slots / parts).collect();
-        let mut changes = Matrix::zeros(slots, topics);
+        let mut changes = Matrix::zeros(slots, self.topics());
         let add_time_terms = || {
-            changes.bands_mut(&ends).into_par_iter().for_each(|mut band| {
-                let (first, end) = (band.rows.start, band.rows.end);
-                // Rare words first, so that the small terms are not lost.
-                dispatch!(level, simd => for word in (0..self.words()).rev() {
-                    let (base, period) = (self.base.row(word), self.period.row(word));
-                    for (slot, factor) in period.within(first..end) {
-                        add_scaled(simd, band.row_mut(first + slot), factor - 1.0, base);
-                    }
-                    for_each_interaction(period, self.interaction.row(word), topics, first..end, |slot, topic, extra| {
-                        flat_mut(band.row_mut(slot))[topic] += extra * flat(base)[topic];
-                    });
-                });
-            });
+            let bands = changes.bands_mut(&ends).into_par_iter();
+            bands.for_each(|band| dispatch!(level, simd => self.add_time_terms(simd, band)));
         };
-        let (sums, ()) = rayon::join(|| self.base.column_sums(), add_time_terms);
-        self.scale = Matrix::from_fn(slots, topics, |slot, topic| {
-            (1.0 / (sums[topic] + f64::from(changes.values(slot)[topic])).max(1e-6 * sums[topic])) as f32
+        let (timeless, ()) = rayon::join(|| self.base.column_sums(), add_time_terms);
+        self.scale = Matrix::from_fn(slots, self.topics(), |slot, topic| {
+            let sum = timeless[topic] + f64::from(changes.values(slot)[topic]);
+            (1.0 / sum.max(LEAST_PART * timeless[topic])) as f32
         });
+    }
+
+    /// Adds what the time factors add to Σ base, in a band of slots.
+    #[inline(always)]
+    fn add_time_terms<S: Simd>(&self, simd: S, mut band: Band) {
+        let slots = Slots::at(band.rows.clone());
+        // The last words are mostly the rare ones, whose small terms would be lost after the large.
+        for word in (0..self.words()).rev() {
+            let base = self.base.row(word);
+            let period = self.period.row(word);
+            for (position, factor) in period.within(slots.indexes()) {
+                add_scaled(simd, band.row_mut(slots.get(position).index()), factor - 1.0, base);
+            }
+            for_each_interaction(
+                period,
+                self.interaction.row(word),
+                self.grid,
+                slots,
+                |slot, topic, extra| {
+                    flat_mut(band.row_mut(slot.index()))[topic] += extra * flat(base)[topic];
+                },
+            );
+        }
     }
 
     /// The topics over all time: words x topics. Each is the geometric mean of its φ over its tokens, whose
     /// numbers by slot are `sizes`. `base` alone would also count periods in which the topic was hardly used.
     pub fn overall(&self, sizes: &Matrix) -> Matrix {
-        let (topics, totals) = (self.topics(), sizes.column_sums());
-        let weights = Matrix::from_fn(self.slots(), topics, |slot, topic| {
-            sizes.values(slot)[topic] / totals[topic].max(1e-9) as f32
-        });
-        let (mut table, mut logs) = (self.base.clone(), zeros(topics));
+        let totals = sizes.column_sums();
+        let weight = |slot: usize, topic: usize| sizes.values(slot)[topic] / totals[topic].max(1e-9) as f32;
+        let weights = Matrix::from_fn(sizes.rows(), self.topics(), weight);
+        let log = |factor: f32| libm::logf(factor.max(1e-30));
+        let mut table = self.base.clone();
+        let mut logs = zeros(self.topics());
         dispatch!(Level::new(), simd => for word in 0..self.words() {
             logs.fill(Block::default());
             for (slot, factor) in self.period.row(word).iter() {
-                add_scaled(simd, &mut logs, libm::logf(factor.max(1e-30)), weights.row(slot));
+                add_scaled(simd, &mut logs, log(factor), weights.row(slot));
             }
-            for (column, factor) in self.interaction.row(word).iter() {
-                flat_mut(&mut logs)[column % topics] += libm::logf(factor.max(1e-30)) * weights.values(column / topics)[column % topics];
+            for (cell, factor) in self.interaction.row(word).iter() {
+                let (slot, topic) = self.grid.place(cell);
+                flat_mut(&mut logs)[topic] += log(factor) * weights.values(slot.index())[topic];
             }
-            for (cell, log) in table.row_mut(word).iter_mut().zip(&logs) {
-                cell.store(cell.load(simd) * vector::exp(log.load(simd)));
-            }
+            multiply_by_exp(simd, table.row_mut(word), &logs);
         });
         table.smoothed(0.0)
     }
 
     /// The factors with the time terms of these slots only, for text from them.
-    pub fn for_slots(&self, slots: std::ops::Range<usize>) -> Self {
+    pub fn for_slots(&self, slots: Slots) -> Self {
+        self.with_terms(
+            self.period.keep_columns(slots.indexes()),
+            self.interaction.keep_columns(self.grid.cells(slots)),
+        )
+    }
+
+    pub fn without_interactions(&self, level: Level) -> Self {
+        let mut plain = self.with_terms(self.period.clone(), SparseRows::empty(self.words()));
+        plain.normalise(level);
+        plain
+    }
+
+    fn with_terms(&self, period: SparseRows, interaction: SparseRows) -> Self {
+        let Self { grid, base, scale, prior, .. } = self;
         Self {
-            base: self.base.clone(),
-            interaction: self
-                .interaction
-                .keep_columns(slots.start * self.topics()..slots.end * self.topics()),
-            period: self.period.keep_columns(slots),
-            scale: self.scale.clone(),
-            prior: self.prior.clone(),
+            grid: *grid,
+            base: base.clone(),
+            period,
+            interaction,
+            scale: scale.clone(),
+            prior: prior.clone(),
         }
     }
 
-    /// The factors whose topic `i` is this one's topic `order[i]`.
-    pub fn select_topics(mut self, order: &[usize]) -> Self {
-        reorder_topics(&mut self.interaction, order);
-        let [base, scale, prior] =
-            [self.base, self.scale, self.prior].map(|table| table.select_columns(order));
-        Self { base, scale, prior, ..self }
+    /// Makes topic `order[i]` topic `i`.
+    pub fn reorder(&mut self, order: &[usize]) {
+        reorder_topics(&mut self.interaction, self.grid, order);
+        for table in [&mut self.base, &mut self.scale, &mut self.prior] {
+            *table = table.select_columns(order);
+        }
+    }
+
+    /// Drops the bits that a file need not keep. A model in memory is then the same as its file.
+    pub fn round(&mut self, level: Level) {
+        each_to_bits(self.base.all_values_mut(), BASE_BITS);
+        each_to_bits(self.period.values_mut(), CURVE_BITS);
+        each_to_bits(self.interaction.values_mut(), CURVE_BITS);
+        self.normalise(level);
+    }
+
+    pub fn write<'a>(&'a self, writer: &mut Writer<'a>) {
+        writer.matrix("base", &self.base);
+        writer.sparse("period", &self.period);
+        writer.sparse("interaction", &self.interaction);
+        writer.matrix("scale", &self.scale);
+        writer.matrix("prior", &self.prior);
+    }
+
+    pub fn read(reader: &Reader, words: usize, grid: Grid) -> Result<Self> {
+        Ok(Self {
+            grid,
+            base: reader.matrix("base", words, grid.topics())?,
+            period: reader.sparse("period", words, grid.dated().len())?,
+            interaction: reader.sparse("interaction", words, grid.cells(grid.dated()).len())?,
+            scale: reader.matrix("scale", grid.all().len(), grid.topics())?,
+            prior: reader.matrix("prior", grid.all().len(), grid.topics())?,
+        })
     }
 }
 
@@ -170,24 +244,20 @@ pub fn factor(row: SparseRow, column: usize) -> f32 {
 pub fn for_each_interaction(
     period: SparseRow,
     interaction: SparseRow,
-    topics: usize,
-    slots: std::ops::Range<usize>,
-    mut visit: impl FnMut(usize, usize, f32),
+    grid: Grid,
+    slots: Slots,
+    mut visit: impl FnMut(Slot, usize, f32),
 ) {
-    let (mut slot, mut shared, mut end) = (0, 1.0, 0);
-    for at in interaction.positions(slots.start * topics..slots.end * topics) {
-        let column = interaction.columns[at] as usize;
-        if column >= end {
-            slot = column / topics;
-            (shared, end) = (factor(period, slot), (slot + 1) * topics);
+    let mut slot = Slot::at(0);
+    let mut cells = 0..0;
+    let mut shared = 1.0;
+    for at in interaction.positions(grid.cells(slots)) {
+        let cell = interaction.columns[at] as usize;
+        if cell >= cells.end {
+            slot = grid.place(cell).0;
+            cells = grid.cells(slot);
+            shared = factor(period, slot.index());
         }
-        visit(slot, column - slot * topics, shared * (interaction.values[at] - 1.0));
+        visit(slot, cell - cells.start, shared * (interaction.values[at] - 1.0));
     }
-}
-
-/// Renumbers a table whose columns are topics, or slot · topics + topic.
-pub fn reorder_topics(table: &mut SparseRows, order: &[usize]) {
-    let mut place = vec![0; order.len()];
-    order.iter().enumerate().for_each(|(new, &old)| place[old] = new);
-    table.move_columns(|column| column - column % order.len() + place[column % order.len()]);
 }

@@ -2,9 +2,11 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::Model;
+use super::array::Array;
 use super::document::{Document, Rule, Solver};
-use crate::corpus::Encoded;
+use super::factors::Factors;
+use super::fitted::Model;
+use crate::corpus::{Encoded, Slot};
 use crate::error::Result;
 use crate::math::blocks::add_scaled;
 use crate::math::{Block, Matrix, SparseRow, SparseRows};
@@ -12,11 +14,11 @@ use crate::read::Texts;
 use crate::runtime::Runtime;
 
 impl Model {
-    /// Each text's topic shares, row after row. A text with no known word gets zeros.
+    /// Texts x topics: each text's topic shares. A text with no known word gets zeros.
     ///
     /// A text is read in its own period; in the nearest, if its date is outside the model's; and with no time
     /// terms if it has no date.
-    pub fn transform(&self, texts: Texts, runtime: &Runtime) -> Result<Vec<f32>> {
+    pub fn transform(&self, texts: Texts, runtime: &Runtime) -> Result<Array> {
         let mut all = Vec::new();
         self.encoding().stream(
             texts,
@@ -27,36 +29,48 @@ impl Model {
                 Ok(())
             },
         )?;
-        Ok(all)
+        Ok(Array::new(self.topic_count(), all))
     }
 
     /// The expected share of each row's tokens that each topic produced: rows x topics.
     pub(crate) fn shares(&self, level: Level, batch: &Encoded) -> Matrix {
-        let (bags, row_of) = (batch.words.bags(), |passage: usize| batch.sources[passage] as usize);
-        let (mut table, mut lengths) =
-            (Matrix::zeros(batch.slots.len(), self.topic_count()), vec![0.0; batch.slots.len()]);
+        let bags = batch.words.bags();
+        let row_of = |passage: usize| batch.sources[passage] as usize;
+        let mut table = Matrix::zeros(batch.slots.len(), self.topic_count());
+        let mut lengths = vec![0.0; batch.slots.len()];
         bags.iter().enumerate().for_each(|(passage, bag)| lengths[row_of(passage)] += bag.sum());
-        self.solve_each(level, &bags, &|passage| batch.slots[row_of(passage)], &mut |passage, counts| {
-            let row = row_of(passage);
-            dispatch!(level, simd => add_scaled(simd, table.row_mut(row), 1.0 / lengths[row], counts));
-        });
+        let slot = |passage: usize| batch.slots[row_of(passage)];
+        self.factors.solve_each(
+            level,
+            Rule::settling(self.settings().model),
+            &bags,
+            &slot,
+            &mut |passage, counts| {
+                let row = row_of(passage);
+                dispatch!(level, simd => add_scaled(simd, table.row_mut(row), 1.0 / lengths[row], counts));
+            },
+        );
         table
     }
+}
 
+impl Factors {
     /// Gives `take` the number and n[d,·] of each bag that is not empty.
-    pub(crate) fn solve_each(
+    pub fn solve_each(
         &self,
         level: Level,
+        rule: Rule,
         bags: &SparseRows,
-        slot: &dyn Fn(usize) -> u32,
+        slot: &dyn Fn(usize) -> Slot,
         take: &mut dyn FnMut(usize, &[Block]),
     ) {
-        let (mut solver, rule) = (Solver::new(self.topic_count()), Rule::settling(self.settings().model));
-        let (width, mut room) = (self.factors.base.width(), Vec::new());
+        let mut solver = Solver::new(self.topics());
+        let mut room = Vec::new();
+        let width = self.base.width();
         dispatch!(level, simd => for (row, bag) in bags.iter().enumerate().filter(|entry| !entry.1.is_empty()) {
             room.resize(bag.len() * width, Block::default());
-            let document = Document { bag, slot: slot(row) as usize, start: SparseRow::default() };
-            solver.solve(simd, width, &self.factors, rule, document, &mut room);
+            let document = Document { bag, slot: slot(row), start: SparseRow::default() };
+            solver.solve(simd, width, self, rule, document, &mut room);
             take(row, &solver.counts);
         });
     }

@@ -1,26 +1,39 @@
-//! The header of a model file of any format, as today's.
+//! The parts of a model file that differ between formats, as today's.
+//!
+//! Format 1 has the same arrays, none of them packed, except the counts and the words of the co-occurrence counts.
 
 use serde_json::{Value, json};
 
-use super::Header;
-use super::archive::Reader;
+use super::header::Header;
+use super::ranking::{Profiles, Ranking};
+use crate::archive::Reader;
+use crate::corpus::Outline;
+use crate::counts::Cooccurrence;
 use crate::error::Result;
 use crate::text::{Rules, StopWords};
 
 pub fn header(reader: &Reader) -> Result<Header> {
-    let header: Header = if reader.format == 1 { from_format_1(reader)? } else { reader.header()? };
-    Ok(Header { preparation: header.preparation.with_stop_words_of(&header.pipeline), ..header })
+    let mut header: Header = if reader.format == 1 { first_header(reader)? } else { reader.header()? };
+    let Outline { preparation, pipeline, .. } = &mut header.outline;
+    *preparation = preparation.with_stop_words_of(pipeline);
+    Ok(header)
 }
 
-/// Format 1 has the same arrays. Its words were made by the first rules.
-fn from_format_1(reader: &Reader) -> Result<Header> {
+/// Format 1's words were made by the first rules.
+fn first_header(reader: &Reader) -> Result<Header> {
     let mut fields: serde_json::Map<String, Value> = reader.header()?;
     fields.extend([("format".into(), json!(1)), ("caller".into(), json!({}))]);
     let mut header: Header =
         serde_json::from_value(fields.into()).map_err(|_| reader.inconsistent("header"))?;
-    let pipeline = &mut header.pipeline;
-    pipeline.rules = if header.preparation.tokenized { Rules::Tokenized } else { Rules::First };
-    let usual = StopWords::Usual.folded(pipeline, header.preparation.language.unwrap_or_default());
+    let Outline { preparation, pipeline, .. } = &mut header.outline;
+    pipeline.rules = if preparation.tokenized { Rules::Tokenized } else { Rules::First };
+    let usual = StopWords::Usual.folded(pipeline, preparation.language.unwrap_or_default());
     pipeline.has_own_stop_words = pipeline.stop_words != usual;
     Ok(header)
+}
+
+/// Format 1 counted the ten best words under these rankings, whatever the usual ones have become.
+pub fn cooccurrence(reader: &Reader, profiles: Profiles) -> Result<Cooccurrence> {
+    let ranking = if profiles.settings.paper { Ranking::Paper } else { Ranking::Relevance };
+    Cooccurrence::read_for(reader, profiles.lists(Some(ranking)))
 }

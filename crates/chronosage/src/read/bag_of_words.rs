@@ -15,7 +15,8 @@ use crate::error::{Error, Result};
 const MAX_EMPTY_DOCUMENTS: usize = 1_000_000;
 
 fn numbers<const N: usize>(line: &str) -> Option<[usize; N]> {
-    let (mut parts, mut numbers) = (line.split_ascii_whitespace(), [0; N]);
+    let mut parts = line.split_ascii_whitespace();
+    let mut numbers = [0; N];
     for number in &mut numbers {
         *number = parts.next()?.parse().ok()?;
     }

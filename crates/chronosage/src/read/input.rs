@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Input"))]
+#[non_exhaustive]
 pub struct Input {
     /// Text column; repeat it to join title and body. A dotted path reaches into nested records [default: found by name and content]
     #[cfg_attr(feature = "cli", arg(long, value_name = "COL"))]

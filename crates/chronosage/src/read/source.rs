@@ -160,10 +160,12 @@ impl<'a> Source<'a> {
     }
 
     fn new(path: &Path, bytes: Bytes<'a>, encoding: Option<&'static Encoding>) -> io::Result<Self> {
-        let (used, mut builder) = (encoding.unwrap_or(UTF_8), DecodeReaderBytesBuilder::new());
+        let used = encoding.unwrap_or(UTF_8);
+        let mut builder = DecodeReaderBytesBuilder::new();
         builder.encoding(Some(used).filter(|&used| used != UTF_8)).utf8_passthru(true).strip_bom(true);
         let text: Bytes<'a> = Box::new(builder.build(bytes));
-        let (mut rest, mut sample) = (BufReader::with_capacity(BUFFER_BYTES, text), Vec::new());
+        let mut rest = BufReader::with_capacity(BUFFER_BYTES, text);
+        let mut sample = Vec::new();
         rest.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
         let line_end = line_end(&sample);
         rest.by_ref().take(MAX_RECORD_BYTES as u64).read_until(line_end, &mut sample)?;
@@ -176,9 +178,11 @@ impl<'a> Source<'a> {
         self,
         mut take: impl FnMut(std::result::Result<&str, String>, u64) -> Result<()>,
     ) -> Result<()> {
-        let (decoding, path) = (self.decoding, self.path.clone());
+        let decoding = self.decoding;
+        let path = self.path.clone();
         let line_end = line_end(&self.sample);
-        let (mut reader, mut bytes) = (self.into_reader(), Vec::new());
+        let mut reader = self.into_reader();
+        let mut bytes = Vec::new();
         for line in 1.. {
             bytes.clear();
             match reader
@@ -197,7 +201,8 @@ impl<'a> Source<'a> {
 
     /// The whole text of a small file.
     pub fn text(self) -> Result<String> {
-        let (path, mut text) = (self.path.clone(), String::new());
+        let path = self.path.clone();
+        let mut text = String::new();
         self.lines(|line, _| {
             let line = line.and_then(|line| {
                 if text.len() + line.len() > MAX_RECORD_BYTES { Err(too_long()) } else { Ok(line) }

@@ -4,7 +4,8 @@ use super::series::{Chart, Point, Size};
 use super::svg::{ACCENT, Anchor, Drawing, SECOND, Type, escape, fit, path, text_width};
 use crate::corpus::thin_periods;
 use crate::error::{Error, Result};
-use crate::model::{Change, DIRECTIONS, Model};
+use crate::findings::Change;
+use crate::model::Model;
 use crate::tables::Selection;
 
 pub const LASTING_WORDS: usize = 15;
@@ -14,6 +15,7 @@ const CHANGES_DRAWN: usize = 12;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Figure {
     /// Each topic's share over time, or one topic's
     #[default]
@@ -51,8 +53,7 @@ impl Model {
                 return Err(Error::Setting("the timeline is drawn for one topic; give --topic".into()));
             }
             (Figure::Changes, _) => {
-                let chosen =
-                    self.history.changes.iter().filter(|change| topics.contains(&(change.topic as usize)));
+                let chosen = self.findings.changes.iter().filter(|change| topics.contains(&change.topic));
                 let charts: Vec<_> = chosen
                     .take(selection.top.unwrap_or(CHANGES_DRAWN))
                     .map(|change| self.change_chart(change))
@@ -108,10 +109,8 @@ impl Model {
     }
 
     pub(super) fn share_chart(&self, topic: usize, size: Size) -> Drawing {
-        let (rows, thin) = (
-            self.trends(Selection::topic(topic)).unwrap_or_default(),
-            thin_periods(&self.census().period_tokens),
-        );
+        let rows = self.trends(Selection::topic(topic)).unwrap_or_default();
+        let thin = thin_periods(&self.census().period_tokens);
         let point = |(row, is_thin): (&crate::tables::TrendRow, bool)| {
             // A narrow interval is never too thin to show.
             let is_thin = is_thin && row.high? > 1.6 * row.low?;
@@ -133,9 +132,9 @@ impl Model {
 
     fn rate_chart(&self, heading: &str, word: usize, topic: usize, size: Size, has_band: bool) -> Chart<'_> {
         let sizes: Vec<u64> =
-            (0..self.factors.periods()).map(|slot| self.sizes.values(slot)[topic].ceil() as u64).collect();
-        let point = |(slot, is_thin): (usize, bool)| {
-            let row = self.word_row(word, topic, slot);
+            self.grid().series(None).iter().map(|slot| self.size(slot, topic).ceil() as u64).collect();
+        let point = |(period, is_thin): (usize, bool)| {
+            let row = self.word_row(word, topic, self.slot(period));
             // A period with many uses is never too thin to show.
             let is_thin = is_thin && row.count < 5.0;
             let [low, high] = if has_band { [row.low?, row.high?] } else { [0.0, row.rate?] };
@@ -146,20 +145,17 @@ impl Model {
     }
 
     pub(super) fn change_chart(&self, change: &Change) -> Drawing {
-        let [topic, word, peak] = [change.topic, change.word, change.peak].map(|index| index as usize);
-        let heading = format!(
-            "{}: {} in topic {topic}",
-            self.vocabulary.get(word),
-            DIRECTIONS[change.direction as usize]
-        );
+        let Change { topic, word, peak, .. } = *change;
+        let heading = format!("{}: {} in topic {topic}", self.vocabulary.get(word), change.direction);
         // The evidence is in the whole curve, and single periods' intervals would only drown it.
         let mut chart = self.rate_chart(&heading, word, topic, Size::Small, false);
-        chart.dot(peak, 1e3 * self.word_row(word, topic, peak).rate.unwrap_or(0.0));
+        chart.dot(peak, 1e3 * self.word_row(word, topic, self.slot(peak)).rate.unwrap_or(0.0));
         chart.drawing
     }
 
     pub(super) fn documents_chart(&self) -> Drawing {
-        let (census, heading) = (self.census(), "Documents in each period; a dot marks a thin one");
+        let census = self.census();
+        let heading = "Documents in each period; a dot marks a thin one";
         Chart::bars(
             heading,
             self.period_labels(),
@@ -172,8 +168,8 @@ impl Model {
 
     /// A topic's lasting words, each with a weight from 0 to 1.
     pub(super) fn lasting_words(&self, scores: &[(usize, f32)]) -> Vec<(usize, f32)> {
-        let (most, least) =
-            (scores.first().map_or(1.0, |first| first.1), scores.last().map_or(0.0, |last| last.1));
+        let most = scores.first().map_or(1.0, |first| first.1);
+        let least = scores.last().map_or(0.0, |last| last.1);
         let weight =
             |score: f32| (score.sqrt() - 0.8 * least.sqrt()) / (most.sqrt() - 0.8 * least.sqrt()).max(1e-9);
         scores.iter().map(|&(word, score)| (word, weight(score).clamp(0.0, 1.0))).collect()
@@ -185,7 +181,11 @@ impl Model {
         } else {
             self.timeline(Selection { topic: Some(topic), top })?
         };
-        Ok(self.draw_timeline(topic, &self.top_words(topic..topic + 1, LASTING_WORDS, None)[0], &rows))
+        Ok(self.draw_timeline(
+            topic,
+            &self.profiles().top_words(topic..topic + 1, LASTING_WORDS, None)[0],
+            &rows,
+        ))
     }
 
     /// The paper's Fig. 2.
@@ -197,9 +197,11 @@ impl Model {
     ) -> Drawing {
         const WIDTH: f32 = 760.0;
         let mut drawing = Drawing::new(WIDTH, 0.0, &format!("The words of {}", self.title(topic)));
-        let (mut x, mut y) = (0.0, 28.0);
+        let mut x = 0.0;
+        let mut y = 28.0;
         for (word, weight) in self.lasting_words(lasting) {
-            let (word, size) = (fit(self.vocabulary.get(word), 28.0, WIDTH), (13.0 + 15.0 * weight).round());
+            let word = fit(self.vocabulary.get(word), 28.0, WIDTH);
+            let size = (13.0 + 15.0 * weight).round();
             if x > 0.0 && x + text_width(&word, size) > WIDTH {
                 (x, y) = (0.0, y + 28.0);
             }

@@ -14,8 +14,8 @@ impl Model {
         let mut words = vec!["chronosage".into(), "fit".into()];
         words.extend(if inputs.is_empty() { vec!["TEXTS".into()] } else { inputs.to_vec() });
         let pairs = [
-            (json!(header.input), json!(Input::default())),
-            (json!(header.preparation), json!(Preparation::default())),
+            (json!(header.outline.input), json!(Input::default())),
+            (json!(header.outline.preparation), json!(Preparation::default())),
             (json!(header.settings), json!(Settings::default())),
         ];
         for (used, usual) in &pairs {
@@ -32,7 +32,7 @@ impl Model {
                 }
             }
         }
-        let pipeline = &header.pipeline;
+        let pipeline = &header.outline.pipeline;
         if pipeline.has_own_stop_words {
             words.extend(
                 ["--stop-words", if pipeline.stop_words.is_empty() { "none" } else { "stop-words.txt" }]

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::math::best;
 use crate::math::blocks::flat;
 use crate::model::Model;
+use crate::model::document::Rule;
 use crate::read::Texts;
 use crate::runtime::Runtime;
 use crate::text::plain;
@@ -53,9 +54,10 @@ pub fn find(
     runtime: &Runtime,
 ) -> Result<Passages> {
     let numbers: HashMap<Place, usize> = places.iter().copied().zip(0..).collect();
-    let (mut kept, mut fingerprint, mut rows) =
-        (vec![Vec::<Candidate>::new(); places.len()], Fingerprint::default(), 0);
-    let encoding = Encoding { fitted: Some(&model.header.preparation), ..model.encoding() };
+    let mut kept = vec![Vec::<Candidate>::new(); places.len()];
+    let mut fingerprint = Fingerprint::default();
+    let mut rows = 0;
+    let encoding = Encoding { fitted: Some(model.preparation()), ..model.encoding() };
     encoding.stream(
         texts,
         runtime,
@@ -64,7 +66,8 @@ pub fn find(
             (fingerprint.0, rows) = (fingerprint.0.wrapping_add(sum.0), rows + batch.slots.len());
             let mut sources = vec![None; batch.slots.len()];
             for (place, score, row, tokens) in found {
-                let (list, number) = (&mut kept[place], batch.rows.first_row + row);
+                let list = &mut kept[place];
+                let number = batch.rows.first_row + row;
                 let at = list.partition_point(|other| other.score >= score);
                 if at < MOST_IN_A_PLACE && list.iter().all(|other| other.row != number) {
                     let cells = || {
@@ -114,15 +117,21 @@ fn candidates(
     numbers: &HashMap<Place, usize>,
     runtime: &Runtime,
 ) -> (Vec<Offer>, Fingerprint) {
-    let (bags, row_of) = (batch.words.bags(), |passage: usize| batch.sources[passage] as usize);
-    let (mut found, mut sum, mut before) = (Vec::new(), Fingerprint::default(), (0, 0));
-    model.solve_each(
+    let bags = batch.words.bags();
+    let row_of = |passage: usize| batch.sources[passage] as usize;
+    let mut found = Vec::new();
+    let mut sum = Fingerprint::default();
+    let mut before = (0, 0);
+    model.factors.solve_each(
         runtime.level,
+        Rule::settling(model.settings().model),
         &bags,
         &|passage| batch.slots[row_of(passage)],
         &mut |passage, counts| {
-            let (row, bag) = (row_of(passage), bags.row(passage));
-            let (slot, length) = (batch.slots[row], bag.sum());
+            let row = row_of(passage);
+            let bag = bags.row(passage);
+            let slot = batch.slots[row];
+            let length = bag.sum();
             sum.add(batch.rows.first_row + row, slot, bag);
             let start = if before.0 == row { before.1 } else { 0 };
             before = (row, start + length as usize);
@@ -132,7 +141,7 @@ fn candidates(
                 // A few words can be all one topic and still show nothing of it.
                 let score = count / (length + 4.0);
                 for (word, uses) in bag.iter().map(|(word, uses)| (Some(word), uses)).chain([(None, 1.0)]) {
-                    let places = [None, Some(slot as usize)]
+                    let places = [None, Some(slot.index())]
                         .into_iter()
                         .filter_map(|period| numbers.get(&(topic, period, word)));
                     found
@@ -155,7 +164,7 @@ fn excerpts(model: &Model, places: &[Place], kept: &[Vec<Candidate>]) -> Passage
     wanted.sort_by_key(|entry| entry.0.row);
     let by_row: Vec<_> = wanted.chunk_by(|a, b| a.0.row == b.0.row).collect();
     let cut_row = |lexer: &mut _, uses: &&[(&Candidate, Place, usize)]| {
-        let text = plain(&uses[0].0.source[2], model.header.pipeline.rules).0;
+        let text = plain(&uses[0].0.source[2], model.header.outline.pipeline.rules).0;
         let words = model.lexicon().locate(lexer, &text);
         let cut = |(candidate, (topic, _, word), _): &(&Candidate, Place, usize)| {
             let near = || words.get(candidate.tokens.clone()).unwrap_or(&words).iter().chain(&words);
@@ -210,7 +219,9 @@ fn narrow(text: &str, stretch: Range<usize>, word: &str) -> Range<usize> {
 
 /// The text around a mark, and the mark's place in it in UTF-16 units.
 fn excerpt(text: &str, mark: Range<usize>) -> (String, [usize; 2]) {
-    let (mut before, mut after, mut ends) = (&text[..mark.start], &text[mark.end..], ["", ""]);
+    let mut before = &text[..mark.start];
+    let mut after = &text[mark.end..];
+    let mut ends = ["", ""];
     if text.len() > WHOLE_BYTES {
         if let Some((start, _)) = before.char_indices().rev().nth(CONTEXT) {
             let rest = &before[start..];

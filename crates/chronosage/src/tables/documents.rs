@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::row::row;
 use super::selection::Selection;
+use crate::corpus::Slot;
 use crate::error::{Error, Result};
 use crate::math::best;
 use crate::model::{LEAST_SHARE, Model};
@@ -79,7 +80,7 @@ impl Model {
         &'a self,
         row: usize,
         id: Cow<'a, str>,
-        slot: u32,
+        slot: Slot,
         shares: impl Iterator<Item = (usize, f32)>,
         selection: Selection,
     ) -> impl Iterator<Item = DocumentRow<'a>> {
@@ -87,7 +88,7 @@ impl Model {
         let mut main = best(shares, selection.top.unwrap_or((1.0 / MAIN_SHARE) as usize));
         main.truncate(main.partition_point(|entry| entry.1 >= floor).max(1));
         let id = if id.is_empty() { Cow::Owned((row + 1).to_string()) } else { id };
-        let period = self.period_labels().get(slot as usize).map(String::as_str);
+        let period = self.grid().period_of(slot).map(|period| self.period_labels()[period].as_str());
         let lines = (0..main.len().max(1)).map(move |at| {
             let (topic, share) = main.get(at).map(|&(topic, share)| (topic, share.min(1.0))).unzip();
             DocumentRow { row: row + 1, id: id.clone(), period, topic, share }

@@ -2,30 +2,25 @@
 
 use serde_json::{Value, json};
 
-use crate::corpus::Facts;
+use crate::corpus::Outline;
 use crate::model::{Header, Model};
 
 impl Model {
     /// What was fitted, in the lines of [`crate::Corpus::summary`] that name no file or column.
     pub fn summary(&self) -> Vec<String> {
-        self.facts().lines()
+        self.header.outline.lines(self.classes())
     }
 
     /// Whether the summary holds something that a user would not assume, such as rows or words set aside.
     pub fn is_summary_notable(&self) -> bool {
-        self.facts().is_notable()
-    }
-
-    fn facts(&self) -> Facts<'_> {
-        let Header { census, periods, preparation, pipeline, classes, .. } = &self.header;
-        Facts { census, periods, preparation, pipeline, classes }
+        self.header.outline.is_notable()
     }
 
     /// The counts, settings and versions, and how the fit went, as one JSON object.
     pub fn info(&self) -> Value {
-        let Header {
-            version, settings, input, preparation, pipeline, periods, census, record, classes, ..
-        } = &self.header;
+        let Header { version, settings, outline, record, classes, .. } = &self.header;
+        let Outline { input, preparation, pipeline, strata, census } = outline;
+        let periods = &strata.periods;
         let mut all_settings = json!(settings);
         extend(&mut all_settings, json!(input));
         extend(&mut all_settings, json!(preparation));
@@ -50,7 +45,7 @@ impl Model {
             "empty_rows": census.empty_rows,
             "undated_rows": census.undated_rows,
             "rows_out_of_range": census.rows_out_of_range,
-            "changes": self.history.changes.len(),
+            "changes": self.findings.changes.len(),
             "iterations": record.bound_by_iteration.len(),
         });
         extend(&mut info, json!(record));

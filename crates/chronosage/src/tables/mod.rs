@@ -17,8 +17,10 @@ pub use self::row::{Cell, Row};
 pub(crate) use self::row::{ToCell, row};
 pub use self::selection::Selection;
 pub use self::time::{ChangeRow, PeriodRow, TimelineRow, TrendRow};
-pub use self::topics::{Ranking, TopicRow};
+pub use self::topics::TopicRow;
 pub use self::word::WordRow;
 #[cfg(feature = "cli")]
 pub(crate) use self::write::safe_json;
 pub use self::write::{Format, TableWriter, printable};
+pub use crate::findings::Direction;
+pub use crate::model::Ranking;

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::findings::Direction;
+
 /// One value of a table.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell<'a> {
@@ -46,6 +48,7 @@ cells! {
     &str: text => Cell::Text(Cow::Borrowed(text));
     String: text => Cell::Text(Cow::Borrowed(text));
     Cow<'_, str>: text => Cell::Text(Cow::Borrowed(text));
+    Direction: direction => Cell::Text(direction.name().into());
     Vec<&str>: words => Cell::Text(words.join(" ").into());
 }
 
@@ -59,7 +62,7 @@ impl<T: ToCell> ToCell for Option<T> {
 macro_rules! row {
     ($(#[$about:meta])* $name:ident $(<$life:lifetime>)? { $($(#[$doc:meta])* $field:ident: $kind:ty,)* }) => {
         $(#[$about])*
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Clone, Debug, PartialEq, serde::Serialize)]
         #[non_exhaustive]
         pub struct $name $(<$life>)? { $($(#[$doc])* pub $field: $kind,)* }
 

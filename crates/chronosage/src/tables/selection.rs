@@ -6,6 +6,7 @@ use crate::model::Model;
 /// Which part of a table to give.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
+#[non_exhaustive]
 pub struct Selection {
     /// Only this topic
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]

@@ -3,13 +3,14 @@
 use super::row::row;
 use super::selection::Selection;
 use crate::error::{Error, Result};
+use crate::findings::Direction;
 use crate::math::best;
-use crate::model::{DIRECTIONS, Model};
+use crate::model::Model;
 
 row! {
     /// A word that marks a topic in a period.
     TimelineRow<'a> {
-        /// From 0, by falling size.
+        /// The topic's number.
         topic: usize,
         /// The period's label.
         period: &'a str,
@@ -41,7 +42,7 @@ row! {
 row! {
     /// A topic's part of a period's tokens.
     TrendRow<'a> {
-        /// From 0, by falling size.
+        /// The topic's number.
         topic: usize,
         /// The period's label.
         period: &'a str,
@@ -57,7 +58,7 @@ row! {
 row! {
     /// A word whose rate within a topic really moves.
     ChangeRow<'a> {
-        /// From 0, by falling size.
+        /// The topic's number.
         topic: usize,
         /// The word.
         word: &'a str,
@@ -65,8 +66,8 @@ row! {
         peak: &'a str,
         /// The natural log of the Bayes factor against a constant rate.
         evidence: f32,
-        /// `rise`, `fall`, `peak` or `dip`.
-        direction: &'a str,
+        /// Which way it goes.
+        direction: Direction,
         /// The rate at the peak, as a multiple of the rate where it is lowest.
         size: f32,
         /// The word's expected tokens in the topic.
@@ -81,11 +82,10 @@ impl Model {
     /// little to say.
     pub fn timeline(&self, selection: Selection) -> Result<Vec<TimelineRow<'_>>> {
         let mut rows = Vec::new();
-        for (topic, slot, period) in self.cells(selection)? {
-            let column = slot * self.topic_count() + topic;
-            let words = self.marking_words(topic, slot, selection.top);
+        for (topic, number, period) in self.topic_periods(selection)? {
+            let words = self.marking_words(topic, number, selection.top);
             rows.extend(words.into_iter().zip(1..).map(|((word, score), rank)| {
-                let count = self.history.cells.row(word).get(column);
+                let count = self.count(self.slot(number), topic, word);
                 TimelineRow { topic, period, rank, word: self.vocabulary.get(word), score, count }
             }));
         }
@@ -93,52 +93,51 @@ impl Model {
     }
 
     /// The words and scores of one of the timeline's lists.
-    pub(crate) fn marking_words(&self, topic: usize, slot: usize, top: Option<usize>) -> Vec<(usize, f32)> {
-        best(
-            self.history.timeline.row(slot * self.topic_count() + topic).iter(),
-            top.unwrap_or(Selection::WORDS),
-        )
+    pub(crate) fn marking_words(&self, topic: usize, period: usize, top: Option<usize>) -> Vec<(usize, f32)> {
+        let scores = self.findings.timeline.row(self.grid().cell(self.slot(period), topic));
+        best(scores.iter(), top.unwrap_or(Selection::WORDS))
     }
 
     /// Each period's size, and the words that mark it in all topics; by default up to ten.
     pub fn periods(&self, top: Option<usize>) -> Result<Vec<PeriodRow<'_>>> {
-        self.cells(Selection { topic: None, top }).map(drop)?;
-        let row = |slot: usize| {
-            let words = best(self.history.period_words.row(slot).iter(), top.unwrap_or(Selection::WORDS));
+        self.topic_periods(Selection { topic: None, top }).map(drop)?;
+        let row = |period: usize| {
+            let words = best(self.findings.period_words.row(period).iter(), top.unwrap_or(Selection::WORDS));
             PeriodRow {
-                period: &self.period_labels()[slot],
-                documents: self.census().period_documents[slot],
-                tokens: self.census().period_tokens[slot],
+                period: &self.period_labels()[period],
+                documents: self.census().period_documents[period],
+                tokens: self.census().period_tokens[period],
                 words: words.into_iter().map(|(word, _)| self.vocabulary.get(word)).collect(),
             }
         };
-        Ok((0..self.factors.periods()).map(row).collect())
+        Ok((0..self.grid().periods()).map(row).collect())
     }
 
     /// Each topic's share of each period's tokens, with a 95% interval.
     pub fn trends(&self, selection: Selection) -> Result<Vec<TrendRow<'_>>> {
-        let row = |(topic, slot, period): (usize, usize, _)| {
-            let tokens = self.census().period_tokens[slot];
-            let share = (f64::from(self.sizes.values(slot)[topic]) / tokens as f64).min(1.0) as f32;
-            let [low, high] =
-                [&self.history.share_low, &self.history.share_high].map(|ends| ends.values(slot)[topic]);
+        let row = |(topic, number, period): (usize, usize, _)| {
+            let slot = self.slot(number);
+            let tokens = self.census().period_tokens[number];
+            let share = (f64::from(self.size(slot, topic)) / tokens as f64).min(1.0) as f32;
+            let low = self.findings.shares.low.values(slot.index())[topic];
+            let high = self.findings.shares.high.values(slot.index())[topic];
             let [share, low, high] = [share, low, high].map(|value| (tokens > 0).then_some(value));
             TrendRow { topic, period, share, low, high }
         };
-        Ok(self.cells(selection)?.map(row).collect())
+        Ok(self.topic_periods(selection)?.map(row).collect())
     }
 
     /// The words whose rate within a topic really moves, strongest first, at a false-discovery rate of 5%.
     pub fn changes(&self, selection: Selection) -> Result<Vec<ChangeRow<'_>>> {
         self.require_dates()?;
         let topics = selection.topics(self)?;
-        let chosen = self.history.changes.iter().filter(|change| topics.contains(&(change.topic as usize)));
+        let chosen = self.findings.changes.iter().filter(|change| topics.contains(&change.topic));
         let rows = chosen.take(selection.top.unwrap_or(usize::MAX)).map(|change| ChangeRow {
-            topic: change.topic as usize,
-            word: self.vocabulary.get(change.word as usize),
-            peak: &self.period_labels()[change.peak as usize],
+            topic: change.topic,
+            word: self.vocabulary.get(change.word),
+            peak: &self.period_labels()[change.peak],
             evidence: change.evidence,
-            direction: DIRECTIONS[change.direction as usize],
+            direction: change.direction,
             size: change.size,
             count: change.count,
             fdr: change.false_discovery_rate,
@@ -147,16 +146,16 @@ impl Model {
     }
 
     /// Each chosen topic with each period's number and label.
-    pub(super) fn cells(&self, selection: Selection) -> Result<impl Iterator<Item = (usize, usize, &str)>> {
+    fn topic_periods(&self, selection: Selection) -> Result<impl Iterator<Item = (usize, usize, &str)>> {
         self.require_dates()?;
         let periods = |topic: usize| {
-            self.period_labels().iter().enumerate().map(move |(slot, label)| (topic, slot, &label[..]))
+            self.period_labels().iter().enumerate().map(move |(period, label)| (topic, period, &label[..]))
         };
         Ok(selection.topics(self)?.flat_map(periods))
     }
 
     pub(crate) fn require_dates(&self) -> Result<()> {
-        if self.factors.periods() == 0 {
+        if self.grid().periods() == 0 {
             return Err(Error::Unavailable(
                 "this model was fitted without dates; fit it again with --date".into(),
             ));

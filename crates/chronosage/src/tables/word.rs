@@ -2,6 +2,7 @@
 
 use super::row::row;
 use super::selection::Selection;
+use crate::corpus::{Slot, Slots};
 use crate::error::{Error, Result, quoted};
 use crate::math::best;
 use crate::math::scalar::{Z_95, wilson_interval};
@@ -15,7 +16,7 @@ row! {
     WordRow<'a> {
         /// As the model spells it.
         word: &'a str,
-        /// From 0, by falling size.
+        /// The topic's number.
         topic: usize,
         /// The period's label; none for a model without dates.
         period: Option<&'a str>,
@@ -34,7 +35,8 @@ row! {
 impl Model {
     /// Each word's rate in each period, for the topics that use it most, or for the chosen topic.
     pub fn word(&self, words: &[impl AsRef<str>], selection: Selection) -> Result<Vec<WordRow<'_>>> {
-        let (chosen, mut rows) = (selection.topics(self)?, Vec::new());
+        let chosen = selection.topics(self)?;
+        let mut rows = Vec::new();
         for typed in words {
             let word = self.find_word(typed.as_ref())?;
             let uses = self.word_topics(word);
@@ -44,42 +46,42 @@ impl Model {
                 best(chosen.clone().map(|topic| (topic, uses[topic])), selection.top.unwrap_or(usize::MAX));
             topics.truncate(topics.partition_point(|entry| entry.1 >= floor).max(1));
             for (topic, _) in topics {
-                rows.extend((0..self.factors.periods().max(1)).map(|slot| self.word_row(word, topic, slot)));
+                rows.extend(self.word_slots().iter().map(|slot| self.word_row(word, topic, slot)));
             }
         }
         Ok(rows)
     }
 
+    /// The periods or, without dates, the one slot that there is.
+    fn word_slots(&self) -> Slots {
+        let grid = self.grid();
+        if grid.periods() == 0 { grid.undated(None).into() } else { grid.series(None) }
+    }
+
     /// n[w,·], as the model predicts it.
     pub(crate) fn word_topics(&self, word: usize) -> Vec<f32> {
-        let mut counts = vec![0.0; self.topic_count()];
-        match self.factors.periods() {
-            0 => counts
-                .iter_mut()
-                .enumerate()
-                .for_each(|(topic, count)| *count = self.timeless(topic, word) * self.sizes.values(0)[topic]),
-            _ => self
-                .history
-                .cells
-                .row(word)
-                .iter()
-                .for_each(|(column, count)| counts[column % self.topic_count()] += count),
+        let grid = self.grid();
+        if grid.periods() == 0 {
+            let count = |topic: usize| self.timeless(topic, word) * self.size(grid.undated(None), topic);
+            return (0..grid.topics()).map(count).collect();
+        }
+        let mut counts = vec![0.0; grid.topics()];
+        for (cell, count) in self.cells.row(word).iter() {
+            counts[grid.place(cell).1] += count;
         }
         counts
     }
 
-    pub(crate) fn word_row(&self, word: usize, topic: usize, slot: usize) -> WordRow<'_> {
-        let (size, period) =
-            (self.sizes.values(slot)[topic], self.period_labels().get(slot).map(String::as_str));
-        let count = match period {
-            Some(_) => self.history.cells.row(word).get(slot * self.topic_count() + topic),
-            None => self.timeless(topic, word) * size,
-        };
+    pub(crate) fn word_row(&self, word: usize, topic: usize, slot: Slot) -> WordRow<'_> {
+        let size = self.size(slot, topic);
+        let period = self.grid().period_of(slot).map(|period| self.period_labels()[period].as_str());
+        let count =
+            if period.is_some() { self.count(slot, topic, word) } else { self.timeless(topic, word) * size };
         let seen = (count / size).min(1.0);
         let rate = if self.has_time_terms() { self.factors.probability(slot, topic, word) } else { seen };
         let (low, high) = match size > 0.0 {
             true => {
-                wilson_interval(seen.into(), f64::from(size / self.history.dispersion[word].max(1.0)), Z_95)
+                wilson_interval(seen.into(), f64::from(size / self.findings.dispersion[word].max(1.0)), Z_95)
             }
             false => (0.0, 1.0),
         };
@@ -97,7 +99,9 @@ impl Model {
             return Ok(word as usize);
         }
         let start: String = typed.to_lowercase().chars().take(4).collect();
-        let near: Vec<&str> = self.vocabulary().filter(|word| word.starts_with(&start)).take(5).collect();
+        let alike = (0..self.vocabulary.len()).filter(|&word| self.vocabulary.get(word).starts_with(&start));
+        let near: Vec<&str> =
+            self.by_frequency(alike).iter().take(5).map(|&word| self.vocabulary.get(word)).collect();
         let hint = if near.is_empty() { String::new() } else { format!("; it has {}", near.join(", ")) };
         Err(Error::Unavailable(format!(
             "the model has no word {}: it is a stop word, too rare, or not in the texts{hint}",

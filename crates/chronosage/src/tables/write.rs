@@ -73,7 +73,8 @@ impl<W: Write> TableWriter<W> {
 fn write_csv_text(out: &mut impl Write, text: &str) -> io::Result<()> {
     let is_formula =
         text.trim_start().starts_with(['=', '+', '-', '@']) && !text.parse().is_ok_and(f64::is_finite);
-    let (guard, text) = (if is_formula { "'" } else { "" }, printable(text));
+    let guard = if is_formula { "'" } else { "" };
+    let text = printable(text);
     // Some spreadsheets split at semicolons.
     if text.contains([',', '"', ';']) {
         write!(out, "\"{guard}{}\"", text.replace('"', "\"\""))

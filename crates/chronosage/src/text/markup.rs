@@ -14,7 +14,8 @@ pub fn strip(text: &str) -> Cow<'_, str> {
     if memchr::memchr2(b'<', b'&', text.as_bytes()).is_none() {
         return text.into();
     }
-    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
+    let mut plain = String::with_capacity(text.len());
+    let mut rest = text;
     // An end that is not found once will not be found later.
     let mut unclosed: Vec<&str> = Vec::new();
     while let Some(start) = rest.find('<') {
@@ -62,7 +63,8 @@ fn tag(text: &str) -> (&str, Option<usize>) {
 pub fn around_address(stretch: &str, rules: Rules) -> Option<(&str, &str)> {
     let is_local = |c: char| c.is_ascii_alphanumeric() || "._+-".contains(c);
     let starts = stretch.match_indices([':', '.', '@', '/']).filter_map(|(at, sign)| {
-        let (before, after) = (&stretch[..at], &stretch[at + 1..]);
+        let before = &stretch[..at];
+        let after = &stretch[at + 1..];
         let host = || after.split(|c| !is_local(c)).next().unwrap_or("").trim_end_matches('.');
         match sign {
             ":" if after.starts_with("//") => {

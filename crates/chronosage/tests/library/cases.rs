@@ -144,7 +144,10 @@ fn a_word_that_gives_way_to_another_is_a_change_and_nothing_else_is() {
         .map(|row| (row.word, row.direction, row.topic))
         .collect();
     found.sort_unstable();
-    assert_eq!(found, [("internet", "rise", 1), ("telegraph", "fall", 1)]);
+    assert_eq!(
+        found,
+        [("internet", chronosage::Direction::Rise, 1), ("telegraph", chronosage::Direction::Fall, 1)]
+    );
     let timeline = model.timeline(Selection::default()).unwrap();
     assert!(timeline.iter().any(|row| (row.period, row.word) == ("1999", "internet")));
     assert!(timeline.iter().all(|row| row.word != "internet" || row.period > "1994"));
@@ -160,11 +163,7 @@ fn a_word_that_one_group_repeats_is_no_change() {
         records[450..540]
             .iter_mut()
             .for_each(|record| record.group = if is_grouped { "one speech" } else { "" });
-        let corpus = Corpus::from_records(
-            records,
-            &Preparation { period: "year".parse().unwrap(), ..Preparation::default() },
-            &Runtime::default(),
-        );
+        let corpus = Corpus::from_records(records, &by("year"), &Runtime::default());
         let model =
             Model::fit(&corpus.unwrap(), &settings(ModelKind::Chronosage, 2), &Runtime::default()).unwrap();
         model.changes(Selection::default()).unwrap().iter().any(|row| row.word == "cyclone")
@@ -201,10 +200,40 @@ fn new_text_is_read_in_the_nearest_period_whatever_its_batch() {
         (text, ""),
         ("unknown", "1995"),
     ]));
-    assert_eq!((&together[..2], &together[4..6]), (&together[2..4], &together[6..8]));
-    assert!((together[8] + together[9] - 1.0).abs() < 1e-5);
-    assert_eq!(together[10..], [0.0; 2]);
-    assert_eq!(shares(&rows(&[(text, "1999")])), together[6..8]);
+    assert_eq!(together.shape(), (6, 2));
+    let row = |row: usize| together.row(row).unwrap();
+    assert_eq!((row(0), row(2)), (row(1), row(3)));
+    assert!((row(4).iter().sum::<f32>() - 1.0).abs() < 1e-5);
+    assert_eq!(row(5), [0.0; 2]);
+    assert_eq!(together.row(6), None);
+    assert_eq!(shares(&rows(&[(text, "1999")])).values(), row(3));
+}
+
+#[test]
+fn word_probabilities_have_their_shape_and_refuse_a_period_that_is_not_there() {
+    let model = fit(&story(300), "year", 2);
+    for period in [None, Some(0), Some(9)] {
+        let table = model.word_probabilities(period).unwrap();
+        assert_eq!(table.shape(), (2, model.vocabulary().len()));
+        assert!(table.rows().all(|topic| (topic.iter().sum::<f32>() - 1.0).abs() < 1e-5));
+    }
+    assert!(model.word_probabilities(Some(10)).unwrap_err().to_string().contains("no period 10"));
+}
+
+#[test]
+fn rows_serialise_with_the_names_and_words_of_their_tables() {
+    let model = fit(&story(900), "year", 2);
+    let changes = model.changes(Selection::default()).unwrap();
+    let rising = serde_json::json!(changes.iter().find(|row| row.word == "internet"));
+    assert!(
+        rising
+            .as_object()
+            .unwrap()
+            .keys()
+            .eq(<chronosage::tables::ChangeRow as chronosage::tables::Row>::COLUMNS)
+    );
+    assert_eq!(rising["direction"], "rise");
+    assert_eq!(serde_json::json!(chronosage::Flag::NearDuplicate(3)), "near-duplicate of 3");
 }
 
 #[test]
@@ -212,7 +241,7 @@ fn a_very_long_document_has_finite_class_probabilities() {
     let mut rows = story(60);
     rows.push((format!("{} {} ", FARM.join(" "), NEWS[..2].join(" ")).repeat(2000), "1990".into()));
     for sampler in [chronosage::Sampler::Collapsed, chronosage::Sampler::Uncollapsed] {
-        let settings = Settings { sampler: Some(sampler), ..settings(ModelKind::NaiveBayes, 5) };
+        let settings = with(settings(ModelKind::NaiveBayes, 5), |settings| settings.sampler = Some(sampler));
         let model = Model::fit(&read(&rows, "year").unwrap(), &settings, &Runtime::default()).unwrap();
         let fitted: f32 = model
             .documents(Selection::top(5))
@@ -220,8 +249,12 @@ fn a_very_long_document_has_finite_class_probabilities() {
             .filter(|line| line.row == 61)
             .map(|line| line.share.unwrap())
             .sum();
-        let inferred: f32 =
-            model.transform(Texts::records(&records(&rows)[60..]), &Runtime::default()).unwrap().iter().sum();
+        let inferred: f32 = model
+            .transform(Texts::records(&records(&rows)[60..]), &Runtime::default())
+            .unwrap()
+            .values()
+            .iter()
+            .sum();
         assert!((fitted - 1.0).abs() < 0.02 && (inferred - 1.0).abs() < 1e-4);
     }
 }

@@ -12,7 +12,7 @@ fn against<'a>(model: &'a Model, reference: &[&str]) -> Quality<'a> {
     let records: Vec<_> = reference.iter().map(|&text| Record { text, ..Record::default() }).collect();
     model
         .evaluate(
-            Evaluation { reference: Some(Texts::records(&records)), ..Evaluation::default() },
+            with(Evaluation::default(), |evaluation| evaluation.reference = Some(Texts::records(&records))),
             &Runtime::default(),
         )
         .unwrap()
@@ -68,7 +68,7 @@ fn equally_likely_words_have_their_number_as_perplexity() {
     let held = rows(&[("ant dog dog eel cat", "2001")]);
     let (model, held) = (four_words(), records(&held));
     let quality = model.evaluate(
-        Evaluation { held_out: Some(Texts::records(&held)), ..Evaluation::default() },
+        with(Evaluation::default(), |evaluation| evaluation.held_out = Some(Texts::records(&held))),
         &Runtime::default(),
     );
     assert!((figure(&quality.unwrap(), "perplexity").unwrap() - 4.0).abs() < 1e-4);
@@ -77,7 +77,10 @@ fn equally_likely_words_have_their_number_as_perplexity() {
 #[test]
 fn time_helps_only_where_words_change() {
     let verdict = |rows: &Rows| {
-        let contest = Contest { topics: vec![1, 2, 4], runs: 2, ..Contest::default() };
+        let contest = with(Contest::default(), |contest| {
+            contest.topics = vec![1, 2, 4];
+            contest.runs = 2;
+        });
         let found =
             read(rows, "year").unwrap().compare(&contest, None, &Runtime::default(), &|_| ()).unwrap();
         (found.recommended_topics, found.time_helps.unwrap())

@@ -1,6 +1,7 @@
 //! The crate through its public interface.
 
 mod cases;
+mod columns;
 mod distributed;
 mod evaluation;
 mod model_file;
@@ -24,16 +25,25 @@ fn rows(rows: &[(&str, &str)]) -> Rows {
     rows.iter().map(|&(text, date)| (text.into(), date.into())).collect()
 }
 
+/// Settings can grow, so outside the crate they are changed and not built.
+fn with<T>(mut value: T, change: impl FnOnce(&mut T)) -> T {
+    change(&mut value);
+    value
+}
+
+fn by(period: &str) -> Preparation {
+    with(Preparation::default(), |preparation| preparation.period = period.parse().unwrap())
+}
+
 fn read(rows: &Rows, period: &str) -> chronosage::Result<Corpus> {
-    Corpus::from_records(
-        records(rows),
-        &Preparation { period: period.parse()?, ..Preparation::default() },
-        &Runtime::default(),
-    )
+    Corpus::from_records(records(rows), &by(period), &Runtime::default())
 }
 
 fn settings(model: ModelKind, topics: usize) -> Settings {
-    Settings { model, topics: Some(topics), ..Settings::default() }
+    with(Settings::default(), |settings| {
+        settings.model = model;
+        settings.topics = Some(topics);
+    })
 }
 
 fn fit(rows: &Rows, period: &str, topics: usize) -> Model {

@@ -19,26 +19,24 @@ fn corpus(model: ModelKind) -> Corpus {
         .step_by(41)
         .filter(|_| model == ModelKind::NaiveBayes)
         .for_each(|(at, record)| record.label = ["a", "b", "c"][at % 3]);
-    Corpus::from_records(
-        records,
-        &Preparation { period: "year".parse().unwrap(), ..Preparation::default() },
-        &Runtime::default(),
-    )
-    .unwrap()
+    Corpus::from_records(records, &by("year"), &Runtime::default()).unwrap()
 }
 
 fn every_kind() -> Vec<Settings> {
-    let short = |model, topics, sweeps, iterations| Settings {
-        sweeps: Some(sweeps),
-        iterations,
-        ..settings(model, topics)
+    let short = |model, topics, sweeps, iterations| {
+        with(settings(model, topics), |settings| {
+            settings.sweeps = Some(sweeps);
+            settings.iterations = iterations;
+        })
     };
     vec![
         short(ModelKind::Chronosage, 18, 41, Some(4)),
-        Settings { paper: true, ..short(ModelKind::Chronosage, 5, 3, Some(3)) },
+        with(short(ModelKind::Chronosage, 5, 3, Some(3)), |settings| settings.paper = true),
         short(ModelKind::Lda, 260, 4, None),
         short(ModelKind::NaiveBayes, 20, 6, None),
-        Settings { sampler: Some(Sampler::Uncollapsed), ..short(ModelKind::NaiveBayes, 5, 6, None) },
+        with(short(ModelKind::NaiveBayes, 5, 6, None), |settings| {
+            settings.sampler = Some(Sampler::Uncollapsed)
+        }),
     ]
 }
 
@@ -65,14 +63,23 @@ fn threads_and_instructions_change_nothing() {
 
 #[test]
 fn the_threads_that_read_change_nothing() {
-    let (rows, preparation) =
-        (story(20_000), Preparation { phrases: true, stem: true, ..Preparation::default() });
+    let (rows, preparation) = (
+        story(20_000),
+        with(Preparation::default(), |preparation| {
+            preparation.phrases = true;
+            preparation.stem = true;
+        }),
+    );
     let bytes = |threads| {
         let corpus =
             Corpus::from_records(records(&rows), &preparation, &Runtime::default().threads(threads)).unwrap();
-        Model::fit(&corpus, &Settings { sweeps: Some(1), ..settings(ModelKind::Lda, 2) }, &Runtime::default())
-            .unwrap()
-            .to_bytes()
+        Model::fit(
+            &corpus,
+            &with(settings(ModelKind::Lda, 2), |settings| settings.sweeps = Some(1)),
+            &Runtime::default(),
+        )
+        .unwrap()
+        .to_bytes()
     };
     assert!(bytes(1) == bytes(7));
 }
@@ -81,9 +88,14 @@ fn the_threads_that_read_change_nothing() {
 fn another_seed_gives_another_model() {
     let corpus = read(&story(200), "year").unwrap();
     let words = |seed| {
-        Model::fit(&corpus, &Settings { seed, ..settings(ModelKind::Lda, 5) }, &Runtime::default())
-            .unwrap()
-            .word_probabilities(None)
+        Model::fit(
+            &corpus,
+            &with(settings(ModelKind::Lda, 5), |settings| settings.seed = seed),
+            &Runtime::default(),
+        )
+        .unwrap()
+        .word_probabilities(None)
+        .unwrap()
     };
     assert_ne!(words(1), words(2));
 }
@@ -119,8 +131,11 @@ fn a_resumed_fit_ends_in_the_same_bytes() {
             resumed.to_bytes() == Model::fit(&corpus, &settings, &Runtime::default()).unwrap().to_bytes(),
             "{settings:?}"
         );
-        let other =
-            Model::fit(&corpus, &Settings { seed: 2, ..settings }, &Runtime::default().checkpoint(&path));
+        let other = Model::fit(
+            &corpus,
+            &with(settings, |settings| settings.seed = 2),
+            &Runtime::default().checkpoint(&path),
+        );
         assert!(other.unwrap_err().to_string().contains("other settings"));
     }
 }

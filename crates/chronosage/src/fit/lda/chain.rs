@@ -11,12 +11,12 @@ use rayon::prelude::*;
 use super::counts::{Frozen, WordCounts};
 use super::shard::{Document, MAX_LANES, Shard};
 use super::worker::Worker;
-use crate::corpus::Corpus;
+use crate::archive::{Reader, Writer};
+use crate::corpus::Documents;
 use crate::error::Result;
 use crate::math::blocks::{balanced_ends, flat_mut};
 use crate::math::random::Stream;
 use crate::math::{LANES, Matrix, SparseRows};
-use crate::model::archive::{Reader, Writer};
 use crate::runtime::Step;
 
 /// A document sees the moves of all but about one in this many of the others.
@@ -50,8 +50,8 @@ pub struct Chain {
 }
 
 impl Chain {
-    pub fn new(corpus: &Corpus, alpha: Vec<f64>, beta: f64, seed: u64) -> Self {
-        let tokens = corpus.census.tokens as usize;
+    pub fn new(corpus: &Documents, alpha: Vec<f64>, beta: f64, seed: u64) -> Self {
+        let tokens = corpus.tokens as usize;
         let batches =
             if tokens <= EXACT_TOKENS { usize::MAX } else { BATCHES.max(tokens / MAX_BATCH_TOKENS) };
         let is_sparse = alpha.len() >= SPARSE_TOPICS;
@@ -59,22 +59,23 @@ impl Chain {
     }
 
     pub fn with_schedule(
-        corpus: &Corpus,
+        corpus: &Documents,
         alpha: Vec<f64>,
         beta: f64,
         seed: u64,
         batches: usize,
         is_sparse: bool,
     ) -> Self {
-        let (topics, words) = (alpha.len(), corpus.word_counts.len());
+        let topics = alpha.len();
+        let words = corpus.word_counts.len();
         let document = |row: usize| Document { row: row as u32, length: corpus.bags.row(row).sum() as u32 };
-        let mut documents: Vec<Document> = corpus.usable_rows().map(document).collect();
+        let mut documents: Vec<Document> = corpus.usable().map(document).collect();
         // Neighbouring rows share their rare words, so they are better apart.
         Stream::new(seed, 0).shuffle(&mut documents);
         documents.par_sort_by_key(|document| Reverse(document.length));
         let batches = batches.min(documents.len());
         let in_batch = documents.len() / batches;
-        let shards = (corpus.census.tokens as usize / batches / SHARD_TOKENS).min(in_batch / OCTET);
+        let shards = (corpus.tokens as usize / batches / SHARD_TOKENS).min(in_batch / OCTET);
         // A power of two divides evenly among the usual numbers of cores.
         let shards = 1 << shards.max(1).ilog2();
         // Longer rows of scales would crowd the words out of the first cache.

@@ -17,9 +17,9 @@ const BETA: f64 = 0.3;
 /// Each token's document and word.
 fn tokens(corpus: &Corpus) -> Vec<(usize, usize)> {
     let of_row = |row: usize| {
-        corpus.bags.row(row).iter().flat_map(move |(word, count)| vec![(row, word); count as usize])
+        corpus.documents.bags.row(row).iter().flat_map(move |(word, count)| vec![(row, word); count as usize])
     };
-    (0..corpus.bags.rows()).flat_map(of_row).collect()
+    (0..corpus.documents.bags.rows()).flat_map(of_row).collect()
 }
 
 /// p(w, z), from the urns that the Dirichlet priors amount to.
@@ -29,9 +29,12 @@ fn joint(corpus: &Corpus, alpha: &[f64], topics: &[usize]) -> f64 {
     let of_document =
         |row| urn(alpha.to_vec(), each().filter(|token| token.0.0 == row).map(|token| *token.1));
     let of_topic = |topic| {
-        urn(vec![BETA; corpus.census.words], each().filter(|token| *token.1 == topic).map(|token| token.0.1))
+        urn(
+            vec![BETA; corpus.census().words],
+            each().filter(|token| *token.1 == topic).map(|token| token.0.1),
+        )
     };
-    (0..corpus.bags.rows()).map(of_document).chain((0..alpha.len()).map(of_topic)).product()
+    (0..corpus.documents.bags.rows()).map(of_document).chain((0..alpha.len()).map(of_topic)).product()
 }
 
 fn state(chain: &Chain) -> Vec<usize> {
@@ -57,7 +60,8 @@ fn error(
 fn chain_error(corpus: &Corpus, alpha: &[f64], is_sparse: bool, view: fn(&[usize]) -> usize) -> f64 {
     let runtime = Runtime::default().threads(1);
     let run = || {
-        let mut chain = Chain::with_schedule(corpus, alpha.to_vec(), BETA, 1, usize::MAX, is_sparse);
+        let mut chain =
+            Chain::with_schedule(&corpus.documents, alpha.to_vec(), BETA, 1, usize::MAX, is_sparse);
         Ok(error(corpus, alpha, view, || {
             chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap();
             state(&chain)
@@ -130,7 +134,7 @@ fn a_sampler_that_counts_the_token_itself_fails_that_test() {
 fn the_log_joint_is_that_of_the_urns() {
     let (corpus, alpha) = (tiny(), [0.4, 0.9, 0.2]);
     for is_sparse in [false, true] {
-        let chain = Chain::with_schedule(&corpus, alpha.to_vec(), BETA, 3, 1, is_sparse);
+        let chain = Chain::with_schedule(&corpus.documents, alpha.to_vec(), BETA, 3, 1, is_sparse);
         assert!((chain.log_joint() - joint(&corpus, &alpha, &state(&chain)).ln()).abs() < 1e-9);
     }
 }
@@ -140,9 +144,10 @@ fn batches_reach_the_likelihood_of_the_sequential_chain() {
     let (corpus, runtime) = (topical_corpus(1200), Runtime::default().threads(1));
     let likelihood = |batches: usize, is_sparse: bool| {
         let of_seed = |seed: u64| {
-            let mut chain = Chain::with_schedule(&corpus, vec![0.1; 6], 0.01, seed, batches, is_sparse);
+            let mut chain =
+                Chain::with_schedule(&corpus.documents, vec![0.1; 6], 0.01, seed, batches, is_sparse);
             (0..100).for_each(|_| chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap());
-            chain.log_joint() / corpus.census.tokens as f64
+            chain.log_joint() / corpus.census().tokens as f64
         };
         runtime.install(|| Ok((1..=4).map(of_seed).sum::<f64>() / 4.0)).unwrap()
     };
@@ -156,7 +161,7 @@ fn batches_reach_the_likelihood_of_the_sequential_chain() {
 #[test]
 fn learned_priors_maximise_the_likelihood() {
     let (corpus, runtime) = (topical_corpus(300), Runtime::default());
-    let mut chain = Chain::new(&corpus, vec![0.3; 4], 0.05, 1);
+    let mut chain = Chain::new(&corpus.documents, vec![0.3; 4], 0.05, 1);
     (0..30).for_each(|_| chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap());
     for _ in 0..20 {
         chain.learn_alpha();
@@ -174,10 +179,10 @@ fn lists_of_many_topics_give_the_likelihood_of_whole_rows() {
     let (corpus, runtime) = (topical_corpus(600), Runtime::default().threads(1));
     // With these priors words stay in dozens of topics, and many draws fall outside their lists.
     let likelihood = |is_sparse: bool| {
-        let mut chain = Chain::with_schedule(&corpus, vec![0.3; 70], 0.2, 1, 4, is_sparse);
+        let mut chain = Chain::with_schedule(&corpus.documents, vec![0.3; 70], 0.2, 1, 4, is_sparse);
         let sweep = |_| {
             chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap();
-            chain.log_joint() / corpus.census.tokens as f64
+            chain.log_joint() / corpus.census().tokens as f64
         };
         (0..300).map(sweep).collect::<Vec<_>>()[200..].iter().sum::<f64>() / 100.0
     };
@@ -188,15 +193,15 @@ fn lists_of_many_topics_give_the_likelihood_of_whole_rows() {
 #[test]
 fn a_split_parts_topics_that_were_in_one() {
     let (corpus, runtime) = (topical_corpus(1200), Runtime::default());
-    let mut chain = Chain::new(&corpus, vec![0.1; 2], 0.01, 1);
+    let mut chain = Chain::new(&corpus.documents, vec![0.1; 2], 0.01, 1);
     let settle = |chain: &mut Chain| {
         (0..40).for_each(|_| chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap());
-        chain.log_joint() / corpus.census.tokens as f64
+        chain.log_joint() / corpus.census().tokens as f64
     };
     let joined = settle(&mut chain);
     chain.split_largest(1);
     assert!(settle(&mut chain) > joined + 0.05);
-    assert_eq!(chain.totals.iter().sum::<i64>() as u64, corpus.census.tokens);
+    assert_eq!(chain.totals.iter().sum::<i64>() as u64, corpus.census().tokens);
 }
 
 #[test]
@@ -207,7 +212,7 @@ fn documents_across_a_vector_draw_as_a_plain_sampler_would() {
     for topics in [3, 21] {
         let alpha: Vec<f64> =
             (1..=topics).map(|topic| f64::from(topic) / f64::from(topics * topics)).collect();
-        let mut chain = Chain::with_schedule(&corpus, alpha.clone(), BETA, 1, 1, false);
+        let mut chain = Chain::with_schedule(&corpus.documents, alpha.clone(), BETA, 1, 1, false);
         assert!(across::suits(alpha.len(), &chain.shards[0]));
         let (first, start) = (chain.shards[0].tokens.clone(), state(&chain));
         let own = |row: usize| (0..tokens.len()).filter(|&at| tokens[at].0 == row).collect::<Vec<_>>();

@@ -132,8 +132,9 @@ impl Chain {
         sampler: Sampler,
         seed: u64,
     ) -> Self {
-        let (bags, mut counts, mut free) =
-            (&corpus.bags, Counts::new(corpus.census.words, classes), Vec::new());
+        let bags = &corpus.documents.bags;
+        let mut counts = Counts::new(corpus.documents.words(), classes);
+        let mut free = Vec::new();
         for (row, bag) in bags.iter().enumerate().filter(|entry| !entry.1.is_empty()) {
             match labels.get(row).copied().flatten() {
                 Some(class) => counts.add(bag, class as usize, 1.0),
@@ -149,7 +150,7 @@ impl Chain {
             free,
             counts,
             priors,
-            betas: priors.by_word(&corpus.word_counts),
+            betas: priors.by_word(&corpus.documents.word_counts),
             sweeps: 0,
             sampler,
             seed,
@@ -172,7 +173,8 @@ impl Chain {
         let ones = || vec![Block([1.0; _]); self.counts.words.width()];
         let mut room = Room { masses: ones(), shares: ones(), weights: zeros(classes), tokens: Vec::new() };
         (0..classes).for_each(|class| self.refresh(class, &mut room));
-        let (mut stream, mut chances) = (Stream::of_sweep(self.seed, self.sweeps, 0), SparseRows::default());
+        let mut stream = Stream::of_sweep(self.seed, self.sweeps, 0);
+        let mut chances = SparseRows::default();
         let floor = if self.records { LEAST_CHANCE.min(0.5 / classes as f32) } else { 2.0 };
         let bags = std::mem::take(&mut self.bags);
         let swept = (0..bags.rows()).step_by(512).try_for_each(|first| {
@@ -216,7 +218,8 @@ impl Chain {
     /// Leaves p(k) in `room.weights`. `drawn` is ln θ, for the uncollapsed sampler.
     #[inline(always)]
     fn weigh<S: Simd>(&self, simd: S, bag: SparseRow, drawn: Option<&Matrix>, room: &mut Room) {
-        let (weight, words) = (self.priors.weight, &self.counts.words);
+        let weight = self.priors.weight;
+        let words = &self.counts.words;
         if let Some(drawn) = drawn {
             for (log, share) in room.weights.iter_mut().zip(&room.shares) {
                 log.store(ln(share.load(simd)));
@@ -236,13 +239,15 @@ impl Chain {
             room.weights.fill(Block::default());
             // Two tokens, and the class's share with the first two, cannot overflow, and share one logarithm.
             for (at, pair) in room.tokens.chunks(2).enumerate() {
-                let ((first, first_extra), (second, second_extra)) = (pair[0], pair[pair.len() - 1]);
+                let (first, first_extra) = pair[0];
+                let (second, second_extra) = pair[pair.len() - 1];
                 let counts = words.row(first).iter().zip(words.row(second));
                 let others = room.masses.iter().zip(&room.shares);
                 for ((log, (first, second)), (mass, share)) in room.weights.iter_mut().zip(counts).zip(others)
                 {
                     let mass = mass.load(simd) + weight * (2 * at) as f32;
-                    let (mut above, mut below) = (first.load(simd) + first_extra, mass);
+                    let mut above = first.load(simd) + first_extra;
+                    let mut below = mass;
                     if pair.len() == 2 {
                         (above, below) =
                             (above * (second.load(simd) + second_extra), below * (mass + weight));

@@ -22,10 +22,11 @@ fn code(classes: &[usize]) -> usize {
 fn enumerate(corpus: &Corpus, priors: Priors) -> Vec<f64> {
     let joint = |classes: Vec<usize>| {
         let words = |class: usize| {
-            let bags = corpus.bags.iter().zip(&classes).filter(move |entry| *entry.1 == class);
+            let bags = corpus.documents.bags.iter().zip(&classes).filter(move |entry| *entry.1 == class);
             bags.flat_map(|entry| entry.0.iter()).flat_map(|(word, count)| vec![word; count as usize])
         };
-        let betas: Vec<f64> = priors.by_word(&corpus.word_counts).into_iter().map(f64::from).collect();
+        let betas: Vec<f64> =
+            priors.by_word(&corpus.documents.word_counts).into_iter().map(f64::from).collect();
         let agrees = corpus
             .labels
             .iter()
@@ -103,7 +104,7 @@ fn plain_powers_fail_that_test() {
                 let others = || {
                     (0..5)
                         .filter(|&other| other != row && classes[other] == class)
-                        .map(|other| corpus.bags.row(other))
+                        .map(|other| corpus.documents.bags.row(other))
                 };
                 let chance = |word| {
                     (others().map(|bag| bag.get(word)).sum::<f32>() + 0.5)
@@ -111,6 +112,7 @@ fn plain_powers_fail_that_test() {
                 };
                 (others().count() as f32 + 1.0)
                     * corpus
+                        .documents
                         .bags
                         .row(row)
                         .iter()

@@ -5,13 +5,14 @@
 
 use rayon::prelude::*;
 
+use super::average::{Average, most_likely};
 use super::chain::{Chain, Priors};
-use super::{Average, most_likely};
 use crate::corpus::Corpus;
 use crate::error::Result;
 use crate::math::random::Stream;
+use crate::plan::Plan;
 use crate::runtime::{Runtime, Stage};
-use crate::settings::{Sampler, Settings};
+use crate::settings::Sampler;
 
 const FOLDS: usize = 5;
 const WEIGHTS: [f32; 4] = [0.0, 1.0 / 32.0, 1.0 / 4.0, 1.0];
@@ -23,28 +24,22 @@ const SWEEPS: usize = 8;
 const CLEAR: f64 = 2.0;
 
 /// The priors to use, and their accuracy.
-pub fn choose(corpus: &Corpus, settings: &Settings, alpha: f32, runtime: &Runtime) -> Result<(Priors, f64)> {
-    let plain = (settings.beta.map_or(1.0, |beta| beta as f32), 0.0);
-    let smoothings = if settings.beta.is_some() { &[plain][..] } else { &SMOOTHINGS };
+pub fn choose(corpus: &Corpus, plan: &Plan, alpha: f32, runtime: &Runtime) -> Result<(Priors, f64)> {
+    let plain = (plan.beta.map_or(1.0, |beta| beta as f32), 0.0);
+    let smoothings = if plan.beta.is_some() { &[plain][..] } else { &SMOOTHINGS };
     let others =
         WEIGHTS.iter().flat_map(|&weight| smoothings.iter().map(move |&smoothing| (smoothing, weight)));
     let priors = |((beta, background), weight)| Priors { alpha, beta, background, weight };
     let candidates: Vec<Priors> = [(plain, 0.0)].into_iter().chain(others).map(priors).collect();
-    let folds = deal(corpus, settings.seed);
+    let folds = deal(corpus, plan.seed);
     let try_out = |(done, priors): (usize, &Priors)| {
         let step = runtime.step(Stage::Validating, done, Some(candidates.len()));
         let hits = |fold: usize| {
             let mut labels = corpus.labels.clone();
             folds[fold].iter().for_each(|&row| labels[row] = None);
-            let mut chain = Chain::new(
-                corpus,
-                &labels,
-                settings.topics.unwrap_or(1),
-                *priors,
-                Sampler::Collapsed,
-                settings.seed,
-            );
-            let (mut average, sweeps) = (Average::default(), if priors.weight > 0.0 { SWEEPS } else { 1 });
+            let mut chain = Chain::new(corpus, &labels, plan.topics, *priors, Sampler::Collapsed, plan.seed);
+            let mut average = Average::default();
+            let sweeps = if priors.weight > 0.0 { SWEEPS } else { 1 };
             while chain.sweeps < sweeps {
                 average.sweep(&mut chain, sweeps, step)?;
             }
@@ -86,7 +81,7 @@ fn deal(corpus: &Corpus, seed: u64) -> [Vec<usize>; FOLDS] {
             .step_by(FOLDS)
             .cloned()
             .flatten()
-            .filter(|&row| !corpus.bags.row(row).is_empty())
+            .filter(|&row| !corpus.documents.bags.row(row).is_empty())
             .collect()
     };
     std::array::from_fn(fold)

@@ -7,12 +7,14 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::predicted::Exposure;
-use crate::fit::e_step::Statistics;
+use crate::counts::Statistics;
 use crate::math::blocks::{dot, zeros};
 use crate::math::{Block, LANES, SparseRow, SparseRows, vector};
-use crate::model::factors::{Factors, factor};
+use crate::model::factors::Factors;
 
+/// An effect this small changes a rate by a thousandth, and the prior only draws it closer to zero.
 const FLUSH: f32 = 0.001;
+/// Enough to outweigh the handing out of a task.
 const WORDS_PER_TASK: usize = 64;
 
 /// exp(η) after Eq. 13, given the expected count of a cell and the count predicted for it.
@@ -36,24 +38,28 @@ pub fn update(
     update_topic_effects(level, factors, background, statistics);
     factors.normalise(level);
     if timed {
+        let grid = factors.grid;
         let exposure = Exposure::new(level, factors, &statistics.sizes);
         factors.period = update_time_effects(level, factors, |word, cells| {
-            let mut predicted = vec![0.0; factors.periods()];
+            let mut predicted = vec![0.0; grid.dated().len()];
             exposure.by_period(factors.base.row(word), factors.interaction.row(word), &mut predicted);
             let counts = statistics.word_slots.row(word);
-            cells.extend(live(factors.period.row(word), counts, first, factors.periods()).map(|mut cell| {
-                cell.predicted *= predicted[cell.column];
-                cell
-            }));
+            cells.extend(live(factors.period.row(word), counts, first, grid.dated().len()).map(
+                |mut cell| {
+                    cell.predicted *= predicted[cell.column];
+                    cell
+                },
+            ));
         });
         factors.normalise(level);
-        let (exposure, topics) = (Exposure::new(level, factors, &statistics.sizes), factors.topics());
+        let exposure = Exposure::new(level, factors, &statistics.sizes);
         factors.interaction = update_time_effects(level, factors, |word, cells| {
-            let (counts, columns) = (statistics.cells.row(word), factors.periods() * topics);
+            let counts = statistics.cells.row(word);
+            let columns = grid.cells(grid.dated()).len();
             cells.extend(live(factors.interaction.row(word), counts, first, columns).map(|mut cell| {
-                let (slot, topic) = (cell.column / topics, cell.column % topics);
-                let shared = factors.base.values(word)[topic] * factor(factors.period.row(word), slot);
-                cell.predicted *= exposure.table.values(slot)[topic] * shared;
+                let (slot, topic) = grid.place(cell.column);
+                let shared = factors.base.values(word)[topic] * factors.shared(slot, word);
+                cell.predicted *= exposure.of(slot, topic) * shared;
                 cell
             }));
         });
@@ -64,7 +70,8 @@ pub fn update(
 }
 
 fn update_topic_effects(level: Level, factors: &mut Factors, background: &[f32], statistics: &Statistics) {
-    let (exposure, width) = (Exposure::new(level, factors, &statistics.sizes), factors.base.width());
+    let exposure = Exposure::new(level, factors, &statistics.sizes);
+    let width = factors.base.width();
     let Factors { base, period, interaction, .. } = factors;
     let rows = base.blocks_mut().par_chunks_mut(width).enumerate();
     rows.for_each_with(zeros(width * LANES), |sums, (word, row)| {
@@ -79,7 +86,8 @@ fn update_topic_effects(level: Level, factors: &mut Factors, background: &[f32],
 }
 
 fn update_background(level: Level, factors: &mut Factors, background: &mut [f32], statistics: &Statistics) {
-    let (exposure, width) = (Exposure::new(level, factors, &statistics.sizes), factors.base.width());
+    let exposure = Exposure::new(level, factors, &statistics.sizes);
+    let width = factors.base.width();
     let Factors { base, period, interaction, .. } = factors;
     let rows = base.blocks_mut().par_chunks_mut(width).zip(background).enumerate();
     rows.for_each_with(zeros(width * LANES), |sums, (word, (row, background))| {
@@ -94,7 +102,7 @@ fn update_background(level: Level, factors: &mut Factors, background: &mut [f32]
 
 /// A time effect that can still move.
 #[derive(Clone, Copy)]
-struct Cell {
+struct Effect {
     column: usize,
     factor: f32,
     count: f32,
@@ -108,25 +116,26 @@ fn live<'a>(
     counts: SparseRow<'a>,
     first: bool,
     columns: usize,
-) -> impl Iterator<Item = Cell> + 'a {
+) -> impl Iterator<Item = Effect> + 'a {
     (if first { counts } else { effects }).within(0..columns).map(move |(column, value)| match first {
-        true => Cell { column, factor: std::f32::consts::E, count: value, predicted: 1.0 },
-        false => Cell { column, factor: value, count: counts.get(column), predicted: value },
+        true => Effect { column, factor: std::f32::consts::E, count: value, predicted: 1.0 },
+        false => Effect { column, factor: value, count: counts.get(column), predicted: value },
     })
 }
 
 fn update_time_effects(
     level: Level,
     factors: &Factors,
-    cells_of: impl Fn(usize, &mut Vec<Cell>) + Sync,
+    cells_of: impl Fn(usize, &mut Vec<Effect>) + Sync,
 ) -> SparseRows {
     let update_some = |words: Vec<usize>| {
-        let (mut table, mut cells) = (SparseRows::default(), Vec::new());
+        let mut table = SparseRows::default();
+        let mut cells = Vec::new();
         for word in words {
             cells.clear();
             cells_of(word, &mut cells);
             for cells in cells.chunks(LANES) {
-                let lanes = |part: fn(&Cell) -> f32| {
+                let lanes = |part: fn(&Effect) -> f32| {
                     Block(std::array::from_fn(|lane| cells.get(lane).map_or(1.0, part)))
                 };
                 let [old, count, predicted] =

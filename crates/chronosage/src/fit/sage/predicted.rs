@@ -8,31 +8,40 @@
 
 use fearless_simd::{Level, dispatch};
 
+use crate::corpus::{Grid, Slot};
 use crate::math::blocks::{add_scaled, dot, flat, flat_mut, padded};
 use crate::math::{Block, Matrix, SparseRow};
 use crate::model::factors::{Factors, for_each_interaction};
 
 /// Sums of sparse corrections can cancel to nothing or less.
 const LEAST_PART: f32 = 1e-5;
+/// In tokens. A topic with none still needs word probabilities.
+const TRACE: f32 = 1e-3;
 
 pub struct Exposure {
     level: Level,
+    grid: Grid,
     /// Slots x topics.
-    pub table: Matrix,
+    table: Matrix,
     /// Summed over the slots.
-    pub totals: Vec<Block>,
+    totals: Vec<Block>,
 }
 
 impl Exposure {
     pub fn new(level: Level, factors: &Factors, sizes: &Matrix) -> Self {
-        // A topic with no tokens still needs word probabilities.
+        let grid = factors.grid;
+        let timeless = grid.undated(None).index();
         let size = |slot: usize, topic: usize| {
-            sizes.values(slot)[topic] + if slot == factors.periods() { 1e-3 } else { 0.0 }
+            sizes.values(slot)[topic] + if slot == timeless { TRACE } else { 0.0 }
         };
         let cell = |slot, topic| size(slot, topic) * factors.scale.values(slot)[topic];
-        let table = Matrix::from_fn(factors.slots(), factors.topics(), cell);
+        let table = Matrix::from_fn(grid.all().len(), grid.topics(), cell);
         let totals = padded(&table.column_sums().iter().map(|&sum| sum as f32).collect::<Vec<_>>());
-        Self { level, table, totals }
+        Self { level, grid, table, totals }
+    }
+
+    pub fn of(&self, slot: Slot, topic: usize) -> f32 {
+        self.table.values(slot.index())[topic]
     }
 
     /// Σₜ E[t,·,w] / base[w,·], for a word with these time factors.
@@ -42,19 +51,13 @@ impl Exposure {
             add_scaled(simd, sums, factor - 1.0, self.table.row(slot));
         });
         let sums = flat_mut(sums);
-        for_each_interaction(
-            period,
-            interaction,
-            self.table.columns(),
-            0..self.table.rows(),
-            |slot, topic, extra| {
-                sums[topic] += extra * self.table.values(slot)[topic];
-            },
-        );
+        for_each_interaction(period, interaction, self.grid, self.grid.dated(), |slot, topic, extra| {
+            sums[topic] += extra * self.of(slot, topic);
+        });
         sums.iter_mut().zip(flat(&self.totals)).for_each(|(sum, total)| *sum = sum.max(LEAST_PART * total));
     }
 
-    /// Σₖ E[t,k,w] / period[w,t] in each period, for a word with this base and these interactions.
+    /// Σₖ E[t,k,w] / period[w,t] in each dated slot, for a word with this base and these interactions.
     pub fn by_period(&self, base: &[Block], interaction: SparseRow, sums: &mut [f32]) {
         dispatch!(self.level, simd => for (slot, sum) in sums.iter_mut().enumerate() {
             *sum = dot(simd, self.table.row(slot), base);
@@ -62,11 +65,11 @@ impl Exposure {
         for_each_interaction(
             SparseRow::default(),
             interaction,
-            self.table.columns(),
-            0..sums.len(),
+            self.grid,
+            self.grid.dated(),
             |slot, topic, extra| {
-                sums[slot] = (sums[slot] + extra * self.table.values(slot)[topic] * flat(base)[topic])
-                    .max(LEAST_PART * sums[slot]);
+                let sum = &mut sums[slot.index()];
+                *sum = (*sum + extra * self.of(slot, topic) * flat(base)[topic]).max(LEAST_PART * *sum);
             },
         );
     }

@@ -1,8 +1,12 @@
 //! The default M-step against a plain version of it: dense, in `f64`, and with matrices in place of the filter.
 
-use super::State;
+use super::state::State;
+use crate::corpus::Slot;
+use crate::counts::Statistics;
 use crate::fit::checkpoint::Checkpoint;
-use crate::fit::e_step::Statistics;
+use crate::fit::e_step::Schedule;
+use crate::fit::estimate::Estimate;
+use crate::fit::job::Job;
 use crate::fit::lda;
 use crate::runtime::Runtime;
 use crate::settings::Settings;
@@ -231,7 +235,7 @@ impl Plain {
         for topic in 0..TOPICS {
             let counts = std::array::from_fn(|period| size(period, topic) / dispersion);
             let curve = Mixture::new().smooth(counts, std::array::from_fn(length)).unwrap();
-            (0..PERIODS).for_each(|period| self.alpha[period][topic] *= curve.ratios[period]);
+            self.alpha.iter_mut().zip(curve.ratios).for_each(|(alpha, ratio)| alpha[topic] *= ratio);
         }
     }
 }
@@ -241,36 +245,37 @@ fn the_default_m_step_agrees_with_a_plain_version() {
     let corpus = drifting_corpus(900);
     let runtime = Runtime::default();
     let settings = Settings { topics: Some(TOPICS), iterations: Some(ITERATIONS), ..Settings::default() };
-    let settings = corpus.plan(&settings, &runtime).unwrap();
-    let sample = lda::sample(&corpus, &settings, &runtime, &mut Checkpoint::default()).unwrap();
-    let mut state = State::new(&sample, corpus.frequencies(), &corpus.periods, &settings);
-    let schedule = corpus.schedule(TOPICS);
+    let plan = corpus.plan(&settings, &runtime).unwrap();
+    let job = Job::of(&corpus, &plan, &runtime);
+    let sample = lda::sample(&corpus.documents, &plan, &runtime, &mut Checkpoint::default()).unwrap();
+    let mut state = State::new(Estimate::sampled(&sample, &corpus.documents, job), job);
+    let schedule = Schedule::new(&corpus.documents, TOPICS);
     let mut counts = schedule.by_task(&sample.document_counts);
     let start = |(word, frequency): (usize, f32)| Word {
         frequency: frequency.into(),
-        base: std::array::from_fn(|topic| state.factors.base.values(word)[topic].into()),
+        base: std::array::from_fn(|topic| state.estimate.factors.base.values(word)[topic].into()),
         period: [1.0; PERIODS],
         interaction: [[1.0; PERIODS]; TOPICS],
     };
     let mut plain = Plain {
-        words: corpus.frequencies().into_iter().enumerate().map(start).collect(),
+        words: corpus.documents.frequencies().into_iter().enumerate().map(start).collect(),
         alpha: [std::array::from_fn(|topic| sample.alpha[topic]); PERIODS + 1],
         of_periods: Mixture::new(),
         of_interactions: Mixture::new(),
     };
     for done in 0..ITERATIONS {
         let step = state.step(&runtime);
-        let statistics = schedule.run(&state.factors, state.pass(), &mut counts, step).unwrap();
+        let statistics = schedule.run(&state.estimate.factors, state.pass(), &mut counts, step).unwrap();
         state.update(&statistics, step).unwrap();
         plain.update(&statistics, done);
         for (slot, topic) in (0..=PERIODS).flat_map(|slot| (0..TOPICS).map(move |topic| (slot, topic))) {
             let normaliser = plain.normaliser(slot, topic);
             for (number, word) in plain.words.iter().enumerate() {
                 let exact = word.base[topic] * word.time_factor(slot, topic) / normaliser;
-                let found = f64::from(state.factors.probability(slot, topic, number));
+                let found = f64::from(state.estimate.factors.probability(Slot::at(slot), topic, number));
                 assert!((found / exact - 1.0).abs() < 2e-3, "{found} for {exact} in iteration {done}");
             }
-            let alpha = f64::from(state.factors.prior.values(slot)[topic]);
+            let alpha = f64::from(state.estimate.factors.prior.values(slot)[topic]);
             assert!((alpha / plain.alpha[slot][topic] - 1.0).abs() < 2e-3, "α in iteration {done}");
         }
     }

@@ -4,9 +4,14 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use special::Gamma;
 
 use super::paper::newton_step;
-use crate::corpus::Corpus;
+use crate::corpus::{Corpus, Slot};
 use crate::fit::checkpoint::Checkpoint;
+use crate::fit::job::Job;
 use crate::fit::lda::{self, Sample};
+use crate::fit::local::Threads;
+use crate::fit::run;
+use crate::fit::start::Start;
+use crate::plan::Plan;
 use crate::runtime::Runtime;
 use crate::settings::{ModelKind, Settings};
 use crate::testing::topical_corpus;
@@ -27,8 +32,9 @@ struct Dense {
 
 impl Dense {
     fn new(corpus: &Corpus, sample: &Sample, is_timed: bool) -> Self {
-        let (words, start) = (corpus.census.words, f64::from(u8::from(is_timed)));
-        let background: Vec<f64> = corpus.frequencies().iter().map(|&share| f64::from(share).ln()).collect();
+        let (words, start) = (corpus.census().words, f64::from(u8::from(is_timed)));
+        let background: Vec<f64> =
+            corpus.documents.frequencies().iter().map(|&share| f64::from(share).ln()).collect();
         let probabilities = sample.word_counts.smoothed(sample.beta);
         let topic = (0..TOPICS * words)
             .map(|at| f64::from(probabilities.values(at % words)[at / words]).ln() - background[at % words])
@@ -68,7 +74,9 @@ impl Dense {
     fn e_step(&mut self, corpus: &Corpus) -> f64 {
         let (phi, alpha, mut bound) = (self.phi(), self.alpha, 0.0);
         self.counts = vec![0.0; phi.len()];
-        for ((bag, &period), zeta) in corpus.bags.iter().zip(&corpus.slots).zip(&mut self.zeta) {
+        for ((bag, &period), zeta) in
+            corpus.documents.bags.iter().zip(&corpus.documents.slots).zip(&mut self.zeta)
+        {
             let logs: Vec<f64> = zeta
                 .iter()
                 .map(|&own| Gamma::digamma(own) - Gamma::digamma(zeta.iter().sum::<f64>()))
@@ -81,7 +89,7 @@ impl Dense {
                 .sum::<f64>();
             zeta.fill(alpha);
             for (word, count) in bag.iter() {
-                let cell = |topic: usize| (period as usize * TOPICS + topic) * self.words + word;
+                let cell = |topic: usize| (period.index() * TOPICS + topic) * self.words + word;
                 let weights: Vec<f64> =
                     (0..TOPICS).map(|topic| logs[topic].exp() * phi[cell(topic)]).collect();
                 let total: f64 = weights.iter().sum();
@@ -92,7 +100,7 @@ impl Dense {
                 }
             }
         }
-        bound / corpus.census.tokens as f64
+        bound / corpus.census().tokens as f64
     }
 
     /// For each effect of a block: the expected count of its cells, and the count predicted for them.
@@ -121,7 +129,7 @@ impl Dense {
     }
 }
 
-fn start(corpus: &Corpus, model: ModelKind, iterations: usize) -> (Settings, Sample) {
+fn start(corpus: &Corpus, model: ModelKind, iterations: usize) -> (Plan, Sample) {
     let settings = Settings {
         model,
         paper: true,
@@ -131,9 +139,10 @@ fn start(corpus: &Corpus, model: ModelKind, iterations: usize) -> (Settings, Sam
         iterations: Some(iterations),
         ..Settings::default()
     };
-    let settings = corpus.plan(&settings, &Runtime::default()).unwrap();
-    let sample = lda::sample(corpus, &settings, &Runtime::default(), &mut Checkpoint::default()).unwrap();
-    (settings, sample)
+    let plan = corpus.plan(&settings, &Runtime::default()).unwrap();
+    let sample =
+        lda::sample(&corpus.documents, &plan, &Runtime::default(), &mut Checkpoint::default()).unwrap();
+    (plan, sample)
 }
 
 #[test]
@@ -141,15 +150,23 @@ fn sparse_inference_agrees_with_the_dense_equations() {
     let corpus = topical_corpus(240);
     for (model, blocks) in [(ModelKind::Sage, &[1, 0][..]), (ModelKind::Chronosage, &[1, 2, 3, 0])] {
         for iterations in [1, 3, 30] {
-            let (settings, sample) = start(&corpus, model, iterations);
-            let fitted = crate::fit::estimate(&corpus, &mut None, &settings, &Runtime::default()).unwrap();
+            let (plan, sample) = start(&corpus, model, iterations);
+            let runtime = Runtime::default();
+            let job = Job::of(&corpus, &plan, &runtime);
+            let mut threads = Threads::new(&corpus, TOPICS);
+            let fitted =
+                run::estimate(job, Start::of(&corpus, &plan), &mut threads, &mut Checkpoint::default())
+                    .unwrap();
             let mut dense = Dense::new(&corpus, &sample, model == ModelKind::Chronosage);
-            for &bound in &fitted.header.record.bound_by_iteration {
+            for &bound in &fitted.record.bound_by_iteration {
                 let exact = dense.e_step(&corpus);
                 assert!((bound - exact).abs() < 1e-3, "{bound} for {exact}, {model}");
                 dense.m_step(blocks);
             }
-            let sparse = (0..PERIODS).flat_map(|period| fitted.word_probabilities(Some(period)));
+            let sparse = (0..PERIODS * TOPICS * dense.words).map(|cell| {
+                let (row, word) = (cell / dense.words, cell % dense.words);
+                fitted.factors.probability(Slot::at(row / TOPICS), row % TOPICS, word)
+            });
             let error =
                 sparse.zip(dense.phi()).map(|(sparse, dense)| (f64::from(sparse) - dense).abs()).sum::<f64>()
                     / (PERIODS * TOPICS) as f64;

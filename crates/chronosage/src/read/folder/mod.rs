@@ -58,7 +58,9 @@ pub fn read(mut folder: Folder, rows: &mut Rows) -> Result<()> {
     let with = |role: Role| -> Vec<usize> {
         (0..roles.len()).filter(|&index| roles[index] == role && !is_given_metadata(index)).collect()
     };
-    let (documents, tables, metadata) = (with(Role::Document), with(Role::Table), with(Role::Metadata));
+    let documents = with(Role::Document);
+    let tables = with(Role::Table);
+    let metadata = with(Role::Metadata);
     let bytes = |files: &[usize]| files.iter().map(|&index| folder.entries[index].bytes).sum::<u64>();
     let has_metadata = !metadata.is_empty() || rows.input.metadata.is_some();
     let are_documents_meant = has_metadata

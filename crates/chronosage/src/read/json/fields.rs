@@ -37,7 +37,8 @@ fn walk<'a>(
 /// Records may leave out a field, so the header is every field of the first ones.
 pub fn sample(shape: &Shape, objects: &[Object]) -> Result<Sample> {
     let mut sample = Sample::with_header(Vec::new());
-    let (mut names, mut keys) = (Interner::default(), Interner::default());
+    let mut names = Interner::default();
+    let mut keys = Interner::default();
     let mut column_of_name: Vec<usize> = Vec::new();
     let mut column_of_key: Vec<usize> = Vec::new();
     let mut add = |record: Object, outer: &Object| {

@@ -81,13 +81,16 @@ fn is_too_deep(text: &str) -> bool {
 }
 
 fn each_in_stream(source: Source, take: Take) -> Result<()> {
-    let (decoding, path) = (source.decoding, source.path.clone());
+    let decoding = source.decoding;
+    let path = source.path.clone();
     let has_assignment = source.sample.trim_ascii_start().starts_with(ASSIGNMENT);
     let mut reader = source.into_reader();
     if has_assignment {
         reader.skip_until(b'=').map_err(Error::io(&path))?;
     }
-    let (mut value, mut line, mut in_array) = (Vec::new(), 1, false);
+    let mut value = Vec::new();
+    let mut line = 1;
+    let mut in_array = false;
     while let Some(&byte) = reader.fill_buf().map_err(Error::io(&path))?.first() {
         if byte == b'{' {
             // An object on its own may be a whole export.

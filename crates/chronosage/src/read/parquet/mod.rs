@@ -76,7 +76,8 @@ fn list_columns(
     columns: &mut Vec<Column>,
 ) {
     for (place, field) in group.get_fields().iter().enumerate() {
-        let (name, path) = (format!("{prefix}{}", field.name()), [path, &[place]].concat());
+        let name = format!("{prefix}{}", field.name());
+        let path = [path, &[place]].concat();
         let info = field.get_basic_info();
         let is_repeated = info.has_repetition() && info.repetition() == Repetition::REPEATED;
         if field.is_group() && info.converted_type() == ConvertedType::NONE && !is_repeated {
@@ -92,7 +93,8 @@ impl Table {
     fn sample(&self, header: Vec<String>) -> Sample {
         let mut most = Sample::ROWS;
         let mut first_cells = |column: usize| {
-            let (mut cells, mut bytes) = (Vec::new(), 0);
+            let mut cells = Vec::new();
+            let mut bytes = 0;
             let read = self.each_row(&[column], SAMPLE_BATCH, &mut |mut row| {
                 let cell = row.pop().flatten().ok_or(Error::input("not text"))?;
                 bytes += cell.len();

@@ -107,7 +107,8 @@ fn share_rows(sheets: &[&Sheet]) -> bool {
 impl Sheet {
     /// None for a sheet with no cells.
     fn look_at(workbook: &mut Workbook, name: &str, has_others: bool, rows: &Rows) -> Result<Option<Self>> {
-        let (mut first, mut bytes) = (Vec::new(), 0);
+        let mut first = Vec::new();
+        let mut bytes = 0;
         let are_all = workbook.each_row(name, &mut |row| {
             first.push(row.filled_down(&[]));
             bytes += first

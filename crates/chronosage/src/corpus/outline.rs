@@ -1,0 +1,124 @@
+//! What a corpus and the model fitted to it both know, and the same in a few lines for a person.
+
+use serde::{Deserialize, Serialize};
+
+use super::census::Census;
+use super::preparation::Preparation;
+use super::strata::Strata;
+use crate::read::Input;
+use crate::strings::thousands;
+use crate::text::Pipeline;
+
+/// A period is thin with less than one part in this many of a typical one's tokens.
+const THIN: u64 = 20;
+const LABELS_SHOWN: usize = 6;
+const LEFT_OUT: &str = "links, copyright lines, stand-ins for a missing text and the like";
+
+/// How texts were read, and what they held.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    pub input: Input,
+    /// As given, with every default filled in.
+    pub preparation: Preparation,
+    pub pipeline: Pipeline,
+    #[serde(flatten)]
+    pub strata: Strata,
+    pub census: Census,
+}
+
+/// Which periods have some tokens, but few beside the period that a typical token is in.
+pub fn thin_periods(tokens: &[u64]) -> Vec<bool> {
+    let mut rising = tokens.to_vec();
+    rising.sort_unstable();
+    let mut left = tokens.iter().copied().fold(0, u64::saturating_add) / 2;
+    let passes_half = |&count: &u64| left.checked_sub(count).map(|rest| left = rest).is_none();
+    let typical = rising.into_iter().find(passes_half).unwrap_or(0);
+    tokens.iter().map(|&count| count > 0 && count < typical / THIN).collect()
+}
+
+impl Outline {
+    pub fn is_notable(&self) -> bool {
+        let Census { empty_rows, undated_rows, addresses, notices, .. } = &self.census;
+        let is_mixed = self.preparation.language.is_some_and(|language| language.each().count() > 1);
+        [empty_rows, undated_rows, addresses, notices].iter().any(|&&count| count > 0) || is_mixed
+    }
+
+    pub fn lines(&self, classes: &[String]) -> Vec<String> {
+        let census = &self.census;
+        let mut lines = Vec::new();
+        let asides = [
+            (census.passages, "passages"),
+            (census.groups, "groups"),
+            (census.labelled_rows, "labelled"),
+            (census.empty_rows, "with no usable word"),
+            (census.undated_rows, "with no date"),
+            (census.unreadable_dates, "of them unreadable"),
+            (census.stray_dates, "of them stray"),
+            (census.rows_out_of_range, "outside --since and --until"),
+        ];
+        let asides = counted(&asides);
+        lines.push(format!("Rows:     {}{asides}", thousands(census.documents as u64)));
+        lines.push(format!(
+            "Words:    {} tokens of {} distinct words",
+            thousands(census.tokens),
+            thousands(census.words as u64)
+        ));
+        let left_out = counted(&[
+            (census.addresses, if census.addresses == 1 { "address" } else { "addresses" }),
+            (census.notices, if census.notices == 1 { "notice" } else { "notices" }),
+        ]);
+        lines.extend(left_out.strip_prefix("; ").map(|counts| format!("Left out: {counts} ({LEFT_OUT})")));
+        if !classes.is_empty() {
+            lines.push(format!("Classes:  {} ({})", classes.len(), listed(classes)));
+        }
+        lines.extend(self.describe_language());
+        lines.extend(self.describe_periods());
+        lines
+    }
+
+    fn describe_periods(&self) -> Option<String> {
+        let periods = &self.strata.periods;
+        let first = periods.labels.first()?;
+        let last = periods.labels.last()?;
+        let is_thin = thin_periods(&self.census.period_tokens);
+        let thin = self.periods_where("thin", |period| is_thin[period]);
+        let empty = self.periods_where("empty", |period| self.census.period_tokens[period] == 0);
+        Some(format!("Periods:  {} by {}, {first} to {last}{empty}{thin}", periods.len(), periods.unit))
+    }
+
+    fn periods_where(&self, what: &str, chosen: impl Fn(usize) -> bool) -> String {
+        let all = self.strata.periods.labels.iter().enumerate();
+        let labels: Vec<&String> = all.filter(|entry| chosen(entry.0)).map(|entry| entry.1).collect();
+        if labels.is_empty() {
+            String::new()
+        } else {
+            format!("; {} {what} ({})", labels.len(), listed(&labels))
+        }
+    }
+
+    fn describe_language(&self) -> Option<String> {
+        let pipeline = &self.pipeline;
+        let language = match self.preparation.language {
+            Some(language) => language.to_string(),
+            None if self.preparation.tokenized => return None,
+            None => "not identified; --language names it".into(),
+        };
+        let stemmed = if pipeline.stemmer.is_some() { ", stemmed" } else { "" };
+        let phrases = match pipeline.phrases.iter().map(Vec::len).sum() {
+            0usize => String::new(),
+            count => format!(", {} phrases", thousands(count as u64)),
+        };
+        Some(format!("Language: {language} ({} stop words{stemmed}{phrases})", pipeline.stop_words.len()))
+    }
+}
+
+/// "; 3 of this; 5 of that", without the counts that are zero.
+fn counted(counts: &[(usize, &str)]) -> String {
+    let present = counts.iter().filter(|entry| entry.0 > 0);
+    present.map(|&(count, what)| format!("; {} {what}", thousands(count as u64))).collect()
+}
+
+fn listed(labels: &[impl AsRef<str>]) -> String {
+    let shown: Vec<&str> = labels.iter().take(LABELS_SHOWN).map(AsRef::as_ref).collect();
+    shown.join(", ") + if labels.len() > LABELS_SHOWN { ", …" } else { "" }
+}

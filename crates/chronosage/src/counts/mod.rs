@@ -1,0 +1,15 @@
+//! Sums over documents: all that the M-step and the findings know of the texts.
+
+mod cooccurrence;
+mod kept;
+mod moments;
+mod pairs;
+mod spread;
+mod statistics;
+
+pub use self::cooccurrence::{Cooccurrence, LIST_WORDS, Lists};
+pub use self::kept::{Counts, KeptCounts, round_counts};
+pub use self::moments::Moments;
+pub use self::pairs::{MIN_PAIR_TOKENS, PairCounts};
+pub use self::spread::Spread;
+pub use self::statistics::{Statistics, reorder_topics, topic_totals};

@@ -1,0 +1,61 @@
+//! How much counts vary between independent units: rows, or the groups that rows belong to.
+//!
+//! A word that one speech repeats thirty times is one piece of evidence, not thirty. For a word in a topic, with
+//! c[u] its count in unit u, n[u] the topic's tokens there and b its overall rate, the variance of a count is
+//! estimated by Σ (c[u] − b·n[u])², as a cluster-robust standard error is.
+
+use super::moments::Moments;
+use crate::archive::{Reader, Writer};
+use crate::corpus::Grid;
+use crate::error::Result;
+use crate::math::{Matrix, SparseRows};
+
+/// Sums over the dated units.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spread {
+    /// Σ c (c − 2bn): words x dated cells.
+    pub cells: SparseRows,
+    /// Σ n²: dated slots x topics.
+    pub size_squares: Matrix,
+    pub shares: Moments,
+}
+
+impl Spread {
+    /// That of no units.
+    pub fn zero(words: usize, grid: Grid) -> Self {
+        let size_squares = Matrix::zeros(grid.dated().len(), grid.topics());
+        Self { cells: SparseRows::empty(words), size_squares, shares: Moments::new(grid) }
+    }
+
+    /// Adds that of other units.
+    pub fn add(&mut self, other: &Self) {
+        self.cells = self.cells.plus(&other.cells);
+        self.size_squares.add(&other.size_squares);
+        self.shares.merge(&other.shares);
+    }
+
+    pub fn write<'a>(&'a self, writer: &mut Writer<'a>) {
+        writer.sparse("spread", &self.cells);
+        writer.matrix("size_squares", &self.size_squares);
+        writer.array("unit_lengths", self.shares.lengths.as_flattened());
+        writer.array("unit_counts", self.shares.counts.as_flattened());
+    }
+
+    pub fn read(reader: &Reader, words: usize, grid: Grid) -> Result<Self> {
+        let slots = grid.dated().len();
+        let cells = grid.cells(grid.dated()).len();
+        let lengths = read_sums(reader, "unit_lengths", slots)?;
+        let counts = read_sums(reader, "unit_counts", cells)?;
+        Ok(Self {
+            cells: reader.sparse("spread", words, cells)?,
+            size_squares: reader.matrix("size_squares", slots, grid.topics())?,
+            shares: Moments { grid, lengths, counts },
+        })
+    }
+}
+
+fn read_sums<const N: usize>(reader: &Reader, name: &str, len: usize) -> Result<Vec<[f64; N]>> {
+    let sums: Vec<f64> = reader.array(name)?;
+    reader.require(name, sums.len() == len * N && sums.iter().all(|sum| sum.is_finite()))?;
+    Ok(sums.as_chunks().0.to_vec())
+}

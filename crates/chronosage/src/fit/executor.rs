@@ -1,0 +1,58 @@
+//! All that a fit asks of its documents.
+
+use super::e_step::Pass;
+use crate::counts::{Cooccurrence, Spread, Statistics};
+use crate::error::Result;
+use crate::math::SparseRows;
+use crate::model::Rows;
+use crate::model::factors::Factors;
+use crate::runtime::Step;
+
+/// The results of a pass that lets every document settle.
+pub struct Settled {
+    /// Over all the documents.
+    pub statistics: Statistics,
+    /// n[d,k] of those that are on this machine.
+    pub documents: SparseRows,
+}
+
+/// Holds the documents, and passes over them. The parameters stay with the caller.
+pub trait Executor {
+    /// The number of documents on this machine.
+    fn documents_here(&self) -> usize;
+
+    /// Takes n[d,k] for the next iteration to start from. An executor that cannot keep them ignores them.
+    fn resume_from(&mut self, counts: &SparseRows);
+
+    /// Those that it keeps.
+    fn kept(&self) -> SparseRows;
+
+    /// The E-step.
+    fn iterate(&mut self, factors: &Factors, pass: Pass, step: Step) -> Result<Statistics>;
+
+    /// A pass that owes nothing to the iterations. `posteriors` are those of Naive Bayes.
+    fn settle(
+        &mut self,
+        factors: &Factors,
+        pass: Pass,
+        posteriors: Option<SparseRows>,
+        step: Step,
+    ) -> Result<Settled>;
+
+    /// How the counts of that pass vary between units, and each word's breadth.
+    fn spread(
+        &self,
+        factors: &Factors,
+        pass: Pass,
+        settled: &Settled,
+        step: Step,
+    ) -> Result<(Spread, Vec<f32>)>;
+
+    fn cooccurrence(&self, lists: &[Vec<usize>]) -> Result<Cooccurrence>;
+
+    /// The results by input row, from [`Settled::documents`], if the rows are here.
+    fn rows(&self, counts: SparseRows, topics: usize) -> Option<Rows>;
+
+    /// Of the texts, if they have an order.
+    fn fingerprint(&self) -> Option<u32>;
+}

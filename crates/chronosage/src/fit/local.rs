@@ -1,0 +1,97 @@
+//! A fit on this machine's threads.
+
+use super::checkpoint::Checkpoint;
+use super::e_step::{DocumentCounts, Pass, Schedule};
+use super::executor::{Executor, Settled};
+use super::job::Job;
+use super::run;
+use super::spread::gather_spread;
+use super::start::Start;
+use crate::corpus::Corpus;
+use crate::counts::{Cooccurrence, Lists, Spread, Statistics};
+use crate::error::Result;
+use crate::math::SparseRows;
+use crate::model::factors::Factors;
+use crate::model::{Model, Rows};
+use crate::runtime::{Runtime, Step};
+use crate::settings::Settings;
+
+impl Model {
+    /// Fits a model. The same corpus and settings give the same model, whatever the runtime.
+    pub fn fit(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Result<Self> {
+        settings.check_labels(corpus.outline.input.label.is_some() || !corpus.classes.is_empty())?;
+        let plan = corpus.plan(settings, runtime)?;
+        runtime.install(|| {
+            let mut checkpoint = Checkpoint::open(corpus, &plan, runtime)?;
+            let mut threads = Threads::new(corpus, plan.topics);
+            run::fit(Job::of(corpus, &plan, runtime), Start::of(corpus, &plan), &mut threads, &mut checkpoint)
+        })
+    }
+}
+
+/// The executor of a corpus in memory.
+pub struct Threads<'a> {
+    corpus: &'a Corpus,
+    schedule: Schedule<'a>,
+    counts: DocumentCounts,
+}
+
+impl<'a> Threads<'a> {
+    pub fn new(corpus: &'a Corpus, topics: usize) -> Self {
+        Self { corpus, schedule: Schedule::new(&corpus.documents, topics), counts: DocumentCounts::default() }
+    }
+}
+
+impl Executor for Threads<'_> {
+    fn documents_here(&self) -> usize {
+        self.corpus.documents.len()
+    }
+
+    fn resume_from(&mut self, counts: &SparseRows) {
+        self.counts = self.schedule.by_task(counts);
+    }
+
+    fn kept(&self) -> SparseRows {
+        self.schedule.by_row(&self.counts)
+    }
+
+    fn iterate(&mut self, factors: &Factors, pass: Pass, step: Step) -> Result<Statistics> {
+        self.schedule.run(factors, pass, &mut self.counts, step)
+    }
+
+    fn settle(
+        &mut self,
+        factors: &Factors,
+        pass: Pass,
+        posteriors: Option<SparseRows>,
+        step: Step,
+    ) -> Result<Settled> {
+        self.counts = DocumentCounts::default();
+        let (statistics, documents) = self.schedule.run_once(factors, pass, posteriors, step)?;
+        Ok(Settled { statistics, documents })
+    }
+
+    fn spread(
+        &self,
+        factors: &Factors,
+        _: Pass,
+        settled: &Settled,
+        step: Step,
+    ) -> Result<(Spread, Vec<f32>)> {
+        let Statistics { word_topics, sizes, .. } = &settled.statistics;
+        gather_spread(&self.corpus.documents, &settled.documents, factors, word_topics, sizes, step)
+    }
+
+    fn cooccurrence(&self, lists: &[Vec<usize>]) -> Result<Cooccurrence> {
+        let documents = &self.corpus.documents;
+        Ok(Lists::new(lists, documents.words()).count_in(&documents.bags))
+    }
+
+    fn rows(&self, counts: SparseRows, topics: usize) -> Option<Rows> {
+        Some(Rows::new(self.corpus, counts, topics))
+    }
+
+    fn fingerprint(&self) -> Option<u32> {
+        Some(self.corpus.fingerprint())
+    }
+}

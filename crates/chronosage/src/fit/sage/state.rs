@@ -1,0 +1,140 @@
+//! A fit between two iterations.
+
+use serde::{Deserialize, Serialize};
+
+use super::paper;
+use super::smooth::{Iteration, Smooth};
+use crate::archive::{Reader, Writer};
+use crate::counts::Statistics;
+use crate::error::Result;
+use crate::fit::e_step::{Keep, Pass};
+use crate::fit::estimate::Estimate;
+use crate::fit::job::Job;
+use crate::math::SparseRows;
+use crate::math::curves::Family;
+use crate::model::document::Rule;
+use crate::model::factors::Factors;
+use crate::runtime::{Runtime, Stage, Step};
+use crate::settings::ModelKind;
+
+/// The fit has converged when an iteration adds less than this for each topic to the log likelihood of a token. Many
+/// topics can go on gaining by fitting noise, and predict the worse for it.
+const TOLERANCE: f64 = 1e-4;
+/// Fewer topics than the usual number are held to its tolerance.
+const FEW_TOPICS: usize = 20;
+/// The first few follow the change of priors, and say nothing of convergence. The most is the paper's number.
+const ITERATIONS: std::ops::Range<usize> = 6..100;
+/// After this many iterations the curves hardly move, and are set in every other one.
+const EARLY: usize = 4;
+/// Smaller n[t,k,w] are left out. The paper's step on such a count ends at zero anyway.
+const PAPER_FLOOR: f32 = 0.01;
+/// A curve rests on five tokens or more, so it can spare more.
+const SMOOTH_FLOOR: f32 = 4.0 * PAPER_FLOOR;
+/// Each iteration goes on from the last one's n[d,k], so a document need not settle within it.
+const WARM: Rule = Rule::Collapsed { passes: 2 };
+
+/// The prior on the effects, with what it has learned. It chooses the E-step's rule and supplies the M-step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Prior {
+    /// Jeffreys, with unrelated periods.
+    Paper,
+    /// Sparse, and smooth in time.
+    Smooth(Box<Smooth>),
+}
+
+pub struct State {
+    pub estimate: Estimate,
+    prior: Prior,
+    /// The processes over time, unless there is no time to model.
+    family: Option<Family>,
+    iterations: Option<usize>,
+}
+
+impl State {
+    pub fn new(estimate: Estimate, job: Job) -> Self {
+        let prior =
+            if job.plan.paper { Prior::Paper } else { Prior::Smooth(Box::new(Smooth::new(job.plan))) };
+        let is_timed = job.plan.model == ModelKind::Chronosage && job.periods().len() > 1;
+        let family = is_timed.then(|| Family::new(&job.periods().gaps()));
+        Self { estimate, prior, family, iterations: job.plan.iterations }
+    }
+
+    fn done(&self) -> usize {
+        self.estimate.record.bound_by_iteration.len()
+    }
+
+    pub fn step<'a>(&self, runtime: &'a Runtime) -> Step<'a> {
+        runtime.step(Stage::Refining, self.done(), self.iterations)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        // The curves are set in every other iteration, so two are judged at a time.
+        let can_stop = ITERATIONS.contains(&self.done()) && self.done().is_multiple_of(2);
+        let least_gain = 2.0 * TOLERANCE * self.estimate.factors.topics().max(FEW_TOPICS) as f64;
+        match (self.iterations, &self.estimate.record.bound_by_iteration[..]) {
+            (Some(iterations), _) => self.done() >= iterations,
+            (None, [.., before, _, last]) if can_stop => last - before < least_gain,
+            (None, _) => self.done() >= ITERATIONS.end,
+        }
+    }
+
+    /// Whether the next iteration sets the time effects. The last always does.
+    fn is_time_due(&self) -> bool {
+        let next = self.done() + 1;
+        let is_due = self.prior == Prior::Paper
+            || next <= EARLY
+            || next.is_multiple_of(2)
+            || self.iterations == Some(next);
+        is_due && self.family.is_some()
+    }
+
+    /// The E-step that the next iteration needs.
+    pub fn pass(&self) -> Pass {
+        let (rule, floor) = match self.prior {
+            Prior::Paper => (Rule::MeanField, PAPER_FLOOR),
+            Prior::Smooth(_) => (WARM, SMOOTH_FLOOR),
+        };
+        let cell_floor = if self.is_time_due() { floor } else { f32::MAX };
+        Pass { rule, cell_floor, keep: Keep::ToResume }
+    }
+
+    /// The M-step.
+    pub fn update(&mut self, statistics: &Statistics, step: Step) -> Result<()> {
+        let done = self.done();
+        let is_timed = self.is_time_due();
+        self.estimate.record.bound_by_iteration.push(statistics.log_likelihood / statistics.tokens());
+        self.estimate.sizes = Some(statistics.sizes.clone());
+        let is_last = self.is_finished();
+        let Estimate { factors, background, .. } = &mut self.estimate;
+        match &mut self.prior {
+            Prior::Paper => paper::update(step.level(), factors, background, statistics, is_timed, done == 0),
+            Prior::Smooth(prior) => {
+                let family = self.family.as_ref().filter(|_| is_timed);
+                prior.update(factors, background, statistics, Iteration { done, is_last, family }, step)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `counts` are the n[d,k] that the next E-step starts from.
+    pub fn write<'a>(&'a self, counts: &'a SparseRows) -> Writer<'a> {
+        let mut writer = Writer::new(&(&self.estimate.record, &self.prior));
+        self.estimate.factors.write(&mut writer);
+        writer.array("background", &self.estimate.background);
+        writer.sparse("counts", counts);
+        writer
+    }
+
+    /// What [`Self::write`] wrote, if the file holds that.
+    pub fn read(reader: &Reader, job: Job, documents: usize) -> Result<Option<(Self, SparseRows)>> {
+        if !reader.has("base") {
+            return Ok(None);
+        }
+        let words = job.vocabulary.len();
+        let (record, prior) = reader.header()?;
+        let factors = Factors::read(reader, words, job.grid())?;
+        let estimate = Estimate::new(factors, reader.amounts("background", words)?, record);
+        let counts = reader.sparse("counts", documents, job.plan.topics)?;
+        Ok(Some((Self { prior, ..Self::new(estimate, job) }, counts)))
+    }
+}

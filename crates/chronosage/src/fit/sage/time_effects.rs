@@ -1,0 +1,157 @@
+//! The default prior's time effects.
+//!
+//! Each word's series η²[·,w], and then each series η³[·,k,w] with enough tokens, is set to its posterior mean
+//! under the prior of [`crate::math::curves`]. A word that comes in bursts counts for less than its tokens.
+
+use std::ops::Range;
+
+use fearless_simd::Level;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::predicted::Exposure;
+use crate::corpus::Slots;
+use crate::counts::{PairCounts, Statistics};
+use crate::error::Result;
+use crate::math::SparseRows;
+use crate::math::curves::{Batch, Curves, Evidence, Family, Mixture};
+use crate::model::factors::{Factors, factor};
+use crate::runtime::Step;
+
+/// A curve that stays this close to 1 is not kept. Most do, and they would add nothing but size.
+const FLAT: f32 = 0.1;
+
+/// What has been learned about the two kinds of series.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scales {
+    period: Mixture,
+    interaction: Mixture,
+}
+
+/// One term's new factors for some words, and what their series showed.
+struct Part {
+    factors: SparseRows,
+    evidence: Vec<Evidence>,
+}
+
+impl Scales {
+    /// Sets the time factors, and learns from them the scales for next time.
+    pub fn set_time_effects(
+        &mut self,
+        factors: &mut Factors,
+        family: &Family,
+        exposure: &Exposure,
+        statistics: &Statistics,
+        step: Step,
+    ) -> Result<()> {
+        let level = step.level();
+        let series = factors.grid.series(None);
+        let update = Update { level, family, series, scales: self, factors, statistics, exposure };
+        let update_some = |words: Range<usize>| {
+            step.report()?;
+            let period = update.period_effects(words.clone());
+            let interaction = update.interactions(words, &period.factors);
+            Ok((period, interaction))
+        };
+        let chunks = family.chunks(PairCounts::by_word(statistics));
+        let (period, interaction) =
+            chunks.into_par_iter().map(update_some).collect::<Result<(Vec<_>, Vec<_>)>>()?;
+        // The old tables go first, so that three never stand at once.
+        factors.period = SparseRows::default();
+        factors.interaction = SparseRows::default();
+        (factors.period, factors.interaction) = rayon::join(
+            || join(period, &mut self.period, level),
+            || join(interaction, &mut self.interaction, level),
+        );
+        Ok(())
+    }
+}
+
+/// A term's whole table. The mixture learns from its series.
+fn join(parts: Vec<Part>, mixture: &mut Mixture, level: Level) -> SparseRows {
+    let (tables, evidence): (Vec<_>, Vec<_>) =
+        parts.into_iter().map(|part| (part.factors, part.evidence)).unzip();
+    let table = SparseRows::stack(tables);
+    mixture.learn(level, &evidence.concat());
+    table
+}
+
+struct Update<'a> {
+    level: Level,
+    family: &'a Family,
+    series: Slots,
+    scales: &'a Scales,
+    factors: &'a Factors,
+    statistics: &'a Statistics,
+    exposure: &'a Exposure,
+}
+
+impl Update<'_> {
+    /// The weight of one token of a word: 1 if it never repeats within a document.
+    fn token_weight(&self, word: usize) -> f32 {
+        self.statistics.word_slots.row(word).sum() / self.statistics.word_squares[word].max(1.0)
+    }
+
+    fn period_effects(&self, words: Range<usize>) -> Part {
+        let Factors { grid, base, interaction, .. } = self.factors;
+        let mut batch = Batch::default();
+        let mut counts = vec![0.0; self.series.len()];
+        let mut predicted = vec![0.0; grid.dated().len()];
+        let push = |word: usize| {
+            self.exposure.by_period(base.row(word), interaction.row(word), &mut predicted);
+            let weight = self.token_weight(word);
+            counts.fill(0.0);
+            for (period, count) in self.statistics.word_slots.row(word).within(self.series.indexes()) {
+                counts[period] = count * weight;
+            }
+            batch.push(counts.iter().copied().zip(predicted[self.series.indexes()].iter().copied()))
+        };
+        let numbers: Vec<Option<usize>> = words.map(push).collect();
+        let curves = self.family.smooth(self.level, &batch, &self.scales.period);
+        let mut table = SparseRows::default();
+        for number in numbers {
+            let ratios = number.and_then(|number| moving(&curves, number)).unwrap_or_default();
+            table.push_row(self.series.indexes().zip(ratios.iter().copied()));
+        }
+        Part { factors: table, evidence: curves.evidence }
+    }
+
+    /// `period` has the new period factors of just these words.
+    fn interactions(&self, words: Range<usize>, period: &SparseRows) -> Part {
+        let grid = self.factors.grid;
+        let mut batch = Batch::default();
+        let mut counts = PairCounts::new(grid, self.series);
+        let push = |(word, period): (usize, _)| -> Vec<(usize, usize)> {
+            let shared: Vec<f32> = self.series.indexes().map(|slot| factor(period, slot)).collect();
+            let weight = self.token_weight(word);
+            counts.load(self.statistics, word, self.statistics.cells.row(word));
+            let push_pair = |(topic, counts): (usize, &[f32])| {
+                let exposure =
+                    |period: usize| self.exposure.of(self.series.get(period), topic) * shared[period];
+                let points = (0..counts.len()).map(|period| (counts[period] * weight, exposure(period)));
+                Some((topic, batch.push(points)?))
+            };
+            counts.iter().filter_map(push_pair).collect()
+        };
+        let numbers: Vec<_> = words.zip(period.iter()).map(push).collect();
+        let curves = self.family.smooth(self.level, &batch, &self.scales.interaction);
+        let mut table = SparseRows::default();
+        for pairs in numbers {
+            let kept: Vec<_> =
+                pairs.iter().filter_map(|&(topic, number)| Some((topic, moving(&curves, number)?))).collect();
+            if !kept.is_empty() {
+                for (period, slot) in self.series.iter().enumerate() {
+                    kept.iter()
+                        .for_each(|&(topic, ratios)| table.push(grid.cell(slot, topic), ratios[period]));
+                }
+            }
+            table.end_row();
+        }
+        Part { factors: table, evidence: curves.evidence }
+    }
+}
+
+/// A curve, unless it is too flat to be worth keeping.
+fn moving(curves: &Curves, series: usize) -> Option<&[f32]> {
+    Some(curves.ratios(series)).filter(|ratios| ratios.iter().any(|ratio| (ratio - 1.0).abs() > FLAT))
+}

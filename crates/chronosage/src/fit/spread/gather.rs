@@ -1,0 +1,140 @@
+//! The sums of [`Spread`], a word at a time.
+
+use fearless_simd::dispatch;
+use rayon::prelude::*;
+
+use super::breadth::{Company, Tally, UsualMix, breadths};
+use super::units::{Place, Units};
+use crate::corpus::{Documents, Slot};
+use crate::counts::{MIN_PAIR_TOKENS, Spread, topic_totals};
+use crate::error::Result;
+use crate::math::blocks::{balanced_ends, dot, flat, zeros};
+use crate::math::{Accumulator, Block, Matrix, SparseRow, SparseRows};
+use crate::model::factors::Factors;
+use crate::runtime::Step;
+
+/// Smaller parts of a token add nothing that matters to a sum of squares.
+const SMALLEST_PART: f32 = 0.05;
+/// Words differ much in their work, so each thread gets several bands of them.
+const BANDS_PER_THREAD: usize = 8;
+/// Often enough to stop at once, and seldom enough to cost nothing.
+const WORDS_PER_REPORT: usize = 64;
+
+/// The spread in these documents, whose n[d,k] are `counts`, and each word's breadth there. n[w,k] and n[t,k] are
+/// those of the whole corpus.
+pub fn gather_spread(
+    documents: &Documents,
+    counts: &SparseRows,
+    factors: &Factors,
+    word_topics: &Matrix,
+    sizes: &Matrix,
+    step: Step,
+) -> Result<(Spread, Vec<f32>)> {
+    let grid = factors.grid;
+    let units = Units::new(documents, counts, grid);
+    let bag = |position: usize| documents.bags.row(units.documents[position] as usize);
+    let uses = SparseRows::transpose(units.documents.len(), bag, factors.words());
+    let work = Work {
+        units: &units,
+        counts,
+        factors,
+        word_topics,
+        lengths: (0..counts.rows()).into_par_iter().map(|document| counts.row(document).sum()).collect(),
+        totals: topic_totals(sizes),
+        usual: UsualMix::new(sizes),
+        step,
+    };
+    let mut bounds = balanced_ends(&documents.word_counts, BANDS_PER_THREAD * rayon::current_num_threads());
+    bounds.insert(0, 0);
+    let gather_band = |bounds: &[usize]| {
+        let mut table = SparseRows::default();
+        let mut company = Vec::new();
+        let mut sums = Accumulator::new(grid.cells(grid.dated()).len());
+        for word in bounds[0]..bounds[1] {
+            company.push(work.add_word(word, uses.row(word), &mut sums));
+            table.push_row(sums.drain());
+            if word.is_multiple_of(WORDS_PER_REPORT) {
+                step.report()?;
+            }
+        }
+        Ok((table, company))
+    };
+    let (cells, company): (Vec<_>, Vec<_>) = bounds.par_windows(2).map(gather_band).collect::<Result<_>>()?;
+    let spread =
+        Spread { cells: SparseRows::stack(cells), size_squares: units.size_squares, shares: units.shares };
+    Ok((spread, breadths(&company.concat(), grid.topics())))
+}
+
+struct Work<'a> {
+    units: &'a Units,
+    counts: &'a SparseRows,
+    factors: &'a Factors,
+    word_topics: &'a Matrix,
+    /// Σ n[d,k] by document, and n[k].
+    lengths: Vec<f32>,
+    totals: Vec<f32>,
+    usual: UsualMix,
+    step: Step<'a>,
+}
+
+impl Work<'_> {
+    /// `uses` are the word's counts by position in [`Units::documents`]. Its tokens are shared out again from each
+    /// document's topics, which is close enough for a variance and spares keeping λ.
+    fn add_word(&self, word: usize, uses: SparseRow, sums: &mut Accumulator) -> Company {
+        let grid = self.factors.grid;
+        let by_topic = self.word_topics.values(word);
+        if by_topic.iter().all(|&count| count < MIN_PAIR_TOKENS) {
+            return Company::default();
+        }
+        let mut chances = zeros(grid.topics());
+        let mut slot_of_chances = None;
+        let mut from_prior = 0.0;
+        let mut in_unit = Accumulator::new(grid.topics());
+        let mut parts = Vec::new();
+        let mut company = Tally::new(&self.usual);
+        for (at, (position, count)) in uses.iter().enumerate() {
+            let Place { unit, slot } = self.units.places[position];
+            if slot_of_chances.replace(slot) != Some(slot) {
+                from_prior = self.load_chances(slot, word, &mut chances);
+            }
+            let document = self.units.documents[position] as usize;
+            let topics = self.counts.row(document);
+            let weights = topics.iter().map(|(topic, size)| (topic, size, size * flat(&chances)[topic]));
+            let mass = weights.clone().map(|entry| entry.2).sum::<f32>().max(f32::MIN_POSITIVE);
+            let others = self.lengths[document] - count;
+            if others > 0.5 {
+                let part =
+                    |(topic, size, weight)| (topic, weight / mass, (size - count * (weight / mass)) / others);
+                company.add(slot, weights.clone().map(part));
+            }
+            let scale = count / (mass + from_prior);
+            for (topic, _, weight) in weights {
+                let part = weight * scale;
+                if part >= SMALLEST_PART && by_topic[topic] >= MIN_PAIR_TOKENS {
+                    in_unit.add(topic, part);
+                    parts.push((slot, topic, part));
+                }
+            }
+            let ends_unit =
+                uses.columns.get(at + 1).is_none_or(|&next| self.units.places[next as usize].unit != unit);
+            if ends_unit {
+                let sizes = self.units.sizes.row(unit as usize);
+                let sizes = if sizes.is_empty() { topics } else { sizes };
+                for (slot, topic, part) in parts.drain(..) {
+                    let at_usual_rate = by_topic[topic] / self.totals[topic] * sizes.get(topic);
+                    sums.add(grid.cell(slot, topic), part * (in_unit.get(topic) - 2.0 * at_usual_rate));
+                }
+                in_unit.clear();
+            }
+        }
+        company.finish()
+    }
+
+    /// Loads the word's chance in each topic. Returns their sum, weighted by α.
+    fn load_chances(&self, slot: Slot, word: usize, chances: &mut [Block]) -> f32 {
+        dispatch!(self.step.level(), simd => {
+            self.factors.gather(simd, slot, word, chances);
+            dot(simd, chances, self.factors.prior.row(slot.index()))
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! Where a fit's first parameters come from.
+
+use super::checkpoint::Checkpoint;
+use super::estimate::Estimate;
+use super::executor::Executor;
+use super::job::Job;
+use super::lda::{self, Sample};
+use super::naive_bayes;
+use crate::corpus::{Corpus, Documents};
+use crate::error::Result;
+use crate::plan::Plan;
+use crate::settings::ModelKind;
+
+#[derive(Clone, Copy)]
+pub enum Start<'a> {
+    /// LDA's sampler, on all the documents or on some.
+    Gibbs(&'a Documents),
+    /// Where that sampler ended, for fits that share it.
+    Sampled(&'a Documents, &'a Sample),
+    /// The sampler of Naive Bayes.
+    Classes(&'a Corpus),
+}
+
+impl<'a> Start<'a> {
+    /// The one that a plan calls for.
+    pub fn of(corpus: &'a Corpus, plan: &Plan) -> Self {
+        match plan.model {
+            ModelKind::NaiveBayes => Self::Classes(corpus),
+            _ => Self::Gibbs(&corpus.documents),
+        }
+    }
+
+    /// Also tells the executor each document's topics, if it has learned them.
+    pub fn run(self, job: Job, executor: &mut dyn Executor, checkpoint: &mut Checkpoint) -> Result<Estimate> {
+        match self {
+            Self::Gibbs(documents) => {
+                let sample = lda::sample(documents, job.plan, job.runtime, checkpoint)?;
+                Start::Sampled(documents, &sample).run(job, executor, checkpoint)
+            }
+            Self::Sampled(documents, sample) => {
+                executor.resume_from(&sample.document_counts);
+                Ok(Estimate::sampled(sample, documents, job))
+            }
+            Self::Classes(corpus) => naive_bayes::estimate(corpus, job.plan, job.runtime, checkpoint),
+        }
+    }
+}

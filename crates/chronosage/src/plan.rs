@@ -1,0 +1,114 @@
+//! Settings that have been checked against a corpus, with their defaults filled in.
+
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::settings::{MAX_TOPICS, ModelKind, Sampler, Settings};
+
+/// About as many as a reader can keep in mind. A small corpus gets the square root of its documents.
+const USUAL_TOPICS: usize = 20;
+/// A document has one class, so the chain settles in a few dozen sweeps.
+const MIXTURE_SWEEPS: usize = 60;
+/// The iterations go on from the sampler, so it need only find the topics.
+const START_SWEEPS: usize = 200;
+/// These four are the paper's. Its sweeps also serve LDA, where the sampler has the last word.
+const PAPER_SWEEPS: usize = 500;
+const PAPER_ITERATIONS: usize = 100;
+const PAPER_ALPHA_SUM: f64 = 50.0;
+const PAPER_BETA: f64 = 0.01;
+/// Resnik and Hardisty's priors are uniform.
+const UNIFORM: f64 = 1.0;
+
+/// What a fit will do. [`crate::Corpus::plan`] makes it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The kind of model.
+    pub model: ModelKind,
+    /// Whether the prior and the rankings are the published ones.
+    pub paper: bool,
+    /// For Naive Bayes, the most clusters.
+    pub topics: usize,
+    /// Of the Gibbs sampler.
+    pub sweeps: usize,
+    /// Variational ones; `None` goes on until they converge.
+    pub iterations: Option<usize>,
+    /// The prior on a document's topics; `None` is learned.
+    pub alpha: Option<f64>,
+    /// The prior on a topic's words; `None` is learned.
+    pub beta: Option<f64>,
+    /// For Naive Bayes.
+    pub sampler: Sampler,
+    /// Of the random numbers.
+    pub seed: u64,
+    /// Whether the model keeps results by row.
+    pub keeps_rows: bool,
+}
+
+impl Plan {
+    /// For a corpus with this many usable documents, periods and classes.
+    pub(crate) fn new(settings: &Settings, documents: usize, periods: usize, classes: usize) -> Result<Self> {
+        settings.check()?;
+        let Settings { model, paper, seed, .. } = *settings;
+        let topics = count_topics(settings, documents, classes)?;
+        if settings.needs_dates() && periods == 0 {
+            let problem = "no row has a date; name the date column with --date, or use --model sage";
+            return Err(Error::Corpus(problem.into()));
+        }
+        let sweeps = match model {
+            ModelKind::NaiveBayes => MIXTURE_SWEEPS,
+            _ if model.is_sage() && !paper => START_SWEEPS,
+            _ => PAPER_SWEEPS,
+        };
+        let iterations = if model.is_sage() { paper.then_some(PAPER_ITERATIONS) } else { Some(0) };
+        let (alpha, beta) = match model {
+            ModelKind::NaiveBayes => (UNIFORM, UNIFORM),
+            _ => (PAPER_ALPHA_SUM / topics as f64, PAPER_BETA),
+        };
+        Ok(Self {
+            model,
+            paper,
+            topics,
+            sweeps: settings.sweeps.unwrap_or(sweeps),
+            iterations: settings.iterations.or(iterations),
+            alpha: settings.alpha.or(paper.then_some(alpha)),
+            beta: settings.beta.or(paper.then_some(beta)),
+            sampler: settings.sampler.unwrap_or_default(),
+            seed,
+            keeps_rows: !settings.no_documents,
+        })
+    }
+
+    /// The settings that ask for exactly this.
+    pub fn settings(&self) -> Settings {
+        Settings {
+            model: self.model,
+            topics: Some(self.topics),
+            paper: self.paper,
+            sweeps: Some(self.sweeps),
+            iterations: self.iterations.filter(|_| self.model.is_sage()),
+            alpha: self.alpha,
+            beta: self.beta,
+            sampler: (self.model == ModelKind::NaiveBayes).then_some(self.sampler),
+            seed: self.seed,
+            no_documents: !self.keeps_rows,
+        }
+    }
+}
+
+fn count_topics(settings: &Settings, documents: usize, classes: usize) -> Result<usize> {
+    let is_mixture = settings.model == ModelKind::NaiveBayes;
+    let classes = if is_mixture { classes } else { 0 };
+    let usual = if classes > 0 { classes } else { documents.isqrt().clamp(1, USUAL_TOPICS) };
+    let topics = settings.topics.unwrap_or(usual);
+    let problem = if classes > MAX_TOPICS {
+        format!("the labels name {classes} classes, and the limit is {MAX_TOPICS}; check --label")
+    } else if topics < classes {
+        format!("the labels name {classes} classes, more than -k allows; leave out -k")
+    } else if topics > documents && !is_mixture {
+        format!("there are more topics ({topics}) than documents with usable words ({documents}); lower -k")
+    } else {
+        return Ok(topics);
+    };
+    Err(Error::Corpus(problem))
+}
