@@ -88,6 +88,18 @@ def test_a_round_that_fails_ends_the_fit_with_its_error(frame, spark, monkeypatc
     assert not spark.sparkContext._jsc.getPersistentRDDs()
 
 
+def test_stems_spellings_limits_and_counts_are_the_local_ones(spark):
+    texts = [
+        f"wheat{' farms farm farming'[: 6 + row % 3 * 5]} ship{'s' * (row % 4 > 0)} w{row % 9}x" for row in range(120)
+    ]
+    rows = pd.DataFrame({"text": texts, "date": [str(1990 + row % 6) for row in range(120)]})
+    options = {"n_topics": 2, "iterations": 0, "stem": True, "max_words": 6, "passage_words": 3, "since": 1991}
+    ours = chronosage.spark.fit(spark.createDataFrame(rows), model="sage", language="en", **options)
+    local = chronosage.SAGE(language="en", **options).fit(rows)
+    assert ours.vocabulary_ == local.vocabulary_
+    assert ours.summary_ == local.summary_
+
+
 def test_more_parts_change_only_the_rounding(fitted, frame, monkeypatch):
     monkeypatch.setattr(_rounds, "FAN_IN", 2)
     other = chronosage.spark.fit(frame, sample_tokens=2500, partitions=3, **OPTIONS)

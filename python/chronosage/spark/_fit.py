@@ -6,6 +6,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
@@ -30,6 +31,8 @@ PART_TOKENS = 4_000_000
 FEW_PERIODS = 50
 #: The sample takes about this many passages of a period, however small its share.
 LEAST_SAMPLED = 20
+#: A task chooses among the words that it holds whenever it has this many more, which bounds its memory.
+WORDS_HELD = 200_000
 #: The columns of a word's use, and of a passage's size, in the core's order.
 USE = {"key": "string", "spelling": "string", "tokens": "long", "documents": "long"}
 SIZE = ("rows", "empty_rows", "passages", "tokens")
@@ -109,19 +112,28 @@ def fit(
 
 
 def _words(rows: DataFrame, task: Broadcast[bytes]) -> list[tuple[Any, ...]]:
-    """The words that each partition of them puts forward for the vocabulary."""
+    """The vocabulary's words. Each partition of them puts some forward, and one task chooses among those."""
 
     def count(batches: Iterable[pa.RecordBatch]) -> Iterator[list[_core._Use]]:
         for batch in batches:
             yield _core.count_words(task.value, as_texts(batch["text"], batch["date"]))
 
     def choose(batches: Iterable[pa.RecordBatch]) -> Iterator[list[_core._Use]]:
-        uses = [use for batch in batches for use in zip(*(batch[name].to_pylist() for name in USE), strict=True)]
-        yield _core.choose_words(task.value, uses)
+        uses = (use for batch in batches for use in zip(*(batch[name].to_pylist() for name in USE), strict=True))
+        held: list[Any] = []
+        most = WORDS_HELD
+        for _, spellings in groupby(uses, lambda use: use[0]):
+            held.extend(spellings)
+            if len(held) >= most:
+                held = _core.choose_words(task.value, held)
+                most = len(held) + WORDS_HELD
+        yield _core.choose_words(task.value, held)
 
-    by_key = map_rows(rows, count, **USE).repartition("key")
-    sums = by_key.groupBy("key", "spelling").agg(*(sql.sum(name).alias(name) for name in ("tokens", "documents")))
-    return [tuple(row) for row in map_rows(sums, choose, **USE).collect()]
+    sums = map_rows(rows, count, **USE).groupBy("key", "spelling")
+    by_spelling = sums.agg(sql.sum("tokens").alias("tokens"), sql.sum("documents").alias("documents"))
+    # A word's spellings must reach the core together.
+    put_forward = map_rows(by_spelling.repartition("key").sortWithinPartitions("key"), choose, **USE)
+    return [tuple(row) for row in map_rows(put_forward.repartition(1), choose, **USE).collect()]
 
 
 def _encode(rows: DataFrame, task: Broadcast[bytes]) -> DataFrame:

@@ -267,11 +267,12 @@ impl Collected {
     }
 }
 
-/// What a model keeps of the options: no paths, and the columns that content picked, so that new text has the same.
+/// What a model keeps of the options: no paths and no columns that it does not use, and the columns that content
+/// picked, so that new text has the same.
 fn as_kept(mut input: Input, origins: &Origins) -> Input {
     if let [picked] = &origins.picked[..] {
         input.text.extend(picked.text.clone());
         input.date = input.date.or(picked.date.clone());
     }
-    Input { metadata: None, vocabulary: None, ..input }
+    Input { metadata: None, vocabulary: None, other_columns: Vec::new(), ..input }
 }

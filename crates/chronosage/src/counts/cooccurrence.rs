@@ -52,8 +52,11 @@ impl Cooccurrence {
     pub fn read(reader: &Reader, lists: usize, words: usize) -> Result<Self> {
         let lengths: Vec<u8> = reader.array("cooccurrence.lengths")?;
         let listed: Vec<u32> = reader.array("cooccurrence.words")?;
-        let mut listed = listed.into_iter().map(|word| word as usize).filter(|&word| word < words);
-        reader.require("cooccurrence", lengths.len() == lists)?;
+        let is_shaped =
+            lengths.len() == lists && lengths.iter().copied().map(usize::from).sum::<usize>() == listed.len();
+        let are_known = listed.iter().all(|&word| (word as usize) < words);
+        reader.require("cooccurrence", is_shaped && are_known)?;
+        let mut listed = listed.into_iter().map(|word| word as usize);
         let lists = lengths.iter().map(|&length| listed.by_ref().take(length.into()).collect()).collect();
         Self::read_for(reader, lists)
     }
@@ -148,5 +151,26 @@ impl Counter<'_> {
                 left &= left - 1;
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::archive::Kind;
+
+    #[test]
+    fn counts_come_back_with_their_words_unless_the_vocabulary_lacks_one() {
+        let kind = Kind { magic: b"chronosage tests", format: 1, name: "test" };
+        let lists = Lists::new(&[vec![4, 0], Vec::new(), vec![2, 4, 1]], 5);
+        let mut counter = lists.counter();
+        counter.add(&[0, 2, 4]);
+        let mut writer = Writer::new(&());
+        counter.found.write(&mut writer);
+        let bytes = writer.into_bytes(kind);
+        let reader = Reader::open(kind, &bytes).unwrap();
+        assert_eq!(Cooccurrence::read(&reader, 3, 5).unwrap(), counter.found);
+        assert!(Cooccurrence::read(&reader, 3, 4).is_err());
+        assert!(Cooccurrence::read(&reader, 2, 5).is_err());
     }
 }

@@ -145,7 +145,7 @@ function overview(order) {
     const heading = plain("h3", plain("span.number", number), link(["topic", number], {}, own(topic.name)), plain("small", figure));
     const lasting = topic.lasting.map(([word]) => words[word]);
     const rest = lasting.slice(topic.name === lasting.slice(0, 3).join(", ") ? 3 : 0).slice(0, 8);
-    const picture = dated ? chart(topic.spark) : element("div.size", { style: `width:${(100 * topic.size) / topics[0].size}%` });
+    const picture = dated ? chart(topic.spark) : element("div.size", { style: `width:${(100 * topic.size) / Math.max(...topics.map(({ size }) => size))}%` });
     const tools = dated && downloads(`topic-${number}-share`, topic.spark, shareRows(number));
     return plain("li.card.topic-card", heading, picture, plain("div", listOf("p", rest[0], between(rest.map(own), ", ")), tools));
   };

@@ -141,8 +141,9 @@ fn candidates(
                 // A few words can be all one topic and still show nothing of it.
                 let score = count / (length + 4.0);
                 for (word, uses) in bag.iter().map(|(word, uses)| (Some(word), uses)).chain([(None, 1.0)]) {
-                    let places = [None, Some(slot.index())]
+                    let places = [None]
                         .into_iter()
+                        .chain(model.grid().period_of(slot).map(Some))
                         .filter_map(|period| numbers.get(&(topic, period, word)));
                     found
                         .extend(places.map(|&place| {
