@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import cluster
+import evidence
 import experiment
 import mixture
 import quality
@@ -15,6 +16,7 @@ from lab import HERE, Lab
 
 SUITES = {
     "quality": [quality.held_out, quality.planted, quality.verdicts, quality.shuffled, quality.coverage],
+    "evidence": [evidence.grafts, evidence.speeches, evidence.labels],
     "mixture": [mixture.clusters, mixture.classes, mixture.mixing],
     "speed": [
         speed.sampler,

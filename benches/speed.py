@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import random
 import statistics
 import sys
 import time
@@ -37,9 +38,16 @@ def shortest(lab: Lab) -> Path:
 
 
 def repeated(lab: Lab, corpus: Path, times: int) -> Path:
-    """Uncompressed, so that unpacking is not timed."""
+    """Each row's words are shuffled, so that none is a copy. Uncompressed, so that unpacking is not timed."""
+    draw = random.Random(1)
+
+    def shuffled(row: Record) -> Record:
+        words = row["text"].split()
+        draw.shuffle(words)
+        return {"date": row["date"], "text": " ".join(words)}
+
     rows = itertools.chain.from_iterable(records(corpus) for _ in range(times))
-    return write_records(lab.work / f"times{times}.jsonl", ({"date": row["date"], "text": row["text"]} for row in rows))
+    return write_records(lab.work / f"times{times}.jsonl", map(shuffled, rows))
 
 
 def sampler_rows(lab: Lab, corpus: Path) -> Iterator[Record]:

@@ -18,7 +18,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import sklearn.exceptions
-from chronosage import _core, _options, _parameters, _reading
+from chronosage import _options, _parameters
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -283,15 +283,3 @@ def test_the_parameters_are_the_cores_options_with_its_defaults():
     assert given.keys() - names.values() == {"stop_words", "metadata", "n_jobs", "max_memory", "checkpoint", "verbose"}
     assert all(given[own] in (None, defaults[name]) for name, own in names.items())
     assert all(re.search(rf"\b{name}\b", _parameters.Parameters.__doc__) for name in given)
-
-
-@pytest.mark.parametrize("is_saved", [False, True])
-def test_any_named_column_reaches_the_corpus(is_saved, tmp_path):
-    frame = pd.DataFrame({"text": ["corn", "navy", "tax", "war"], "party": ["Whig", None, "Tory", "whig"], "seat": 7})
-    frame.to_csv(tmp_path / "a.csv", index=False)
-    estimator = chronosage.LDA(1)
-    given = _reading.read(estimator, tmp_path / "a.csv" if is_saved else frame, other_columns=["party", "seat"])
-    _, (summary, _), _ = _core.fit(
-        given.texts, estimator._preparation(), estimator._settings(), "{}", estimator._run(None)
-    )
-    assert {"Column:   party (2 distinct)", "Column:   seat (1 distinct)"} <= set(summary)

@@ -1,5 +1,7 @@
 """Model files that a release saved give the tables that they gave then."""
 
+import csv
+import io
 import json
 
 import pytest
@@ -13,7 +15,13 @@ SAVED = json.loads((FOLDER / "tables.json").read_text(encoding="utf-8"))
 def test_tables_and_inference_are_as_they_were(name):
     for command, expected in SAVED[name]["tables"].items():
         table, *options = command.split()
-        assert run(table, f"{name}.model", *options, "--format", "csv", cwd=FOLDER).stdout == expected, command
+        found = list(
+            csv.reader(io.StringIO(run(table, f"{name}.model", *options, "--format", "csv", cwd=FOLDER).stdout))
+        )
+        saved = list(csv.reader(io.StringIO(expected)))
+        # Later versions may add columns.
+        places = [found[0].index(column) for column in saved[0]]
+        assert [[line[place] for place in places] for line in found] == saved, command
 
 
 @pytest.mark.parametrize("name", SAVED)

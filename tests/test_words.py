@@ -49,7 +49,7 @@ def test_a_language_without_a_list_is_not_given_anothers_name():
 
 
 def test_a_little_german_takes_no_english_words():
-    model = fitted([ENGLISH] * 90 + [GERMAN] * 10)
+    model = fitted([ENGLISH] * 90 + [GERMAN] * 10, keep_copies=True)
     assert {"war", "die"} <= set(model.vocabulary_)
     assert not {"und", "nicht", "the"} & set(model.vocabulary_)
     assert language(fitted([ENGLISH], language=["de", "english"])) == "German, English"

@@ -25,6 +25,9 @@ def frame(table: dict[str, list[Any]]) -> pd.DataFrame:
     import pandas as pd
 
     result = pd.DataFrame(table)
+    if "explained_by" in table:
+        # Empty in every row, it would have no type.
+        result["explained_by"] = result.explained_by.astype("str").where(result.explained_by.notna())
     # A row with no usable word has no topic, which would turn the column into floats.
     return result.astype({"topic": "Int64"}) if None in table.get("topic", ()) else result
 

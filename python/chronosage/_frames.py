@@ -63,6 +63,12 @@ def sample_cell(value: Any) -> str:
     return "" if is_vector or isinstance(value, Mapping | bytes | bytearray) else _columns.cell(value)
 
 
+def names_in(column: Any) -> list[Any]:
+    """A column that nobody asked for, as the core takes it. A cell that is no name is empty, and never an error."""
+    buffers = _columns.arrow_buffers(column)
+    return [sample_cell(value) for value in _columns.values(column)] if buffers is None else buffers
+
+
 def texts(table: Any, found: _core.Columns) -> Any:
     if len(found.text) == 1 and not found.shorter:
         return column_at(table, found.text[0])

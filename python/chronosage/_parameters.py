@@ -32,13 +32,15 @@ class Parameters:
         tokenized: Split at white space and change nothing. Lists of tokens and count matrices imply it.
         stop_words: A list of words, a file, or "none".
         extra_stop_words: More words to leave out, as a list or a file.
+        keep_copies: Count every copy of a text in the fit and as evidence.
         min_docs, max_words: Limits on the vocabulary.
         paper: Use the published prior, settings and rankings.
         sweeps, iterations: Run exactly this many.
         alpha, beta: Fix a Dirichlet prior.
         sampler: For Naive Bayes, "collapsed" or "uncollapsed".
         no_documents: Keep no results by row.
-        text, date, id, group, label: Columns of a file or data frame; the first three are found unasked.
+        text, date, id, group, label: Columns of a file or data frame; the first four are found unasked, and
+            `group="none"` makes each row its own source.
         date_format, skip_bad_dates, encoding, delimiter, no_quotes, lines, sheet, metadata: How to read files.
         random_state: The seed, or a NumPy generator to draw one from. It has a fixed default.
         n_jobs: Threads; by default all cores. They never change the result.
@@ -63,6 +65,7 @@ class Parameters:
     tokenized: bool = False
     stop_words: Path | Iterable[str] | None = None
     extra_stop_words: Path | Iterable[str] | None = None
+    keep_copies: bool = False
     min_docs: int | None = None
     max_words: int | None = None
     paper: bool = False

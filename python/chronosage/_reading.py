@@ -38,12 +38,10 @@ def read(
     source: Any,
     roles: Mapping[str, Any] | None = None,
     *,
-    other_columns: Sequence[str] = (),
     words: Sequence[str] = (),
     model: _core.Model | None = None,
 ) -> Given:
-    """`roles` are columns given beside the texts, by their `ROLES`. `other_columns` name more columns of a file or a
-    frame for the corpus. With a `model` the texts are new ones for it."""
+    """`roles` are columns given beside the texts, by their `ROLES`. With a `model` the texts are new ones for it."""
     options = parameters._input()
     roles = {role: column for role, column in (roles or {}).items() if column is not None}
     if (paths := _paths(source)) is not None:
@@ -52,16 +50,15 @@ def read(
                 "a file has its own columns; name them with date=, id=, group= or label= (one text goes in a list)"
             )
         options = options if model is None else {name: options[name] for name in FILE_OPTIONS}
-        options["other_columns"] = list(other_columns)
         return Given(_core.Texts(encode(options), paths, parameters.metadata, {}, {}))
     found, others = None, {}
     source = _frames.with_dated_index(source)
     if (names := _frames.header(source)) is not None:
         if len(names) > 1 and parameters.text is None and _frames.is_counts(source):
             raise InputError("the frame has only numbers; for counts, give X.to_numpy() with vocabulary=X.columns")
-        found = find_columns(parameters, _frames.sample(source, names), "date" in roles, model, other_columns)
+        found = find_columns(parameters, _frames.sample(source, names), "date" in roles, model)
         roles = {role: _frames.column_at(source, at) for role, at in found.roles.items()} | roles
-        others = {name: _frames.column_at(source, at) for name, at in zip(other_columns, found.others, strict=True)}
+        others = {names[at]: _frames.names_in(_frames.column_at(source, at)) for at in found.spare}
         options |= picked(found)
         source = _frames.texts(source, found)
     texts, has_tokens = _counts.convert(source, words)
@@ -69,12 +66,9 @@ def read(
     if "label" in roles:
         roles["label"] = _known_labels(roles["label"], model)
     options = options if model is None else {"skip_bad_dates": parameters.skip_bad_dates}
-    converted = _core.Texts(encode(options), [], None, {"text": texts} | _converted(roles), _converted(others))
+    roles_for_core = {role: _columns.convert(column) for role, column in roles.items()}
+    converted = _core.Texts(encode(options), [], None, {"text": texts} | roles_for_core, others)
     return Given(converted, has_tokens, found, order, roles.get("label", []))
-
-
-def _converted(columns: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: _columns.convert(column) for name, column in columns.items()}
 
 
 def _known_labels(column: Any, model: _core.Model | None) -> list[Any]:
@@ -104,16 +98,14 @@ def find_columns(
     sample: _core._Sample,
     has_dates: bool,
     model: _core.Model | None,
-    other_columns: Sequence[str] = (),
 ) -> _core.Columns:
-    others = {"other_columns": list(other_columns)}
     if model is not None:
         # New text need not have every column of the fit.
         named = {name: value for name, value in parameters._input().items() if name in ROLES and value in sample[0]}
         if set(texts := parameters._input()["text"] or ()) <= set(sample[0]):
             named["text"] = list(texts)
-        return model.find_columns(sample, encode(named | others), has_dates)
-    options = encode(parameters._input() | others)
+        return model.find_columns(sample, encode(named), has_dates)
+    options = encode(parameters._input())
     return _core.find_columns(
         sample, options, parameters._preparation()[0], encode({"model": parameters._kind}), has_dates
     )

@@ -23,8 +23,8 @@ pub struct Columns {
     shorter: Vec<usize>,
     /// Those of the date, id, group and label that there are.
     roles: BTreeMap<&'static str, usize>,
-    /// Those that `other_columns` names.
-    others: Vec<usize>,
+    /// Those in which a fit looks for the rows' sources.
+    spare: Vec<usize>,
     /// The names of the text and the date, if their content picked them.
     picked: (Option<String>, Option<String>),
     description: String,
@@ -38,7 +38,7 @@ impl From<chronosage::Columns> for Columns {
             text: found.text,
             shorter: found.shorter,
             roles: roles.into_iter().filter_map(|(role, column)| Some((role, column?))).collect(),
-            others: found.others,
+            spare: found.spare,
             picked: (found.picked.text, found.picked.date),
         }
     }

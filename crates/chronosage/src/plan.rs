@@ -10,7 +10,7 @@ const USUAL_TOPICS: usize = 20;
 /// A document has one class, so the chain settles in a few dozen sweeps.
 const MIXTURE_SWEEPS: usize = 60;
 /// The iterations go on from the sampler, so it need only find the topics.
-const START_SWEEPS: usize = 200;
+pub const START_SWEEPS: usize = 200;
 /// These four are the paper's. Its sweeps also serve LDA, where the sampler has the last word.
 const PAPER_SWEEPS: usize = 500;
 const PAPER_ITERATIONS: usize = 100;
@@ -46,11 +46,17 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// For a corpus with this many usable documents, periods and classes.
-    pub(crate) fn new(settings: &Settings, documents: usize, periods: usize, classes: usize) -> Result<Self> {
+    /// For a corpus with this many usable documents, copies of them, periods and classes.
+    pub(crate) fn new(
+        settings: &Settings,
+        documents: usize,
+        copies: usize,
+        periods: usize,
+        classes: usize,
+    ) -> Result<Self> {
         settings.check()?;
         let Settings { model, paper, seed, .. } = *settings;
-        let topics = count_topics(settings, documents, classes)?;
+        let topics = count_topics(settings, documents, copies, classes)?;
         if settings.needs_dates() && periods == 0 {
             let problem = "no row has a date; name the date column with --date, or use --model sage";
             return Err(Error::Corpus(problem.into()));
@@ -96,7 +102,7 @@ impl Plan {
     }
 }
 
-fn count_topics(settings: &Settings, documents: usize, classes: usize) -> Result<usize> {
+fn count_topics(settings: &Settings, documents: usize, copies: usize, classes: usize) -> Result<usize> {
     let is_mixture = settings.model == ModelKind::NaiveBayes;
     let classes = if is_mixture { classes } else { 0 };
     let usual = if classes > 0 { classes } else { documents.isqrt().clamp(1, USUAL_TOPICS) };
@@ -105,7 +111,7 @@ fn count_topics(settings: &Settings, documents: usize, classes: usize) -> Result
         format!("the labels name {classes} classes, and the limit is {MAX_TOPICS}; check --label")
     } else if topics < classes {
         format!("the labels name {classes} classes, more than -k allows; leave out -k")
-    } else if topics > documents && !is_mixture {
+    } else if topics > documents + copies && !is_mixture {
         format!("there are more topics ({topics}) than documents with usable words ({documents}); lower -k")
     } else {
         return Ok(topics);

@@ -77,7 +77,11 @@ impl<'a> Reader<'a> {
     }
 
     pub fn header<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_slice(&self.array::<u8>("header")?).map_err(|_| self.inconsistent("header"))
+        self.json("header")
+    }
+
+    pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        serde_json::from_slice(&self.array::<u8>(name)?).map_err(|_| self.inconsistent(name))
     }
 
     pub fn array<T: Element>(&self, name: &str) -> Result<Vec<T>> {

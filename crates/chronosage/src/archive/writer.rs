@@ -41,8 +41,12 @@ impl<'a> Writer<'a> {
 
     fn with_header(header: &impl Serialize, packs: bool) -> Self {
         let mut writer = Self { arrays: Vec::new(), packs };
-        writer.owned("header", &serde_json::to_vec(header).expect("a header has only plain values"));
+        writer.json("header", header);
         writer
+    }
+
+    pub fn json(&mut self, name: &str, value: &impl Serialize) {
+        self.owned(name, &serde_json::to_vec(value).expect("these are plain values"));
     }
 
     /// Bytes that would gain nothing from packing.

@@ -140,7 +140,7 @@ impl Fit {
                 100.0 * accuracy
             ));
         }
-        if let count @ 1.. = model.findings.changes.len() {
+        if let count @ 1.. = model.findings.unexplained().len() {
             self.machine.note(format_args!(
                 "{} words changed within a topic; see: chronosage changes {}",
                 thousands(count as u64),

@@ -139,17 +139,26 @@ impl Query {
 
 fn changes(source: &Source, selection: Selection) -> Result<()> {
     let (model, output) = source.open()?;
-    let rows = model.changes(selection)?;
-    let count = rows.len();
-    let shown = if output.form() == Form::Table && selection.top.is_none() { CHANGES_SHOWN } else { count };
-    output.rows(&model, rows.into_iter().take(shown))?;
+    let mut rows = model.changes(selection)?;
+    let count = rows.iter().filter(|row| row.explained_by.is_none()).count();
+    let explained = rows.len() - count;
+    let is_for_a_person = output.form() == Form::Table;
+    let shown = if is_for_a_person && selection.top.is_none() { CHANGES_SHOWN } else { rows.len() };
+    rows.truncate(if is_for_a_person { shown.min(count) } else { shown });
+    output.rows(&model, rows)?;
     if count > shown {
         note(format_args!(
             "The strongest {shown} of {}; use --top, --topic or --format csv for more.",
             thousands(count as u64)
         ));
-    } else if count == 0 {
+    } else if count + explained == 0 {
         note("No word's rate moves more than chance would explain.");
+    }
+    if explained > 0 && is_for_a_person {
+        note(format_args!(
+            "Left out: {} that spelling or the mix of sources explains; --format csv lists them.",
+            thousands(explained as u64)
+        ));
     }
     Ok(())
 }

@@ -1,29 +1,27 @@
-//! Collects the rows, whose texts are tokenised on all threads as they come, and makes the corpus.
+//! From collected rows to a corpus.
 
 use std::path::{Path, PathBuf};
-
-use rayon::prelude::*;
 
 use super::categories::Categories;
 use super::census::{Census, Size};
 use super::chunk::{Chunk, passages_by_row, sources};
-use super::dating::{DateColumn, Dating, Weight};
+use super::collected::{Collected, collect};
+use super::dating::{Dating, Weight};
 use super::documents::Documents;
+use super::grouping::{Basis, Layout};
 use super::outline::Outline;
 use super::preparation::Preparation;
-use super::prepared::Corpus;
+use super::prepared::{Copies, Corpus};
 use super::selection::set_limits;
 use super::spellings::Spellings;
-use super::{languages, phrases, vocabulary};
-use crate::conveyor::{self, PerThread};
-use crate::error::{Error, Result, quoted};
-use crate::read::{Batch, DateForm, Input, Origins, Record, Texts};
-use crate::runtime::{Runtime, Stage};
+use super::units::RowUnits;
+use super::{copies, languages, phrases, vocabulary};
+use crate::error::{Result, quoted};
+use crate::math::SparseRows;
+use crate::read::{DateForm, Input, Origins, Record, Texts};
+use crate::runtime::{Runtime, Stage, Step};
 use crate::strings::{Interner, Strings};
-use crate::text::{Lexer, SetAside};
-
-/// Tokens and rows are numbered in `u32`.
-const MAX_TOKENS: usize = u32::MAX as usize;
+use crate::text::Pipeline;
 
 impl Corpus {
     /// Reads files and folders, one after the other.
@@ -64,206 +62,205 @@ impl Corpus {
     }
 }
 
-#[derive(Default)]
-struct Collected {
-    /// Each with the thread whose numbers its tokens have.
-    chunks: Vec<(usize, Chunk)>,
-    tokens: usize,
-    dates: DateColumn,
-    ids: Strings,
-    groups: Categories,
-    labels: Categories,
-    others: Vec<(String, Categories)>,
-    origins: Origins,
-    set_aside: SetAside,
-}
-
-fn build(texts: Texts, preparation: &Preparation, runtime: &Runtime) -> Result<Corpus> {
+fn build(texts: Texts, asked: &Preparation, runtime: &Runtime) -> Result<Corpus> {
     let input = texts.input();
     let form = DateForm::new(input.date_format.as_deref())?;
-    let lexers = PerThread::new(|| Lexer::new(Interner::default(), preparation.rules()));
-    let lex = |batch: Batch| {
-        lexers.with(|thread, lexer| {
-            ((thread, Chunk::lex(lexer, &batch.texts)), lexer.resolver.strings.len(), batch)
-        })
+    let (mut rows, mut chunks, spellings) = collect(texts, asked, runtime)?;
+    let dating = date(&mut rows, &mut chunks, form, &input, asked)?;
+    let step = runtime.step(Stage::Reading, rows.len(), None);
+
+    // A label may be all that a copy has to add.
+    let is_labelled = |row: usize| rows.labels.of_row[row].is_some();
+    let repeats = if asked.keep_copies {
+        Vec::new()
+    } else {
+        copies::find(&chunks, &dating.slots, &spellings.strings, is_labelled)
     };
-    let others = texts.other_names().into_iter().map(|name| (name, Categories::default())).collect();
-    let mut rows = Collected { others, ..Collected::default() };
-    conveyor::run(
-        |send| texts.batches(preparation.needs(&input), send),
-        lex,
-        |(chunk, spellings, batch)| {
-            rows.add(chunk, batch);
-            rows.check_size(spellings, runtime)?;
-            runtime.step(Stage::Reading, rows.ids.len(), None).report()
+    let (copy_rows, copied) = copies::take_out(&mut chunks, &repeats);
+    step.report()?;
+    let is_counted = |row: usize| dating.kept[row] && copy_rows.binary_search(&row).is_err();
+    let preparation =
+        Preparation { period: dating.strata.periods.unit, require_dates: false, ..asked.clone() };
+    let words = Words::new(chunks, copied, spellings, preparation, is_counted, step)?;
+
+    let copy_sources: Vec<u32> =
+        words.copy_sources.iter().map(|&copy| copy_rows[copy as usize] as u32).collect();
+    let mut documents = ungrouped(words.bags, &words.sources, &dating, words.counts.clone());
+    let mut copies = ungrouped(words.copy_bags, &copy_sources, &dating, words.counts);
+    let (groups, grouped_by) = group(&mut rows, &input, &Layout::new(&documents, &words.sources, &dating));
+    let group_count = groups.iter().flatten().collect::<foldhash::HashSet<_>>().len();
+    let units = RowUnits::new(groups, &repeats);
+    documents.units = by_document(&units.own, &words.sources);
+    documents.shared_units = units.shared;
+    copies.units = by_document(&units.written, &copy_sources);
+    copies.shared_units = units.shared;
+    let copies = Copies { documents: copies, sources: copy_sources };
+
+    let is_split = words.pipeline.passage_words.is_some();
+    let counted = census(&rows, &documents, &words.sources, &copies, &dating, is_split);
+    let census = Census { groups: group_count, copies: copy_rows.len(), ..counted };
+    let has_labels = rows.labels.names.len() > 0;
+    Ok(Corpus {
+        outline: Outline {
+            input: as_kept(input, &rows.origins),
+            preparation: words.preparation,
+            pipeline: words.pipeline,
+            strata: dating.strata,
+            census,
+            grouped_by,
         },
-    )?;
-    let mut spellings = Vec::new();
-    for lexer in lexers.into_values() {
-        rows.set_aside.addresses += lexer.set_aside.addresses;
-        rows.set_aside.notices += lexer.set_aside.notices;
-        spellings.push(lexer.resolver);
-    }
-    rows.finish(spellings, input, form, preparation, runtime)
+        vocabulary: words.vocabulary,
+        documents,
+        copies,
+        labels: if has_labels { by_document(&rows.labels.of_row, &words.sources) } else { Vec::new() },
+        classes: rows.labels.names.iter().map(String::from).collect(),
+        sources: words.sources,
+        ids: if rows.ids.bytes() == 0 { Strings::default() } else { rows.ids },
+        columns: rows.others,
+        origins: rows.origins,
+    })
 }
 
-impl Collected {
-    fn add(&mut self, chunk: (usize, Chunk), batch: Batch) {
-        self.tokens += chunk.1.tokens();
-        self.chunks.push(chunk);
-        batch.dates.iter().for_each(|date| self.dates.push(batch.table, date));
-        batch.ids.iter().for_each(|id| self.ids.push(id));
-        batch.groups.iter().for_each(|group| self.groups.push_exact(group));
-        batch.labels.iter().for_each(|label| self.labels.push_label(label));
-        for ((_, column), cells) in self.others.iter_mut().zip(&batch.others) {
-            cells.iter().for_each(|cell| column.push_label(cell));
-        }
-        self.origins.extend(batch.origins);
+/// Makes the periods, and empties the rows outside the range of dates.
+fn date(
+    rows: &mut Collected,
+    chunks: &mut [Chunk],
+    form: DateForm,
+    input: &Input,
+    asked: &Preparation,
+) -> Result<Dating> {
+    let weights = chunks.iter().flat_map(Chunk::rows).map(|row| Weight { rows: 1, tokens: row.len() as u64 });
+    let dating = rows.dates.make_periods(asked, form, input.skip_bad_dates, weights);
+    let dating = dating.map_err(|error| rows.origins.locate(error, 0))?;
+    rows.name_strays(&dating.strays);
+    if dating.kept.contains(&false) {
+        let mut kept = dating.kept.iter().copied();
+        chunks.iter_mut().for_each(|chunk| chunk.retain(&mut kept));
     }
+    Ok(dating)
+}
 
-    /// Stops a corpus that could not even be read before it fills the memory.
-    fn check_size(&self, spellings: usize, runtime: &Runtime) -> Result<()> {
-        if self.tokens.max(self.ids.len()) > MAX_TOKENS {
-            return Err(Error::Corpus(format!(
-                "the texts have more than the limit of {MAX_TOKENS} words; fit a sample of them"
-            )));
+/// The vocabulary, and the texts in it.
+struct Words {
+    preparation: Preparation,
+    pipeline: Pipeline,
+    vocabulary: Strings,
+    counts: Vec<u32>,
+    /// The passages, with each one's input row.
+    bags: SparseRows,
+    sources: Vec<u32>,
+    /// Those of the copies, with each one's place among the copies.
+    copy_bags: SparseRows,
+    copy_sources: Vec<u32>,
+}
+
+impl Words {
+    /// The copies have no say in the language, the phrases or the vocabulary.
+    fn new(
+        mut chunks: Vec<Chunk>,
+        mut copied: Chunk,
+        all: Interner,
+        mut preparation: Preparation,
+        is_counted: impl Fn(usize) -> bool,
+        step: Step,
+    ) -> Result<Self> {
+        if preparation.language.is_none() && (!preparation.tokenized || preparation.stem) {
+            preparation.language = languages::identify(&chunks, &all.strings);
         }
-        let columns = self.others.iter().map(|column| &column.1).chain([&self.groups, &self.labels]);
-        let names =
-            columns.map(|column| column.names.bytes()).sum::<usize>() + self.ids.bytes() + self.dates.bytes();
-        let bytes = 16 * self.tokens
-            + (130 + 16 * self.others.len()) * self.ids.len()
-            + 3 * names
-            + 200 * spellings * rayon::current_num_threads().min(4);
-        runtime.check_memory(bytes as u64, "reading these texts", "fit a sample of them, or use Spark")
-    }
-
-    /// Gives every thread's tokens the first thread's numbers, and returns the spellings of all.
-    fn renumber(&mut self, spellings: Vec<Interner>) -> Interner {
-        let mut spellings = spellings.into_iter();
-        let mut all = spellings.next().unwrap_or_default();
-        let numbers_of = |own: Interner| own.strings.iter().map(|word| all.intern(word)).collect();
-        let numbers: Vec<Vec<u32>> = spellings.map(numbers_of).collect();
-        let later = self.chunks.par_iter_mut().filter(|(thread, _)| *thread > 0);
-        later.for_each(|(thread, chunk)| chunk.renumber(&numbers[*thread - 1]));
-        all
-    }
-
-    fn name_strays(&mut self, rows: &[usize]) {
-        const SHOWN: usize = 5;
-        if rows.is_empty() {
-            return;
-        }
-        let name =
-            |&row: &usize| format!("{} in {}", quoted(self.dates.of_row(row)), self.origins.place(row + 1));
-        let named: Vec<String> = rows.iter().take(SHOWN).map(name).collect();
-        let more = if rows.len() > SHOWN { "; …" } else { "" };
-        self.origins.notes.push(format!(
-            "Dates far from all the others count as undated, unless --since or --until takes them in: {}{more}",
-            named.join("; ")
-        ));
-    }
-
-    fn finish(
-        mut self,
-        spellings: Vec<Interner>,
-        input: Input,
-        form: DateForm,
-        asked: &Preparation,
-        runtime: &Runtime,
-    ) -> Result<Corpus> {
-        if self.ids.len() == 0 {
-            return Err(Error::Corpus("the corpus is empty: the input has no data rows".into()));
-        }
-        let all = self.renumber(spellings);
-        let mut chunks: Vec<Chunk> =
-            std::mem::take(&mut self.chunks).into_iter().map(|numbered| numbered.1).collect();
-
-        let weights =
-            chunks.iter().flat_map(Chunk::rows).map(|row| Weight { rows: 1, tokens: row.len() as u64 });
-        let dating = self
-            .dates
-            .make_periods(asked, form, input.skip_bad_dates, weights)
-            .map_err(|error| self.origins.locate(error, 0))?;
-        self.name_strays(&dating.strays);
-        if dating.kept.contains(&false) {
-            let mut kept = dating.kept.iter().copied();
-            chunks.iter_mut().for_each(|chunk| chunk.retain(&mut kept));
-        }
-        let identified =
-            || (!asked.tokenized || asked.stem).then(|| languages::identify(&chunks, &all.strings));
-        let mut preparation = Preparation {
-            period: dating.strata.periods.unit,
-            language: asked.language.or_else(|| identified().flatten()),
-            require_dates: false,
-            ..asked.clone()
-        };
         let mut pipeline = languages::pipeline(&preparation, &chunks, &all.strings)?;
+        let copy_sources = sources(copied.cut(pipeline.passage_words));
         let sources = sources(chunks.iter_mut().flat_map(|chunk| chunk.cut(pipeline.passage_words)));
-        set_limits(&mut preparation, sources.iter().filter(|&&row| dating.kept[row as usize]).count());
-
-        let step = runtime.step(Stage::Reading, self.ids.len(), None);
+        set_limits(&mut preparation, sources.iter().filter(|&&row| is_counted(row as usize)).count());
         let mut spellings = Spellings::new(all, &pipeline);
         if preparation.phrases {
             pipeline.phrases = phrases::learn(&mut chunks, &mut spellings, &pipeline, step)?;
+            phrases::apply(std::slice::from_mut(&mut copied), &mut spellings, &pipeline);
         }
         step.report()?;
-        let vocabulary = vocabulary::build(chunks, &spellings, &preparation)?;
-
-        let rows = || sources.iter().map(|&row| row as usize);
-        let units = self.units();
-        let documents = Documents {
-            bags: vocabulary.bags,
-            slots: rows().map(|row| dating.slots[row]).collect(),
-            units: rows().map(|row| units[row]).collect(),
-            groups: self.groups.names.len(),
-            tokens: vocabulary.counts.iter().copied().map(u64::from).sum(),
-            word_counts: vocabulary.counts,
-        };
-        let census = self.census(&documents, &sources, &dating, pipeline.passage_words.is_some());
-        let input = as_kept(input, &self.origins);
-        let has_labels = self.labels.names.len() > 0;
-        Ok(Corpus {
-            outline: Outline { input, preparation, pipeline, strata: dating.strata, census },
-            vocabulary: vocabulary.words,
-            documents,
-            labels: if has_labels { rows().map(|row| self.labels.of_row[row]).collect() } else { Vec::new() },
-            classes: self.labels.names.iter().map(String::from).collect(),
+        let kept = vocabulary::build(chunks, &spellings, &preparation)?;
+        let copy_bags = kept.bags_of(copied);
+        Ok(Self {
+            preparation,
+            pipeline,
+            vocabulary: kept.words,
+            counts: kept.counts,
+            bags: kept.bags,
             sources,
-            ids: if self.ids.bytes() == 0 { Strings::default() } else { self.ids },
-            columns: self.others,
-            origins: self.origins,
+            copy_bags,
+            copy_sources,
         })
     }
+}
 
-    /// Each row's group, or else a number of its own.
-    fn units(&self) -> Vec<u32> {
-        let mut own = self.groups.names.len() as u32..;
-        self.groups.of_row.iter().filter_map(|group| group.or_else(|| own.next())).collect()
-    }
+fn by_document<T: Copy>(by_row: &[T], sources: &[u32]) -> Vec<T> {
+    sources.iter().map(|&row| by_row[row as usize]).collect()
+}
 
-    fn census(&self, documents: &Documents, sources: &[u32], dating: &Dating, is_split: bool) -> Census {
-        let mut labelled_rows = 0;
-        let kept = passages_by_row(sources).enumerate().filter(|entry| dating.kept[entry.0]);
-        let sizes = kept.map(|(row, passages)| {
-            let counts = passages.clone().flat_map(|passage| documents.bags.row(passage).values);
-            let tokens = counts.map(|&count| count as u64).sum();
-            labelled_rows += usize::from(tokens > 0 && self.labels.of_row[row].is_some());
-            (dating.slots[row], Size::of_row(passages.len(), tokens))
-        });
-        let counted = Census::of(sizes, &dating.strata, is_split);
-        Census {
-            documents: self.ids.len(),
-            words: documents.words(),
-            groups: documents.groups,
-            labelled_rows,
-            rows_out_of_range: dating.kept.iter().filter(|&&kept| !kept).count(),
-            addresses: self.set_aside.addresses,
-            notices: self.set_aside.notices,
-            stray_dates: dating.strays.len(),
-            unreadable_dates: dating.unreadable,
-            ..counted
+/// Each input row is a unit.
+fn ungrouped(bags: SparseRows, sources: &[u32], dating: &Dating, word_counts: Vec<u32>) -> Documents {
+    let tokens = bags.parts().2.iter().map(|&count| count as u64).sum();
+    let slots = by_document(&dating.slots, sources);
+    Documents { bags, slots, units: sources.to_vec(), shared_units: 0, tokens, word_counts }
+}
+
+/// Each row's group, and what the groups were found from if they were not named.
+fn group(rows: &mut Collected, input: &Input, layout: &Layout) -> (Vec<Option<u32>>, Option<Basis>) {
+    let named = std::mem::take(&mut rows.groups);
+    if named.names.len() > 0 {
+        if !layout.are_sides(&named) {
+            return (named.of_row, None);
         }
+        let name = input.group.clone().unwrap_or_else(|| "group".into());
+        rows.origins.notes.push(format!(
+            "The groups of {} are few and last, so they are taken as sides whose mix may shift, not as units of evidence.",
+            quoted(&name)
+        ));
+        rows.others.insert(0, (name, named));
+    } else if input.has_no_group() {
+        return (named.of_row, None);
+    }
+    let mut ids = Categories::default();
+    rows.ids.iter().for_each(|id| ids.push_exact(id));
+    let id_name = input.id.as_deref().unwrap_or("id");
+    let columns: Vec<_> =
+        rows.others.iter().map(|(name, column)| (&name[..], column)).chain([(id_name, &ids)]).collect();
+    match layout.find(&columns) {
+        Some((basis, groups)) => (groups, Some(basis)),
+        None => (vec![None; rows.len()], None),
+    }
+}
+
+/// Rows count as they were written.
+fn census(
+    rows: &Collected,
+    documents: &Documents,
+    sources: &[u32],
+    copies: &Copies,
+    dating: &Dating,
+    is_split: bool,
+) -> Census {
+    let size = |bags: &SparseRows, passages: std::ops::Range<usize>| {
+        let counts = passages.clone().flat_map(|passage| bags.row(passage).values);
+        Size::of_row(passages.len(), counts.map(|&count| count as u64).sum())
+    };
+    let mut sizes: Vec<Size> =
+        passages_by_row(sources).map(|passages| size(&documents.bags, passages)).collect();
+    for passages in passages_by_row(&copies.sources) {
+        sizes[copies.sources[passages.start] as usize] = size(&copies.documents.bags, passages.clone());
+    }
+    let kept = || (0..rows.len()).filter(|&row| dating.kept[row]);
+    Census {
+        documents: rows.len(),
+        words: documents.words(),
+        labelled_rows: kept()
+            .filter(|&row| sizes[row].tokens > 0 && rows.labels.of_row[row].is_some())
+            .count(),
+        rows_out_of_range: rows.len() - kept().count(),
+        addresses: rows.set_aside.addresses,
+        notices: rows.set_aside.notices,
+        stray_dates: dating.strays.len(),
+        unreadable_dates: dating.unreadable,
+        ..Census::of(kept().map(|row| (dating.slots[row], sizes[row])), &dating.strata, is_split)
     }
 }
 

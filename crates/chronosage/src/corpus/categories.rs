@@ -20,7 +20,11 @@ pub struct Categories {
 impl Categories {
     /// Adds a row, whose letter case and outer spaces do not count.
     pub fn push_label(&mut self, cell: &str) {
-        self.push(cell.trim(), &label_key(cell));
+        // Neighbours are often alike, which spares folding and looking up.
+        match self.of_row.last() {
+            Some(&Some(last)) if self.names.get(last as usize) == cell => self.of_row.push(Some(last)),
+            _ => self.push(cell.trim(), &label_key(cell)),
+        }
     }
 
     /// Adds a row, whose every character counts.
@@ -34,6 +38,11 @@ impl Categories {
             self.names.push(name);
         }
         self.of_row.push(category);
+    }
+
+    /// Gives the rows that are missing up to this many no value.
+    pub fn fill_to(&mut self, rows: usize) {
+        self.of_row.resize(rows.max(self.of_row.len()), None);
     }
 
     pub fn cells(&self) -> impl ExactSizeIterator<Item = Option<&str>> {

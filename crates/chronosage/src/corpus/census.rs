@@ -33,7 +33,9 @@ pub struct Census {
     pub empty_rows: usize,
     /// Rows left out by `since` or `until`.
     pub rows_out_of_range: usize,
-    /// Distinct groups; 0 if rows have none.
+    /// Rows that repeat or quote another of their period. What they repeat counts only towards the shares.
+    pub copies: usize,
+    /// Distinct groups, named or found; 0 if rows have none.
     pub groups: usize,
     /// Rows in each period.
     pub period_documents: Vec<u64>,

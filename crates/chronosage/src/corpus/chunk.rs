@@ -29,6 +29,15 @@ impl Chunk {
         Self { starts: vec![0, tokens.len()], tokens }
     }
 
+    pub fn of_rows<'a>(rows: impl Iterator<Item = &'a [u32]>) -> Self {
+        let mut chunk = Self { tokens: Vec::new(), starts: vec![0] };
+        for row in rows {
+            chunk.tokens.extend_from_slice(row);
+            chunk.starts.push(chunk.tokens.len());
+        }
+        chunk
+    }
+
     pub fn tokens(&self) -> usize {
         self.tokens.len()
     }
@@ -74,7 +83,8 @@ impl Chunk {
         });
     }
 
-    fn rewrite(&mut self, mut write: impl FnMut(&[u32], &mut Vec<u32>)) {
+    /// Gives `write` each row, and the tokens to which it adds the row's new ones.
+    pub fn rewrite(&mut self, mut write: impl FnMut(&[u32], &mut Vec<u32>)) {
         let mut fresh = Self { tokens: Vec::with_capacity(self.tokens.len()), starts: vec![0] };
         for row in self.rows() {
             write(row, &mut fresh.tokens);

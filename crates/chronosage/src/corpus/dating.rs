@@ -40,6 +40,7 @@ pub struct Weight {
 pub struct Dating {
     pub strata: Strata,
     pub slots: Vec<Slot>,
+    pub days: Vec<Option<Days>>,
     /// Whether each row is within `since` and `until`.
     pub kept: Vec<bool>,
     /// Rows whose date could not be read, and was taken as missing.
@@ -108,6 +109,7 @@ impl DateColumn {
         let rows = || self.value_of_row.iter().map(|&value| value as usize);
         Ok(Dating {
             slots: self.slots(&strata, &dates, |value| kept[value]),
+            days: rows().map(|value| dates[value]).collect(),
             strata,
             unreadable,
             kept: rows().map(|value| kept[value]).collect(),

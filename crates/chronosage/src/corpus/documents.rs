@@ -11,11 +11,11 @@ pub struct Documents {
     pub slots: Vec<Slot>,
     /// Each one's unit of evidence: its group, or else a number of its own.
     pub units: Vec<u32>,
-    /// The units below this number are groups.
-    pub groups: usize,
+    /// The units below this number may have documents that are not neighbours.
+    pub shared_units: usize,
     /// In these bags.
     pub tokens: u64,
-    /// Each word's tokens in the whole corpus.
+    /// Each word's tokens in the whole corpus, with copies counted once.
     pub word_counts: Vec<u32>,
 }
 

@@ -6,8 +6,8 @@ use crate::math::SparseRows;
 use crate::math::random::Stream;
 
 const ONE_IN: usize = 10;
-/// With fewer groups than this, whole ones would make too rough a sample.
-const LEAST_UNITS: usize = 50;
+/// With fewer groups than this, not even two whole ones would be held back.
+const LEAST_UNITS: usize = 2 * ONE_IN;
 
 impl Corpus {
     /// The corpus with some documents emptied, and the bags taken from them. A word's last tokens stay, so that every
@@ -35,12 +35,30 @@ impl Corpus {
     }
 }
 
+impl Documents {
+    /// Whether whole units are held back. If not, a model can learn a source from one part and predict the other.
+    pub fn has_units_to_spare(&self) -> bool {
+        self.distinct_units().len() >= LEAST_UNITS.min(self.usable().count())
+    }
+
+    fn distinct_units(&self) -> Vec<u32> {
+        let mut units: Vec<u32> = self.usable().map(|document| self.units[document]).collect();
+        units.sort_unstable();
+        units.dedup();
+        units
+    }
+}
+
 /// Whether each document is held back.
 fn draw(documents: &Documents, seed: u64) -> Vec<bool> {
-    let each_alone: Vec<u32> = (0..documents.len() as u32).collect();
-    let count = |units: &[u32]| units.iter().max().map_or(0, |&last| last as usize + 1);
-    let units = if count(&documents.units) >= LEAST_UNITS { &documents.units } else { &each_alone };
-    let mut lots: Vec<usize> = (0..count(units)).collect();
+    let units = documents.distinct_units();
+    let is_by_unit = documents.has_units_to_spare();
+    let mut lots: Vec<usize> = (0..if is_by_unit { units.len() } else { documents.len() }).collect();
     Stream::new(seed, usize::MAX).shuffle(&mut lots);
-    units.iter().map(|&unit| lots[unit as usize] % ONE_IN == ONE_IN - 1).collect()
+    let number = |document: usize| {
+        if is_by_unit { units.binary_search(&documents.units[document]).ok() } else { Some(document) }
+    };
+    (0..documents.len())
+        .map(|document| number(document).is_some_and(|number| lots[number] % ONE_IN == ONE_IN - 1))
+        .collect()
 }

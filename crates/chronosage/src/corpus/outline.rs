@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::census::Census;
+use super::grouping::Basis;
 use super::preparation::Preparation;
 use super::strata::Strata;
+use crate::error::quoted;
 use crate::read::Input;
 use crate::strings::thousands;
 use crate::text::Pipeline;
@@ -24,6 +26,9 @@ pub struct Outline {
     #[serde(flatten)]
     pub strata: Strata,
     pub census: Census,
+    /// What its groups were found from, if they were not named.
+    #[serde(default)]
+    pub grouped_by: Option<Basis>,
 }
 
 /// Which periods have some tokens, but few beside the period that a typical token is in.
@@ -38,9 +43,11 @@ pub fn thin_periods(tokens: &[u64]) -> Vec<bool> {
 
 impl Outline {
     pub fn is_notable(&self) -> bool {
-        let Census { empty_rows, undated_rows, addresses, notices, .. } = &self.census;
+        let Census { empty_rows, undated_rows, addresses, notices, copies, .. } = &self.census;
         let is_mixed = self.preparation.language.is_some_and(|language| language.each().count() > 1);
-        [empty_rows, undated_rows, addresses, notices].iter().any(|&&count| count > 0) || is_mixed
+        let has_asides =
+            [empty_rows, undated_rows, addresses, notices, copies].iter().any(|&&count| count > 0);
+        has_asides || is_mixed || self.grouped_by.is_some()
     }
 
     pub fn lines(&self, classes: &[String]) -> Vec<String> {
@@ -49,6 +56,7 @@ impl Outline {
         let asides = [
             (census.passages, "passages"),
             (census.groups, "groups"),
+            (census.copies, if census.copies == 1 { "copy" } else { "copies" }),
             (census.labelled_rows, "labelled"),
             (census.empty_rows, "with no usable word"),
             (census.undated_rows, "with no date"),
@@ -73,7 +81,17 @@ impl Outline {
         }
         lines.extend(self.describe_language());
         lines.extend(self.describe_periods());
+        lines.extend(self.describe_groups());
         lines
+    }
+
+    fn describe_groups(&self) -> Option<String> {
+        let rows = match self.grouped_by.as_ref()? {
+            Basis::Column(name) => format!("rows with the same {}", quoted(name)),
+            Basis::Dates => "rows with the same date".into(),
+            Basis::Order => "runs of neighbouring rows with the same date".into(),
+        };
+        Some(format!("Groups:   {rows} are alike, and count as one source; --group changes this"))
     }
 
     fn describe_periods(&self) -> Option<String> {

@@ -63,6 +63,10 @@ pub struct Preparation {
     #[cfg_attr(feature = "cli", arg(skip))]
     pub extra_stop_words: Vec<String>,
 
+    /// Count every copy of a text in the fit and as evidence, instead of one a period
+    #[cfg_attr(feature = "cli", arg(long, help_heading = "Words"))]
+    pub keep_copies: bool,
+
     /// Keep words found in at least this many rows [default: 5, fewer in a small corpus]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", help_heading = "Words"))]
     pub min_docs: Option<usize>,
@@ -112,6 +116,6 @@ impl Preparation {
         let asked = self.period != Period::Auto
             || [&self.since, &self.until, &input.date_format].iter().any(|set| set.is_some());
         let dates = if self.require_dates || asked { Dates::Required } else { Dates::IfPresent };
-        Needs { dates_are_labels: self.period == Period::Label, ..Needs::new(dates) }
+        Needs { dates_are_labels: self.period == Period::Label, spare: true, ..Needs::new(dates) }
     }
 }

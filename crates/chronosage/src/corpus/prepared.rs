@@ -10,7 +10,7 @@ use super::fingerprint::Fingerprint;
 use super::outline::Outline;
 use super::preparation::Preparation;
 use crate::read::{Origins, Picked};
-use crate::strings::{Strings, thousands};
+use crate::strings::Strings;
 
 /// Texts ready to be fitted. One corpus can serve many fits.
 #[derive(Clone, Debug)]
@@ -18,7 +18,9 @@ pub struct Corpus {
     pub(crate) outline: Outline,
     /// A word's place here is its id.
     pub(crate) vocabulary: Strings,
+    /// Without what they repeat of each other.
     pub(crate) documents: Documents,
+    pub(crate) copies: Copies,
     /// Each document's class among `classes`; empty if there are none.
     pub(crate) labels: Vec<Option<u32>>,
     pub(crate) classes: Vec<String>,
@@ -26,9 +28,18 @@ pub struct Corpus {
     pub(crate) sources: Vec<u32>,
     /// By input row; empty if none has an id.
     pub(crate) ids: Strings,
-    /// The other columns that were asked for, by input row.
+    /// Further columns, by input row.
     pub(crate) columns: Vec<(String, Categories)>,
     pub(crate) origins: Origins,
+}
+
+/// The rows that repeat others, as they were written.
+#[derive(Clone, Debug)]
+pub struct Copies {
+    /// Each is in its original's unit.
+    pub documents: Documents,
+    /// Each document's input row.
+    pub sources: Vec<u32>,
 }
 
 impl Corpus {
@@ -56,11 +67,8 @@ impl Corpus {
     /// What was read and what became of it, in lines for a person.
     pub fn summary(&self) -> Vec<String> {
         let roles = self.origins.columns.iter().map(|columns| format!("Columns:  {columns}"));
-        let others = self.columns.iter().map(|(name, column)| {
-            format!("Column:   {name} ({} distinct)", thousands(column.names.len() as u64))
-        });
         let notes = self.origins.notes.iter().map(|note| format!("Note:     {note}"));
-        roles.chain(others).chain(self.outline.lines(&self.classes)).chain(notes).collect()
+        roles.chain(self.outline.lines(&self.classes)).chain(notes).collect()
     }
 
     /// Whether the summary holds something that a user would not assume, such as rows or words set aside.
@@ -74,11 +82,26 @@ impl Corpus {
         passages_by_row(&self.sources)
     }
 
+    /// Whether each input row is among the copies.
+    pub(crate) fn copy_rows(&self) -> Vec<bool> {
+        let mut is_copy = vec![false; self.census().documents];
+        self.copies.sources.iter().for_each(|&row| is_copy[row as usize] = true);
+        is_copy
+    }
+
     /// The same for texts with the same words in the same rows.
     pub(crate) fn fingerprint(&self) -> u32 {
         let mut sum = Fingerprint::default();
+        let is_copy = self.copy_rows();
+        let Copies { documents: copies, sources } = &self.copies;
+        for (document, bag) in copies.bags.iter().enumerate() {
+            sum.add(sources[document] as usize, copies.slots[document], bag);
+        }
         for (document, bag) in self.documents.bags.iter().enumerate() {
-            sum.add(self.sources[document] as usize, self.documents.slots[document], bag);
+            let row = self.sources[document] as usize;
+            if !is_copy[row] {
+                sum.add(row, self.documents.slots[document], bag);
+            }
         }
         sum.0
     }

@@ -19,6 +19,16 @@ pub struct Vocabulary {
     pub counts: Vec<u32>,
     /// Rows x words.
     pub bags: SparseRows,
+    /// By spelling.
+    word_of: Vec<u32>,
+}
+
+impl Vocabulary {
+    /// For rows that had no say in it.
+    pub fn bags_of(&self, mut chunk: Chunk) -> SparseRows {
+        chunk.select(&self.word_of);
+        chunk.bags()
+    }
 }
 
 pub fn build(chunks: Vec<Chunk>, spellings: &Spellings, limits: &Preparation) -> Result<Vocabulary> {
@@ -46,6 +56,7 @@ pub fn build(chunks: Vec<Chunk>, spellings: &Spellings, limits: &Preparation) ->
         words: kept.iter().map(|&key| usage[key].spelling()).collect(),
         counts: kept.iter().map(|&key| usage[key].tokens as u32).collect(),
         bags: SparseRows::stack(bags),
+        word_of,
     })
 }
 

@@ -1,5 +1,6 @@
 //! The sums that a model keeps, so that it can be tested again or extended without its texts.
 
+use super::correction::Correction;
 use super::spread::Spread;
 use super::statistics::Statistics;
 use crate::archive::{Kind, Reader, Writer};
@@ -21,6 +22,8 @@ pub struct Counts {
     pub spread: Spread,
     /// For each word, the number of topics that it keeps company with; 0 where its documents cannot tell.
     pub breadths: Vec<f32>,
+    /// For a classifier with rows that have no label.
+    pub correction: Option<Correction>,
 }
 
 /// [`Counts`], rounded and packed. No table needs them, so they stay packed until they are asked for.
@@ -34,17 +37,19 @@ pub fn round_counts(table: &mut SparseRows) {
 impl KeptCounts {
     /// The cells are the largest table, and the model's own are usually the same; then they should be left empty.
     pub fn new(mut counts: Counts) -> Self {
-        let Counts { statistics, spread, breadths } = &mut counts;
+        let Counts { statistics, spread, breadths, correction } = &mut counts;
         for count in statistics.word_topics.all_values_mut() {
             *count = to_bits((*count / LEAST_STEP).round_ties_even() * LEAST_STEP, COUNT_BITS);
         }
         round_counts(&mut statistics.cells);
         round_counts(&mut spread.cells);
+        round_counts(&mut spread.words);
         each_to_bits(breadths, COUNT_BITS);
         let mut writer = Writer::packing(&());
         statistics.write(&mut writer);
         spread.write(&mut writer);
         writer.array("breadths", breadths);
+        correction.iter().for_each(|correction| correction.write(&mut writer));
         Self(writer.into_bytes(COUNTS))
     }
 
@@ -57,6 +62,11 @@ impl KeptCounts {
             statistics.cells = cells.clone();
         }
         let spread = Spread::read(&reader, words, grid)?;
-        Ok(Counts { statistics, spread, breadths: reader.amounts("breadths", words)? })
+        Ok(Counts {
+            statistics,
+            spread,
+            breadths: reader.amounts("breadths", words)?,
+            correction: Correction::read(&reader, grid)?,
+        })
     }
 }

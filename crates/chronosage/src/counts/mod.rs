@@ -1,14 +1,18 @@
 //! Sums over documents: all that the M-step and the findings know of the texts.
 
 mod cooccurrence;
+mod correction;
 mod kept;
+mod mix;
 mod moments;
 mod pairs;
 mod spread;
 mod statistics;
 
 pub use self::cooccurrence::{Cooccurrence, LIST_WORDS, Lists};
+pub use self::correction::Correction;
 pub use self::kept::{Counts, KeptCounts, round_counts};
+pub use self::mix::{Mix, Move, gain};
 pub use self::moments::Moments;
 pub use self::pairs::{MIN_PAIR_TOKENS, PairCounts};
 pub use self::spread::Spread;

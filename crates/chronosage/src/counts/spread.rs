@@ -17,26 +17,44 @@ pub struct Spread {
     pub cells: SparseRows,
     /// Σ n²: dated slots x topics.
     pub size_squares: Matrix,
+    /// The same two for each word in all topics together: words x dated slots, and by dated slot.
+    pub words: SparseRows,
+    pub length_squares: Vec<f32>,
+    /// Over documents, each topic's tokens times its share of the document: dated slots x topics.
+    pub own_sizes: Matrix,
     pub shares: Moments,
 }
 
 impl Spread {
     /// That of no units.
     pub fn zero(words: usize, grid: Grid) -> Self {
-        let size_squares = Matrix::zeros(grid.dated().len(), grid.topics());
-        Self { cells: SparseRows::empty(words), size_squares, shares: Moments::new(grid) }
+        let by_slot = || Matrix::zeros(grid.dated().len(), grid.topics());
+        Self {
+            cells: SparseRows::empty(words),
+            size_squares: by_slot(),
+            words: SparseRows::empty(words),
+            length_squares: vec![0.0; grid.dated().len()],
+            own_sizes: by_slot(),
+            shares: Moments::new(grid),
+        }
     }
 
     /// Adds that of other units.
     pub fn add(&mut self, other: &Self) {
         self.cells = self.cells.plus(&other.cells);
         self.size_squares.add(&other.size_squares);
+        self.words = self.words.plus(&other.words);
+        self.length_squares.iter_mut().zip(&other.length_squares).for_each(|(sum, term)| *sum += term);
+        self.own_sizes.add(&other.own_sizes);
         self.shares.merge(&other.shares);
     }
 
     pub fn write<'a>(&'a self, writer: &mut Writer<'a>) {
         writer.sparse("spread", &self.cells);
         writer.matrix("size_squares", &self.size_squares);
+        writer.sparse("word_spread", &self.words);
+        writer.array("length_squares", &self.length_squares);
+        writer.matrix("own_sizes", &self.own_sizes);
         writer.array("unit_lengths", self.shares.lengths.as_flattened());
         writer.array("unit_counts", self.shares.counts.as_flattened());
     }
@@ -49,6 +67,9 @@ impl Spread {
         Ok(Self {
             cells: reader.sparse("spread", words, cells)?,
             size_squares: reader.matrix("size_squares", slots, grid.topics())?,
+            words: reader.sparse("word_spread", words, slots)?,
+            length_squares: reader.amounts("length_squares", slots)?,
+            own_sizes: reader.matrix("own_sizes", slots, grid.topics())?,
             shares: Moments { grid, lengths, counts },
         })
     }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::round::{Round, Work};
 use super::sums::{Sums, from_another_round};
 use crate::corpus::{Documents, Grid, Slots};
-use crate::counts::{Cooccurrence, Spread, Statistics};
+use crate::counts::{Cooccurrence, Mix, Move, Spread, Statistics};
 use crate::error::Result;
-use crate::fit::{Executor, Pass, Schedule, Settled, gather_spread};
+use crate::fit::{Executor, Pass, Recount, Schedule, Settled, gather_spread};
 use crate::math::SparseRows;
 use crate::model::Rows;
 use crate::model::document::Rule;
@@ -100,6 +100,14 @@ impl Executor for Cluster<'_> {
         }
     }
 
+    fn recount(&self, _: &Factors, _: Pass, _: &Settled, _: Step) -> Result<Option<Recount>> {
+        Ok(None)
+    }
+
+    fn mixes(&self, moves: &[Move], _: &Factors, _: &SparseRows, _: Step) -> Result<Vec<Option<Mix>>> {
+        Ok(vec![None; moves.len()])
+    }
+
     fn cooccurrence(&self, lists: &[Vec<usize>]) -> Result<Cooccurrence> {
         match self.send(|_| Work::Meet(lists.to_vec()))? {
             Sums::Cooccurrence(found) => Ok(found),
@@ -107,7 +115,7 @@ impl Executor for Cluster<'_> {
         }
     }
 
-    fn rows(&self, _: SparseRows, _: usize) -> Option<Rows> {
+    fn rows(&self, _: SparseRows, _: SparseRows, _: usize) -> Option<Rows> {
         None
     }
 

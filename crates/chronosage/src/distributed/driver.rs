@@ -40,7 +40,7 @@ impl Driver {
     ) -> Result<Model> {
         let outline = self.outline(sizes, groups)?;
         let sample = documents(sample, self.word_counts.clone(), outline.strata.grid(0))?;
-        let plan = fit::plan(&self.settings, &sample, &outline.strata, 0, runtime)?;
+        let plan = fit::plan(&self.settings, &sample, &outline.strata, 0, 0, runtime)?;
         let job = Job {
             outline: &outline,
             vocabulary: &self.vocabulary,
@@ -68,6 +68,6 @@ impl Driver {
             words: self.vocabulary.len(),
             ..Census::of(sizes, &strata, pipeline.passage_words.is_some())
         };
-        Ok(Outline { input, preparation, pipeline, strata, census })
+        Ok(Outline { input, preparation, pipeline, strata, census, grouped_by: None })
     }
 }

@@ -61,5 +61,5 @@ pub fn documents(passages: &[Passage], word_counts: Vec<u32>, grid: Grid) -> Res
         .iter()
         .map(|passage| grid.checked(passage.slot).ok_or_else(foreign))
         .collect::<Result<_>>()?;
-    Ok(Documents { bags, slots, units, groups: passages.len(), tokens, word_counts })
+    Ok(Documents { bags, slots, units, shared_units: passages.len(), tokens, word_counts })
 }

@@ -50,13 +50,18 @@ impl Planner {
             since: None,
             until: None,
             min_docs: Some(1),
+            keep_copies: true,
             ..preparation.clone()
         };
         let records = texts.iter().map(|&text| Record { text, ..Record::default() });
         let sample = Corpus::from_records(records, &undated, runtime)?.outline;
         let period = dating.strata.periods.unit;
-        let mut preparation =
-            Preparation { period, language: sample.preparation.language, ..preparation.clone() };
+        let mut preparation = Preparation {
+            keep_copies: true,
+            period,
+            language: sample.preparation.language,
+            ..preparation.clone()
+        };
         set_limits(&mut preparation, kept);
         let recipe = Recipe { input, preparation, pipeline: sample.pipeline, strata: dating.strata };
         Ok(Self { recipe, settings: Settings { no_documents: true, ..settings.clone() }, dated })

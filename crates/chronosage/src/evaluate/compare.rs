@@ -71,7 +71,10 @@ impl Corpus {
             };
             let has_common = contest.ranking.is_some() || shown.iter().any(|trial| trial.candidate.paper);
             let rows = tabulate(&shown, &[found, lists.count_in(&held)], has_common);
-            Ok(verdict::conclude(rows, &trials, halves.hidden_tokens(), reference.is_some()))
+            let scored = held.iter().zip(&self.documents.units).filter(|entry| entry.0.len() >= 2);
+            let units: Vec<u32> = scored.map(|entry| *entry.1).collect();
+            let units = self.documents.has_units_to_spare().then_some(&units[..]);
+            Ok(verdict::conclude(rows, &trials, halves.hidden_tokens(), units, reference.is_some()))
         })
     }
 

@@ -1,8 +1,10 @@
 //! What a comparison says: how many topics, whether time helped, and how stable the topics are.
 
+use std::collections::BTreeMap;
+
 use super::contest::Candidate;
 use super::trial::Trial;
-use crate::math::scalar::exp;
+use crate::math::scalar::{Z_95, exp, student_95};
 use crate::settings::ModelKind;
 use crate::tables::row;
 
@@ -36,7 +38,8 @@ pub struct Comparison {
     pub rows: Vec<ComparisonRow>,
     /// The fewest topics that predict about as well as any number tried, with the best model.
     pub recommended_topics: usize,
-    /// Whether ChronoSAGE predicts clearly better than SAGE from the same start; none if it was not among the models.
+    /// Whether ChronoSAGE predicts clearly better than SAGE from the same start; none if it was not among the models,
+    /// or if there are too few groups to tell.
     pub time_helps: Option<bool>,
     /// The same in sentences, with the topics' stability.
     pub summary: Vec<String>,
@@ -65,11 +68,12 @@ impl Comparison {
     }
 }
 
-/// `tokens` were predicted by each trial.
+/// `tokens` were predicted by each trial, in documents of these `units`, if whole ones were held back.
 pub(super) fn conclude(
     rows: Vec<ComparisonRow>,
     trials: &[Trial],
     tokens: f64,
+    units: Option<&[u32]>,
     has_reference: bool,
 ) -> Comparison {
     let runs = |candidate: Candidate, topics: usize| {
@@ -100,17 +104,30 @@ pub(super) fn conclude(
 
     let timed =
         asked().map(|trial| trial.candidate).filter(|candidate| candidate.model == ModelKind::Chronosage);
-    if let Some(timed) = timed.min_by_key(|candidate| candidate.paper) {
+    let timed = timed.min_by_key(|candidate| candidate.paper);
+    if timed.is_some() && units.is_none() {
+        result.summary.push(
+            "Whether time helps cannot be told: there are too few groups to hold whole ones back.".into(),
+        );
+    }
+    if let Some((timed, units)) = timed.zip(units) {
         let pairs = || runs(timed, topics).zip(runs(Candidate { model: ModelKind::Sage, ..timed }, topics));
         let gain = |document: usize| {
             mean(pairs().map(|(with, without)| with.scores[document] - without.scores[document]))
                 .unwrap_or(0.0)
         };
-        let gains: Vec<f64> = (0..best.scores.len()).map(gain).collect();
-        let total: f64 = gains.iter().sum();
-        let error = gains.iter().map(|gain| (gain - total / gains.len() as f64).powi(2)).sum::<f64>().sqrt();
+        let mut gains = BTreeMap::<u32, f64>::new();
+        units
+            .iter()
+            .enumerate()
+            .for_each(|(document, &unit)| *gains.entry(unit).or_default() += gain(document));
+        let count = gains.len() as f64;
+        let total: f64 = gains.values().sum();
+        let squares: f64 = gains.values().map(|gain| (gain - total / count).powi(2)).sum();
+        // Few units say little of their own spread.
+        let error = (squares * count / (count - 1.0).max(1.0)).sqrt() * student_95(count - 1.0) / Z_95;
         let lowered = 1.0 - exp(-total / tokens);
-        let helps = lowered >= WORTH_TIME && total >= CLEAR * error;
+        let helps = count > 1.0 && lowered >= WORTH_TIME && total >= CLEAR * error;
         result.time_helps = Some(helps);
         result.summary.push(format!(
             "Time {}: held-out perplexity is {:.1}% {} (± {:.1}) with {timed} than with the same fit without time.",

@@ -1,17 +1,17 @@
-//! Which of the words that moved are sure and large enough to be listed.
+//! Which of the words that moved are listed, at a controlled false-discovery rate.
 
+use super::causes::Cause;
+use super::notable::if_notable;
 use super::shape::{Direction, Shape};
 use super::trials::Mover;
+use crate::counts::Move;
+use crate::math::curves::Verdict;
 
 /// The expected share of false ones among the changes listed; the usual level in the social sciences.
 const FALSE_DISCOVERY_RATE: f32 = 0.05;
-/// However common change is in a corpus, each one needs this log Bayes factor of its own: odds of twenty to one.
-pub const MIN_EVIDENCE: f32 = 3.0;
-/// With enough text every rate differs a little from constant.
-const MIN_SIZE: f32 = 1.5;
 
 /// A word whose rate within a topic moves.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     pub topic: usize,
     pub word: usize,
@@ -25,55 +25,77 @@ pub struct Change {
     /// The expected share of false ones among the changes at least this sure.
     pub false_discovery_rate: f32,
     pub count: f32,
+    /// What accounts for it, if it is no finding.
+    pub cause: Option<Cause>,
 }
 
-/// A change that may be listed, if the surer ones leave room for its chance of being false.
+/// A move that may be listed, if the surer ones leave room for its chance of being false.
 pub struct Candidate {
-    topic: usize,
-    word: usize,
+    pub course: Move,
     shape: Shape,
-    evidence: f32,
-    doubt: f32,
-    count: f32,
+    verdict: Verdict,
+}
+
+/// A move that is listed.
+pub struct Discovery {
+    pub candidate: Candidate,
+    false_discovery_rate: f32,
 }
 
 impl Candidate {
+    pub fn new(course: Move, verdict: Verdict) -> Option<Self> {
+        let shape = if_notable(verdict, &course.ratios, &course.counts, &course.exposures)?;
+        Some(Self { course, shape, verdict })
+    }
+
     /// `sizes` are the topic's tokens by period.
     pub fn of(mover: &Mover, sizes: &[f32]) -> Option<Self> {
-        let Mover { word, topic, counts, verdict, .. } = *mover;
-        if verdict.evidence < MIN_EVIDENCE {
-            return None;
+        if let Some(ratios) = mover.relative_ratios {
+            if_notable(mover.verdict, ratios, mover.counts, sizes)?;
         }
-        let shape = Shape::new(mover.own_ratios, counts, sizes);
-        let relative = mover.relative_ratios.map(|ratios| Shape::new(ratios, counts, sizes));
-        let is_large = shape.size >= MIN_SIZE && relative.is_none_or(|shape| shape.size >= MIN_SIZE);
-        let count = counts.iter().sum();
-        is_large.then_some(Self {
-            topic,
-            word,
-            shape,
-            evidence: verdict.evidence,
-            doubt: verdict.doubt,
-            count,
-        })
+        let course = Move {
+            word: mover.word,
+            topic: Some(mover.topic),
+            counts: mover.counts.to_vec(),
+            exposures: sizes.to_vec(),
+            weights: mover.weights.to_vec(),
+            ratios: mover.own_ratios.to_vec(),
+        };
+        Self::new(course, mover.verdict)
     }
 }
 
-/// Keeps the surest candidates while the average of their chances of being false stays within the limit. The strongest
-/// come first.
-pub fn control_false_discoveries(mut candidates: Vec<Candidate>) -> Vec<Change> {
-    candidates.sort_by(|a, b| a.doubt.total_cmp(&b.doubt));
-    let mut changes = Vec::new();
+impl Discovery {
+    /// The move and, if it is within a topic, the change that it is.
+    pub fn into_parts(self) -> (Move, Option<Change>) {
+        let Candidate { course, shape, verdict } = self.candidate;
+        let change = course.topic.map(|topic| Change {
+            topic,
+            word: course.word,
+            peak: shape.peak,
+            direction: shape.direction,
+            evidence: verdict.evidence,
+            size: shape.size,
+            false_discovery_rate: self.false_discovery_rate,
+            count: course.counts.iter().sum(),
+            cause: None,
+        });
+        (course, change)
+    }
+}
+
+/// Keeps the surest candidates while the average of their chances of being false stays within the limit.
+pub fn control_false_discoveries(mut candidates: Vec<Candidate>) -> Vec<Discovery> {
+    candidates.sort_by(|a, b| a.verdict.doubt.total_cmp(&b.verdict.doubt));
+    let mut discoveries = Vec::new();
     let mut expected_false = 0.0;
-    for Candidate { topic, word, shape, evidence, doubt, count } in candidates {
-        expected_false += f64::from(doubt);
-        let false_discovery_rate = (expected_false / (changes.len() + 1) as f64) as f32;
+    for candidate in candidates {
+        expected_false += f64::from(candidate.verdict.doubt);
+        let false_discovery_rate = (expected_false / (discoveries.len() + 1) as f64) as f32;
         if false_discovery_rate > FALSE_DISCOVERY_RATE {
             break;
         }
-        let Shape { peak, size, direction } = shape;
-        changes.push(Change { topic, word, peak, direction, evidence, size, false_discovery_rate, count });
+        discoveries.push(Discovery { candidate, false_discovery_rate });
     }
-    changes.sort_by(|a, b| b.evidence.total_cmp(&a.evidence));
-    changes
+    discoveries
 }

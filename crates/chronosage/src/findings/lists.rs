@@ -31,3 +31,12 @@ pub fn best_words(scores: &SparseRows, lists: usize) -> SparseRows {
     }
     best
 }
+
+/// Lists x words, without the entries for which `is_left_out` holds.
+pub fn without(lists: &SparseRows, is_left_out: impl Fn(usize, usize) -> bool) -> SparseRows {
+    let mut kept = SparseRows::default();
+    for (list, words) in lists.iter().enumerate() {
+        kept.push_row(words.iter().filter(|entry| !is_left_out(list, entry.0)));
+    }
+    kept
+}

@@ -2,13 +2,10 @@
 
 use std::ops::Range;
 
-use super::changes::MIN_EVIDENCE;
 use super::trials::Mover;
-use super::usage::{Pooled, Usage};
-use crate::error::Result;
+use super::usage::Usage;
+use crate::counts::Move;
 use crate::math::SparseRows;
-use crate::math::curves::{Batch, Family, Mixture};
-use crate::runtime::Step;
 
 /// To mark a period, a word must be this much above its usual rate there, which shows in a chart.
 const MARK_RATIO: f32 = 1.25;
@@ -34,31 +31,19 @@ pub fn within_topics(usage: &Usage, words: Range<usize>, movers: &[Mover]) -> Sp
     table
 }
 
-/// These words x periods: how much a word marks a period in all topics alike.
-pub fn in_all_topics(usage: &Usage, family: &Family, words: Range<usize>, step: Step) -> Result<SparseRows> {
-    step.report()?;
-    let mut batch = Batch::default();
-    let mut pushed = Vec::new();
-    for word in words {
-        let Pooled { seen, expected } = usage.pooled(word);
-        let dispersion = usage.dispersion(word);
-        let series = batch.push(seen.iter().map(|count| count / dispersion).zip(expected));
-        pushed.push((word, series, seen));
-    }
-    let mixture = Mixture::default();
-    let curves = family.smooth(step.level(), &batch, &mixture);
-    let moves = |&series: &usize| mixture.judge(&curves.evidence[series]).evidence >= MIN_EVIDENCE;
+/// Words x periods: how much a word marks a period in all topics alike. `moves` are by rising word.
+pub fn in_all_topics<'a>(usage: &Usage, moves: impl Iterator<Item = &'a Move>) -> SparseRows {
     let mut table = SparseRows::default();
-    for (word, series, seen) in pushed {
-        if let Some(series) = series.filter(moves) {
+    let mut moves = moves.peekable();
+    for word in 0..usage.counts.statistics.words() {
+        if let Some(one) = moves.next_if(|one| one.word == word) {
             let breadth = usage.topics_using(word) / usage.grid.topics() as f32;
-            for (period, score) in marks(curves.ratios(series).iter().copied(), &seen) {
-                table.push(period, score * breadth);
-            }
+            marks(one.ratios.iter().copied(), &one.counts)
+                .for_each(|(period, score)| table.push(period, score * breadth));
         }
         table.end_row();
     }
-    Ok(table)
+    table
 }
 
 /// The periods that a word marks, each with a score that grows with its rate there and with its count.

@@ -1,14 +1,22 @@
 //! What happened over time. Everything here is a function of [`crate::counts::Counts`], whatever model made them.
 
+mod causes;
 mod changes;
 mod found;
 mod lists;
+mod lives;
 mod marks;
+mod notable;
+mod pooled;
+mod reshuffle;
 mod shape;
 mod shares;
+mod spelling;
+mod stored;
 mod trials;
 mod usage;
 
+pub use self::causes::Cause;
 pub use self::changes::Change;
-pub use self::found::Findings;
+pub use self::found::{Context, Findings};
 pub use self::shape::Direction;

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::reshuffle::is_reshuffled;
 use super::usage::{Pooled, Usage};
 use crate::counts::{Counts, PairCounts};
 use crate::error::Result;
@@ -40,6 +41,7 @@ struct Pair {
     word: usize,
     topic: usize,
     counts: Vec<f32>,
+    weights: Vec<f32>,
     against_constant: usize,
     against_all: Option<usize>,
 }
@@ -48,8 +50,9 @@ struct Pair {
 pub struct Mover<'a> {
     pub word: usize,
     pub topic: usize,
-    /// By period.
+    /// By period: its tokens where the topic is present, and one over their dispersion.
     pub counts: &'a [f32],
+    pub weights: &'a [f32],
     /// Its smoothed rate as a multiple of its average and, if it is widespread, of its course in all topics.
     pub own_ratios: &'a [f32],
     pub relative_ratios: Option<&'a [f32]>,
@@ -106,12 +109,25 @@ impl<'a> Trials<'a> {
                 word: pair.word,
                 topic: pair.topic,
                 counts: &pair.counts,
+                weights: &pair.weights,
                 own_ratios: against_constant.ratios(pair.against_constant),
                 relative_ratios: pair.against_all.map(|series| against_all.ratios(series)),
                 verdict,
             })
         };
-        tried.pairs.iter().filter_map(mover).collect()
+        tried
+            .pairs
+            .iter()
+            .filter_map(mover)
+            .filter(|mover| {
+                !is_reshuffled(self.usage, mover.word, mover.topic, mover.counts, mover.own_ratios)
+            })
+            .collect()
+    }
+
+    /// The one for a word against its own constant rate.
+    pub fn mixture(&self) -> &Mixture {
+        &self.mixtures.against_constant
     }
 
     fn lay_out(&self, words: Range<usize>) -> (Vec<Pair>, Both<Batch>) {
@@ -127,7 +143,8 @@ impl<'a> Trials<'a> {
             squares.load(statistics, word, spread.cells.row(word));
             let pooled = (usage.topics_using(word) > widespread).then(|| usage.pooled(word));
             for ((topic, counts), (_, squares)) in counts.iter().zip(squares.iter()) {
-                let weights = usage.weights(word, topic, counts, squares);
+                let counts = usage.while_present(topic, counts);
+                let weights = usage.weights(word, topic, &counts, squares);
                 let point = |period: usize, course: f32| {
                     let exposure = usage.sizes[topic][period] * course;
                     (counts[period] * weights[period], exposure * weights[period])
@@ -138,7 +155,7 @@ impl<'a> Trials<'a> {
                     let course = |period: usize| seen[period] / expected[period].max(1e-9);
                     batches.against_all.push((0..counts.len()).map(|period| point(period, course(period))))
                 });
-                pairs.push(Pair { word, topic, counts: counts.to_vec(), against_constant, against_all });
+                pairs.push(Pair { word, topic, counts, weights, against_constant, against_all });
             }
         }
         (pairs, batches)

@@ -1,17 +1,23 @@
 //! A word's use over time, and how much its tokens are worth as evidence.
 
+use super::lives::lives;
 use crate::corpus::{Grid, Slots};
 use crate::counts::{Counts, topic_totals};
+use crate::math::SparseRows;
 
 /// Counts, with the sums of them that every word needs.
 pub struct Usage<'a> {
     pub counts: &'a Counts,
     pub grid: Grid,
     pub series: Slots,
-    /// n[t,k]: topics x periods.
+    /// n[t,k] where the topic is present, and else 0: topics x periods.
     pub sizes: Vec<Vec<f32>>,
-    /// n[k], with the undated tokens.
+    /// By period.
+    pub tokens: Vec<f32>,
+    /// n[t,k] wherever it is, and n[k] with the undated tokens.
+    all_sizes: Vec<Vec<f32>>,
     totals: Vec<f32>,
+    is_lifelong: Vec<bool>,
 }
 
 /// A word in all topics together, by period.
@@ -23,20 +29,26 @@ pub struct Pooled {
 
 impl<'a> Usage<'a> {
     pub fn new(counts: &'a Counts) -> Self {
-        let statistics = &counts.statistics;
-        let grid = statistics.grid;
+        let table = &counts.statistics.sizes;
+        let grid = counts.statistics.grid;
         let series = grid.series(None);
-        let over_time =
-            |topic| series.iter().map(|slot| statistics.sizes.values(slot.index())[topic]).collect();
-        let sizes = (0..grid.topics()).map(over_time).collect();
-        Self { counts, grid, series, sizes, totals: topic_totals(&statistics.sizes) }
+        let over_time = |topic| series.indexes().map(|slot| table.values(slot)[topic]).collect();
+        let all_sizes: Vec<Vec<f32>> = (0..grid.topics()).map(over_time).collect();
+        let while_present = |(sizes, life): (&Vec<f32>, Vec<bool>)| {
+            sizes.iter().zip(life).map(|(&size, is_present)| if is_present { size } else { 0.0 }).collect()
+        };
+        let lives = lives(counts, series);
+        let is_lifelong = lives.iter().map(|life| !life.contains(&false)).collect();
+        let sizes = all_sizes.iter().zip(lives).map(while_present).collect();
+        let tokens = series.indexes().map(|slot| table.values(slot).iter().sum()).collect();
+        Self { counts, grid, series, sizes, tokens, all_sizes, totals: topic_totals(table), is_lifelong }
     }
 
     /// How many tokens of a word count as one independent observation.
     pub fn dispersion(&self, word: usize) -> f32 {
-        let Counts { statistics, spread, .. } = self.counts;
+        let statistics = &self.counts.statistics;
         let count = statistics.word_slots.row(word).sum().max(1.0);
-        let squares = statistics.word_squares[word].max(spread.cells.row(word).sum());
+        let squares = statistics.word_squares[word].max(self.pooled_residuals(word).iter().sum());
         (squares / count).max(1.0)
     }
 
@@ -52,34 +64,80 @@ impl<'a> Usage<'a> {
         (counts.iter().sum::<f32>().powi(2) / squares).max(self.counts.breadths[word])
     }
 
+    /// A word's row of a table of words x slots.
+    fn by_period(&self, table: &SparseRows, word: usize) -> Vec<f32> {
+        let mut values = vec![0.0; self.series.len()];
+        table.row(word).within(self.series.indexes()).for_each(|(period, value)| values[period] = value);
+        values
+    }
+
+    /// The word's tokens in each period.
+    pub fn seen(&self, word: usize) -> Vec<f32> {
+        self.by_period(&self.counts.statistics.word_slots, word)
+    }
+
     pub fn pooled(&self, word: usize) -> Pooled {
-        let mut seen = vec![0.0; self.series.len()];
-        for (period, count) in self.counts.statistics.word_slots.row(word).within(self.series.indexes()) {
-            seen[period] = count;
-        }
         let mut expected = vec![0.0; self.series.len()];
-        for (topic, sizes) in self.sizes.iter().enumerate() {
+        for (topic, sizes) in self.all_sizes.iter().enumerate() {
             let rate = self.rate(word, topic);
             expected.iter_mut().zip(sizes).for_each(|(sum, size)| *sum += rate * size);
         }
-        Pooled { seen, expected }
+        Pooled { seen: self.seen(word), expected }
     }
 
-    /// One over each period's dispersion: the series' own, or more where a single unit makes the period's count.
-    /// `squares` are the series' cells of the spread.
+    /// What the other topics would have of a word at constant rates. One that comes or goes is taken as always there, so
+    /// that its words count as lost when it is not.
+    pub fn expected_elsewhere(&self, word: usize, topic: usize) -> Vec<f32> {
+        let all_tokens: f32 = self.tokens.iter().sum();
+        let mut expected = vec![0.0; self.series.len()];
+        for other in (0..self.grid.topics()).filter(|&other| other != topic) {
+            let is_lifelong = self.is_lifelong[other];
+            let exposures = if is_lifelong { &self.sizes[other] } else { &self.tokens };
+            let rate =
+                self.rate(word, other) * if is_lifelong { 1.0 } else { self.totals[other] / all_tokens };
+            expected.iter_mut().zip(exposures).for_each(|(sum, exposure)| *sum += rate * exposure);
+        }
+        expected
+    }
+
+    /// By period, Σ (c − bl)² over the units, for the word in all topics.
+    fn pooled_residuals(&self, word: usize) -> Vec<f32> {
+        let Counts { statistics, spread, .. } = self.counts;
+        let rate = statistics.word_topics.values(word).iter().sum::<f32>() / self.totals.iter().sum::<f32>();
+        let mut residuals = self.by_period(&spread.words, word);
+        let length_squares = &spread.length_squares[self.series.indexes()];
+        residuals.iter_mut().zip(length_squares).for_each(|(sum, squares)| *sum += rate * rate * squares);
+        residuals
+    }
+
+    /// One over each period's dispersion, for the word in all topics.
+    pub fn pooled_weights(&self, word: usize, pooled: &Pooled) -> Vec<f32> {
+        weights(&pooled.seen, &self.pooled_residuals(word), |period| pooled.expected[period])
+    }
+
+    /// A series' counts where its topic is present.
+    pub fn while_present(&self, topic: usize, counts: &[f32]) -> Vec<f32> {
+        counts
+            .iter()
+            .zip(&self.sizes[topic])
+            .map(|(&count, &size)| if size > 0.0 { count } else { 0.0 })
+            .collect()
+    }
+
+    /// One over each period's dispersion, for the word in a topic. `squares` are the series' cells of the spread.
     pub fn weights(&self, word: usize, topic: usize, counts: &[f32], squares: &[f32]) -> Vec<f32> {
         let rate = self.rate(word, topic);
-        let periods = 0..counts.len();
-        let residual = |period: usize| {
-            let size_squares = self.counts.spread.size_squares.values(self.series.get(period).index());
-            squares[period] + rate * rate * size_squares[topic]
+        let residual = |(slot, squares): (usize, &f32)| {
+            squares + rate * rate * self.counts.spread.size_squares.values(slot)[topic]
         };
-        let total = counts.iter().sum::<f32>().max(1.0);
-        let overall = (periods.clone().map(residual).sum::<f32>() / total).max(1.0);
-        let own = |period: usize| {
-            let expected = rate * self.sizes[topic][period];
-            residual(period) / counts[period].max(expected).max(1.0)
-        };
-        periods.map(|period| 1.0 / overall.max(own(period))).collect()
+        let residuals: Vec<f32> = self.series.indexes().zip(squares).map(residual).collect();
+        weights(counts, &self.while_present(topic, &residuals), |period| rate * self.sizes[topic][period])
     }
+}
+
+/// The dispersion is the series' own, or more where a single unit makes a period's count.
+fn weights(counts: &[f32], residuals: &[f32], expected: impl Fn(usize) -> f32) -> Vec<f32> {
+    let overall = (residuals.iter().sum::<f32>() / counts.iter().sum::<f32>().max(1.0)).max(1.0);
+    let own = |period: usize| residuals[period] / counts[period].max(expected(period)).max(1.0);
+    (0..counts.len()).map(|period| 1.0 / overall.max(own(period))).collect()
 }

@@ -3,6 +3,7 @@
 use super::job::Job;
 use super::lda::Sample;
 use crate::corpus::Documents;
+use crate::counts::Correction;
 use crate::math::{Matrix, SparseRows};
 use crate::model::FitRecord;
 use crate::model::factors::Factors;
@@ -17,11 +18,20 @@ pub struct Estimate {
     /// For Naive Bayes: each document's posterior, and each topic's class if there were labels.
     pub posteriors: Option<SparseRows>,
     pub classes: Vec<String>,
+    pub correction: Option<Correction>,
 }
 
 impl Estimate {
     pub fn new(factors: Factors, background: Vec<f32>, record: FitRecord) -> Self {
-        Self { factors, background, record, sizes: None, posteriors: None, classes: Vec::new() }
+        Self {
+            factors,
+            background,
+            record,
+            sizes: None,
+            posteriors: None,
+            classes: Vec::new(),
+            correction: None,
+        }
     }
 
     /// LDA's, from its sampler's last state on these documents.

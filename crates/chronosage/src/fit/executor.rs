@@ -1,9 +1,9 @@
 //! All that a fit asks of its documents.
 
 use super::e_step::Pass;
-use crate::counts::{Cooccurrence, Spread, Statistics};
+use crate::counts::{Cooccurrence, Mix, Moments, Move, Spread, Statistics};
 use crate::error::Result;
-use crate::math::SparseRows;
+use crate::math::{Matrix, SparseRows};
 use crate::model::Rows;
 use crate::model::factors::Factors;
 use crate::runtime::Step;
@@ -14,6 +14,15 @@ pub struct Settled {
     pub statistics: Statistics,
     /// n[d,k] of those that are on this machine.
     pub documents: SparseRows,
+}
+
+/// What changes when the rows count as they were written, with all that they repeat.
+pub struct Recount {
+    /// n[t,k]
+    pub sizes: Matrix,
+    pub shares: Moments,
+    /// n[d,k] of the copies.
+    pub copies: SparseRows,
 }
 
 /// Holds the documents, and passes over them. The parameters stay with the caller.
@@ -48,10 +57,28 @@ pub trait Executor {
         step: Step,
     ) -> Result<(Spread, Vec<f32>)>;
 
+    /// None if there are no copies.
+    fn recount(
+        &self,
+        factors: &Factors,
+        pass: Pass,
+        settled: &Settled,
+        step: Step,
+    ) -> Result<Option<Recount>>;
+
+    /// For each move, the column whose mix comes nearest to making it, if any comes near. `counts` are n[d,k].
+    fn mixes(
+        &self,
+        moves: &[Move],
+        factors: &Factors,
+        counts: &SparseRows,
+        step: Step,
+    ) -> Result<Vec<Option<Mix>>>;
+
     fn cooccurrence(&self, lists: &[Vec<usize>]) -> Result<Cooccurrence>;
 
-    /// The results by input row, from [`Settled::documents`], if the rows are here.
-    fn rows(&self, counts: SparseRows, topics: usize) -> Option<Rows>;
+    /// The results by input row, from n[d,k] of the documents and of the copies, if the rows are here.
+    fn rows(&self, counts: SparseRows, copies: SparseRows, topics: usize) -> Option<Rows>;
 
     /// Of the texts, if they have an order.
     fn fingerprint(&self) -> Option<u32>;

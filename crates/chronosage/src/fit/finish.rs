@@ -5,11 +5,12 @@ use std::sync::OnceLock;
 
 use super::e_step::{Keep, Pass};
 use super::estimate::Estimate;
-use super::executor::{Executor, Settled};
+use super::executor::{Executor, Recount, Settled};
 use super::job::Job;
 use crate::corpus::{Grid, Outline};
-use crate::counts::{Counts, KeptCounts, Spread, Statistics, reorder_topics, round_counts};
+use crate::counts::{Counts, KeptCounts, Move, Spread, Statistics, reorder_topics, round_counts};
 use crate::error::Result;
+use crate::findings::Context;
 use crate::math::SparseRows;
 use crate::model::document::Rule;
 use crate::model::factors::Factors;
@@ -32,8 +33,9 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
     let pass = last_pass(settings.model, estimate.factors.grid);
     let mut settled = executor.settle(&estimate.factors, pass, estimate.posteriors.take(), step)?;
     number_topics(&mut estimate, &mut settled);
-    let Estimate { mut factors, background, record, classes, .. } = estimate;
+    let Estimate { mut factors, background, record, classes, correction, .. } = estimate;
     let sizes = settled.statistics.sizes.clone();
+    let recount = executor.recount(&factors, pass, &settled, step)?;
 
     let (mut counts, own_cells, documents) = if is_tested_apart(&settings) {
         let plain = factors.without_interactions(step.level());
@@ -44,7 +46,22 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         let (counts, documents) = with_spread(settled, &factors, pass, executor, step)?;
         (counts, None, documents)
     };
-    let findings = find(&counts, &factors, &sizes, job.periods(), &settings, step)?;
+    counts.correction = correction;
+    let (written_sizes, copies) = match recount {
+        Some(Recount { sizes, shares, copies }) => {
+            counts.spread.shares = shares;
+            (sizes, copies)
+        }
+        None => (sizes.clone(), SparseRows::default()),
+    };
+    let mixes = |moves: &[Move]| executor.mixes(moves, &factors, &documents, step);
+    let context = Context {
+        periods: job.periods(),
+        vocabulary: job.vocabulary,
+        written_sizes: &written_sizes,
+        mixes: &mixes,
+    };
+    let findings = find(&counts, context, &factors, &settings, step)?;
 
     let none = SparseRows::empty(factors.words());
     let mut cells = own_cells.unwrap_or_else(|| replace(&mut counts.statistics.cells, none));
@@ -63,7 +80,7 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         settings: &settings,
     };
     let cooccurrence = executor.cooccurrence(&profiles.lists(None))?;
-    let rows = job.plan.keeps_rows.then(|| executor.rows(documents, factors.topics())).flatten();
+    let rows = job.plan.keeps_rows.then(|| executor.rows(documents, copies, factors.topics())).flatten();
 
     let preparation = job.outline.preparation.with_stop_words_of(&job.outline.pipeline);
     let header = Header {
@@ -85,6 +102,7 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         factors,
         background,
         sizes,
+        written_sizes,
         cells,
         counts: Some(counts),
         findings,
@@ -100,6 +118,7 @@ fn number_topics(estimate: &mut Estimate, settled: &mut Settled) {
     let order = falling_size(&settled.statistics);
     let grid = estimate.factors.grid;
     estimate.classes = order.iter().filter_map(|&topic| estimate.classes.get(topic).cloned()).collect();
+    estimate.correction.iter_mut().for_each(|correction| correction.reorder(&order));
     let reorder_counts = || {
         reorder_topics(&mut settled.documents, grid, &order);
         settled.statistics.reorder(&order);
@@ -127,5 +146,5 @@ fn with_spread(
     } else {
         executor.spread(factors, pass, &settled, step)?
     };
-    Ok((Counts { statistics: settled.statistics, spread, breadths }, settled.documents))
+    Ok((Counts { statistics: settled.statistics, spread, breadths, correction: None }, settled.documents))
 }

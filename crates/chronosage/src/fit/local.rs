@@ -2,17 +2,21 @@
 
 use super::checkpoint::Checkpoint;
 use super::e_step::{DocumentCounts, Pass, Schedule};
-use super::executor::{Executor, Settled};
+use super::executor::{Executor, Recount, Settled};
 use super::job::Job;
+use super::mixes::mixes;
+use super::recount::recount;
 use super::run;
 use super::spread::gather_spread;
 use super::start::Start;
+use super::witness;
 use crate::corpus::Corpus;
-use crate::counts::{Cooccurrence, Lists, Spread, Statistics};
+use crate::counts::{Cooccurrence, Lists, Mix, Move, Spread, Statistics};
 use crate::error::Result;
 use crate::math::SparseRows;
 use crate::model::factors::Factors;
 use crate::model::{Model, Rows};
+use crate::plan::Plan;
 use crate::runtime::{Runtime, Step};
 use crate::settings::Settings;
 
@@ -23,8 +27,18 @@ impl Model {
         let plan = corpus.plan(settings, runtime)?;
         runtime.install(|| {
             let mut checkpoint = Checkpoint::open(corpus, &plan, runtime)?;
-            let mut threads = Threads::new(corpus, plan.topics);
-            run::fit(Job::of(corpus, &plan, runtime), Start::of(corpus, &plan), &mut threads, &mut checkpoint)
+            let fit = |plan: &Plan, checkpoint: &mut Checkpoint| {
+                let mut threads = Threads::new(corpus, plan.topics);
+                run::fit(Job::of(corpus, plan, runtime), Start::of(corpus, plan), &mut threads, checkpoint)
+            };
+            let mut model = fit(&plan, &mut checkpoint)?;
+            if let Some(settings) = witness::settings(&model) {
+                witness::confirm(
+                    &mut model,
+                    &fit(&corpus.plan(&settings, runtime)?, &mut Checkpoint::default())?,
+                );
+            }
+            Ok(model)
         })
     }
 }
@@ -82,13 +96,33 @@ impl Executor for Threads<'_> {
         gather_spread(&self.corpus.documents, &settled.documents, factors, word_topics, sizes, step)
     }
 
+    fn recount(
+        &self,
+        factors: &Factors,
+        pass: Pass,
+        settled: &Settled,
+        step: Step,
+    ) -> Result<Option<Recount>> {
+        recount(self.corpus, factors, pass, settled, step)
+    }
+
+    fn mixes(
+        &self,
+        moves: &[Move],
+        factors: &Factors,
+        counts: &SparseRows,
+        step: Step,
+    ) -> Result<Vec<Option<Mix>>> {
+        mixes(self.corpus, moves, factors, counts, step)
+    }
+
     fn cooccurrence(&self, lists: &[Vec<usize>]) -> Result<Cooccurrence> {
         let documents = &self.corpus.documents;
         Ok(Lists::new(lists, documents.words()).count_in(&documents.bags))
     }
 
-    fn rows(&self, counts: SparseRows, topics: usize) -> Option<Rows> {
-        Some(Rows::new(self.corpus, counts, topics))
+    fn rows(&self, counts: SparseRows, copies: SparseRows, topics: usize) -> Option<Rows> {
+        Some(Rows::new(self.corpus, counts, copies, topics))
     }
 
     fn fingerprint(&self) -> Option<u32> {

@@ -18,9 +18,10 @@ pub fn plan(
     documents: &Documents,
     strata: &Strata,
     classes: usize,
+    copies: usize,
     runtime: &Runtime,
 ) -> Result<Plan> {
-    let plan = Plan::new(settings, documents.usable().count(), strata.periods.len(), classes)?;
+    let plan = Plan::new(settings, documents.usable().count(), copies, strata.periods.len(), classes)?;
     let remedy = "lower -k or --max-words, choose a coarser --period, or fit a sample";
     runtime.check_memory(bytes_needed(&plan, documents, strata), "this fit", remedy)?;
     Ok(plan)
@@ -46,7 +47,14 @@ fn bytes_needed(plan: &Plan, documents: &Documents, strata: &Strata) -> u64 {
 impl Corpus {
     /// What a fit with these settings would do, if it can be done within the memory limit.
     pub fn plan(&self, settings: &Settings, runtime: &Runtime) -> Result<Plan> {
-        plan(settings, &self.documents, &self.outline.strata, self.classes.len(), runtime)
+        plan(
+            settings,
+            &self.documents,
+            &self.outline.strata,
+            self.classes.len(),
+            self.census().copies,
+            runtime,
+        )
     }
 
     /// About the most bytes that the fit would hold at once.

@@ -51,6 +51,7 @@ impl Model {
         self.factors.write(&mut writer);
         writer.array("background", &self.background);
         writer.matrix("sizes", &self.sizes);
+        writer.matrix("written_sizes", &self.written_sizes);
         writer.sparse("cells", &self.cells);
         self.findings.write(&mut writer);
         self.cooccurrence.write(&mut writer);
@@ -73,11 +74,16 @@ impl Model {
         let grid = header.grid();
         let word_counts: Vec<u32> = reader.array("word_counts")?;
         reader.require("word_counts", word_counts.len() == words && !word_counts.contains(&0))?;
+        let by_slot = |name| reader.matrix(name, grid.all().len(), grid.topics());
+        let sizes = by_slot("sizes")?;
+        let is_first = reader.format == 1;
+        let written_sizes = if is_first { sizes.clone() } else { by_slot("written_sizes")? };
+        let first_shares = is_first.then(|| migrate::shares(&sizes, &header));
         // Unpacking takes longer than reading, and the factors are about half of it.
         let (factors, (cells, findings, rows)) = Runtime::default().threads(2).install(|| {
             let read_the_rest = || {
                 let cells = reader.sparse("cells", words, grid.cells(grid.all()).len())?;
-                let findings = Findings::read(&reader, words, grid)?;
+                let findings = Findings::read(&reader, words, grid, first_shares)?;
                 let rows = Rows::read(&reader, header.outline.census.documents, grid)?;
                 Ok::<_, Error>((cells, findings, rows))
             };
@@ -85,9 +91,8 @@ impl Model {
             Ok((factors?, rest?))
         })?;
         let background = reader.amounts("background", words)?;
-        let sizes = reader.matrix("sizes", grid.all().len(), grid.topics())?;
         let overall = OnceLock::new();
-        let cooccurrence = if reader.format == 1 {
+        let cooccurrence = if is_first {
             let overall = overall.get_or_init(|| factors.overall(&sizes));
             let settings = &header.settings;
             let base = &factors.base;
@@ -105,6 +110,7 @@ impl Model {
             factors,
             background,
             sizes,
+            written_sizes,
             cells,
             findings,
             cooccurrence,

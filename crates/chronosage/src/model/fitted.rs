@@ -31,6 +31,8 @@ pub struct Model {
     pub(crate) background: Vec<f32>,
     /// n[t,k]: slots x topics.
     pub(crate) sizes: Matrix,
+    /// The same with all that rows repeat of each other.
+    pub(crate) written_sizes: Matrix,
     /// The larger n[t,k,w]: words x cells. A model without dates has none.
     pub(crate) cells: SparseRows,
     /// The other sums. Format 1 did not keep them.
@@ -95,14 +97,14 @@ impl Model {
         self.vocabulary.iter()
     }
 
-    /// How often each word of the vocabulary occurred.
+    /// How often each word of the vocabulary occurred, with copies counted once.
     pub fn word_counts(&self) -> &[u32] {
         &self.word_counts
     }
 
     /// Each topic's share of all tokens.
     pub fn topic_shares(&self) -> Vec<f64> {
-        let sizes = self.sizes.column_sums();
+        let sizes = self.written_sizes.column_sums();
         let tokens = sizes.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         sizes.iter().map(|size| size / tokens).collect()
     }
@@ -147,6 +149,25 @@ impl Model {
     /// n[t,k,w], or zero where it is small.
     pub(crate) fn count(&self, slot: Slot, topic: usize, word: usize) -> f32 {
         self.cells.row(word).get(self.grid().cell(slot, topic))
+    }
+
+    /// n[w,·], as the model predicts it.
+    pub(crate) fn word_topics(&self, word: usize) -> Vec<f32> {
+        let grid = self.grid();
+        if grid.periods() == 0 {
+            let count = |topic: usize| self.timeless(topic, word) * self.size(grid.undated(None), topic);
+            return (0..grid.topics()).map(count).collect();
+        }
+        let mut counts = vec![0.0; grid.topics()];
+        for (cell, count) in self.cells.row(word).iter() {
+            counts[grid.place(cell).1] += count;
+        }
+        counts
+    }
+
+    /// p(w | k) over all time.
+    pub(crate) fn timeless(&self, topic: usize, word: usize) -> f32 {
+        self.overall().values(word)[topic]
     }
 
     /// These words, the commonest first.

@@ -1,6 +1,7 @@
 //! The parts of a model file that differ between formats, as today's.
 //!
-//! Format 1 has the same arrays, none of them packed, except the counts and the words of the co-occurrence counts.
+//! Format 1 packs nothing. It lacks the counts, the causes of changes, the shares, and the words of its co-occurrence
+//! counts. It took no row for a copy.
 
 use serde_json::{Value, json};
 
@@ -10,6 +11,7 @@ use crate::archive::Reader;
 use crate::corpus::Outline;
 use crate::counts::Cooccurrence;
 use crate::error::Result;
+use crate::math::Matrix;
 use crate::text::{Rules, StopWords};
 
 pub fn header(reader: &Reader) -> Result<Header> {
@@ -25,7 +27,9 @@ fn first_header(reader: &Reader) -> Result<Header> {
     fields.extend([("format".into(), json!(1)), ("caller".into(), json!({}))]);
     let mut header: Header =
         serde_json::from_value(fields.into()).map_err(|_| reader.inconsistent("header"))?;
+    reader.require("header", header.outline.strata.levels.is_empty())?;
     let Outline { preparation, pipeline, .. } = &mut header.outline;
+    preparation.keep_copies = true;
     pipeline.rules = if preparation.tokenized { Rules::Tokenized } else { Rules::First };
     let usual = StopWords::Usual.folded(pipeline, preparation.language.unwrap_or_default());
     pipeline.has_own_stop_words = pipeline.stop_words != usual;
@@ -36,4 +40,12 @@ fn first_header(reader: &Reader) -> Result<Header> {
 pub fn cooccurrence(reader: &Reader, profiles: Profiles) -> Result<Cooccurrence> {
     let ranking = if profiles.settings.paper { Ranking::Paper } else { Ranking::Relevance };
     Cooccurrence::read_for(reader, profiles.lists(Some(ranking)))
+}
+
+/// From n[t,k].
+pub fn shares(sizes: &Matrix, header: &Header) -> Matrix {
+    let tokens = &header.outline.census.period_tokens;
+    let share =
+        |period: usize, topic: usize| f64::from(sizes.values(period)[topic]) / tokens[period].max(1) as f64;
+    Matrix::from_fn(tokens.len(), header.topics, |period, topic| share(period, topic).min(1.0) as f32)
 }

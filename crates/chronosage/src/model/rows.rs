@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::archive::{Reader, Writer};
-use crate::corpus::{Corpus, Grid, Slot};
+use crate::corpus::{Corpus, Grid, Slot, passages_by_row};
 use crate::error::Result;
 use crate::math::sparse::TASK_ROWS;
 use crate::math::{Accumulator, SparseRows};
@@ -25,20 +25,24 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// Puts passages together again, and turns their n[d,k] into shares.
-    pub fn new(corpus: &Corpus, counts: SparseRows, topics: usize) -> Self {
-        let documents = &corpus.documents;
-        let rows: Vec<Range<u32>> = corpus.input_rows().map(|own| own.start as u32..own.end as u32).collect();
-        let length = |passages: &Range<u32>| {
-            passages.clone().map(|passage| documents.bags.row(passage as usize).sum()).sum::<f32>() as u32
+    /// From n[d,k] of the documents and of the copies. It puts passages together again, and turns counts into shares.
+    pub fn new(corpus: &Corpus, counts: SparseRows, copies: SparseRows, topics: usize) -> Self {
+        let mut rows: Vec<Row> = corpus.input_rows().map(|passages| Row::new(passages, false)).collect();
+        let slots = rows.par_iter().map(|row| corpus.documents.slots[row.passages.start as usize]).collect();
+        for passages in passages_by_row(&corpus.copies.sources) {
+            rows[corpus.copies.sources[passages.start] as usize] = Row::new(passages.clone(), true);
+        }
+        let length = |row: &Row| {
+            let bags = if row.is_copy { &corpus.copies.documents.bags } else { &corpus.documents.bags };
+            row.passages.clone().map(|passage| bags.row(passage as usize).sum()).sum::<f32>() as u32
         };
         let lengths: Vec<u32> = rows.par_iter().map(length).collect();
-        let mut shares = if rows.len() < counts.rows() { join(&rows, counts, topics) } else { counts };
+        let is_by_row = rows.len() == counts.rows() && copies.rows() == 0;
+        let mut shares = if is_by_row { counts } else { join(&rows, counts, copies, topics) };
         shares.change_rows(
             || (),
             |(), row, _, counts| counts.iter_mut().for_each(|count| *count /= lengths[row] as f32),
         );
-        let slots = rows.par_iter().map(|passages| documents.slots[passages.start as usize]).collect();
         Self { ids: corpus.ids.clone(), slots, lengths, shares }
     }
 
@@ -66,17 +70,32 @@ impl Rows {
     }
 }
 
+/// An input row's passages, among the documents or among the copies.
+struct Row {
+    passages: Range<u32>,
+    is_copy: bool,
+}
+
+impl Row {
+    fn new(passages: Range<usize>, is_copy: bool) -> Self {
+        Self { passages: passages.start as u32..passages.end as u32, is_copy }
+    }
+}
+
 /// The sum of each row's passages.
-fn join(rows: &[Range<u32>], counts: SparseRows, topics: usize) -> SparseRows {
-    let join_some = |rows: &[Range<u32>]| {
+fn join(rows: &[Row], counts: SparseRows, copies: SparseRows, topics: usize) -> SparseRows {
+    let join_some = |rows: &[Row]| {
         let mut table = SparseRows::default();
         let mut sums = Accumulator::new(topics);
-        for passages in rows {
-            let cells = passages.clone().flat_map(|passage| counts.row(passage as usize).iter());
+        for row in rows {
+            let source = if row.is_copy { &copies } else { &counts };
+            let cells = row.passages.clone().flat_map(|passage| source.row(passage as usize).iter());
             cells.for_each(|(topic, count)| sums.add(topic, count));
             table.push_row(sums.drain());
         }
         table
     };
-    SparseRows::stack(rows.par_chunks(TASK_ROWS).map(join_some).collect())
+    let parts = rows.par_chunks(TASK_ROWS).map(join_some).collect();
+    drop(counts);
+    SparseRows::stack(parts)
 }

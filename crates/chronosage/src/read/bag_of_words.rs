@@ -56,6 +56,7 @@ pub fn read(source: Source, metadata: Option<Metadata>, rows: &mut Rows) -> Resu
             .iter()
             .fold("a bag of words".into(), |start: String, metadata| start + ", " + &metadata.columns),
     )?;
+    rows.sink.name_others(metadata.as_ref().map_or_default(|metadata| metadata.other_names.clone()));
     let mut bags =
         Bags { order: metadata.as_ref().map(order).unwrap_or_default(), metadata, ..Bags::default() };
     source.lines(|text, line| match text.map_err(|problem| rows.error(problem))?.trim() {

@@ -23,8 +23,8 @@ pub struct Batch {
     pub ids: Strings,
     pub groups: Strings,
     pub labels: Strings,
-    /// The other columns that were asked for.
-    pub others: Vec<Strings>,
+    /// Further columns, by name.
+    pub others: Vec<(String, Strings)>,
 }
 
 /// Where rows came from.
@@ -88,9 +88,8 @@ pub struct Batcher<'a> {
 }
 
 impl<'a> Batcher<'a> {
-    pub fn new(other_columns: usize, send: &'a mut dyn FnMut(Batch) -> Result<()>) -> Self {
-        let others = vec![Strings::default(); other_columns];
-        Self { batch: Batch { others, ..Batch::default() }, bytes: 0, send }
+    pub fn new(send: &'a mut dyn FnMut(Batch) -> Result<()>) -> Self {
+        Self { batch: Batch::default(), bytes: 0, send }
     }
 
     pub fn finish(self) -> Result<()> {
@@ -99,7 +98,7 @@ impl<'a> Batcher<'a> {
 
     fn flush(&mut self) -> Result<()> {
         let Batch { first_row, table, origins, texts, others, .. } = &self.batch;
-        let others = vec![Strings::default(); others.len()];
+        let others = others.iter().map(|column| (column.0.clone(), Strings::default())).collect();
         let origins = Origins { files: Vec::from_iter(origins.files.last().cloned()), ..Origins::default() };
         let next =
             Batch { first_row: first_row + texts.len(), table: *table, origins, others, ..Batch::default() };
@@ -113,6 +112,7 @@ impl Sink for Batcher<'_> {
         if self.batch.texts.len() > 0 {
             self.flush()?;
         }
+        self.batch.others.clear();
         self.batch.table += usize::from(self.batch.first_row > 0);
         add_new(&mut self.batch.origins.columns, [columns.to_owned()]);
         add_new(&mut self.batch.origins.picked, [picked]);
@@ -123,6 +123,10 @@ impl Sink for Batcher<'_> {
         self.batch.origins.files.push((file.to_owned(), self.batch.first_row + self.batch.texts.len()));
     }
 
+    fn name_others(&mut self, names: Vec<String>) {
+        self.batch.others = names.into_iter().map(|name| (name, Strings::default())).collect();
+    }
+
     fn note(&mut self, note: String) {
         add_new(&mut self.batch.origins.notes, [note]);
     }
@@ -131,7 +135,9 @@ impl Sink for Batcher<'_> {
         let Batch { texts, dates, ids, groups, labels, others, .. } = &mut self.batch;
         let roles = [(texts, text), (dates, date), (ids, id), (groups, group), (labels, label)];
         let cells = cells.iter().copied().chain(std::iter::repeat(""));
-        for (column, cell) in roles.into_iter().chain(others.iter_mut().zip(cells)) {
+        for (column, cell) in
+            roles.into_iter().chain(others.iter_mut().map(|column| &mut column.1).zip(cells))
+        {
             column.push(cell);
             self.bytes += cell.len() + size_of::<u64>();
         }

@@ -22,7 +22,7 @@ pub struct Input {
     #[cfg_attr(feature = "cli", arg(long, value_name = "COL"))]
     pub id: Option<String>,
 
-    /// Column naming the source of a row, such as a speech; rows of a group are not independent evidence
+    /// Column naming the source of a row, such as a speech; rows of a group are not independent evidence. "none" makes each row its own [default: found from the columns, the dates or the order]
     #[cfg_attr(feature = "cli", arg(long, value_name = "COL"))]
     pub group: Option<String>,
 
@@ -72,4 +72,11 @@ pub struct Input {
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     #[serde(skip)]
     pub vocabulary: Option<PathBuf>,
+}
+
+impl Input {
+    /// Whether the user turned groups off. A column that is really called so is still taken.
+    pub(crate) fn has_no_group(&self) -> bool {
+        self.group.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("none"))
+    }
 }

@@ -11,6 +11,7 @@ pub struct Metadata {
     pub path: PathBuf,
     rows: Vec<Row>,
     pub columns: String,
+    pub other_names: Vec<String>,
 }
 
 struct Row {
@@ -49,6 +50,10 @@ impl Sink for Metadata {
     fn start_table(&mut self, columns: &str, _: Picked) -> Result<()> {
         self.columns = format!("{} in {}", columns.replacen("text ", "file ", 1), self.path.display());
         Ok(())
+    }
+
+    fn name_others(&mut self, names: Vec<String>) {
+        self.other_names = names;
     }
 
     fn take(&mut self, record: Record, others: &[&str]) -> Result<()> {

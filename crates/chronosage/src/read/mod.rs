@@ -30,6 +30,7 @@ pub use self::date::DateForm;
 pub use self::input::Input;
 pub use self::lists::{listed_words, topic_names, word_list};
 pub use self::record::{Column, Record};
+pub use self::rows::FILE_COLUMN;
 pub use self::sample::Sample;
 pub use self::sink::Picked;
 pub use self::texts::Texts;

@@ -10,12 +10,27 @@ use super::sample::Sample;
 use super::sink::{Picked, Sink};
 use crate::error::{Error, Result};
 
+/// The column that says which of several files a row is from.
+pub const FILE_COLUMN: &str = "file";
+
+/// The columns that stand for so many levels of folders.
+pub fn folder_names(levels: usize) -> impl Iterator<Item = String> {
+    (1..=levels).map(|level| format!("folder{level}"))
+}
+
+/// The folders of a path within a folder or an archive, from the outermost.
+pub fn folders_of(name: &str) -> impl Iterator<Item = &str> {
+    name.rsplit_once('/').into_iter().flat_map(|parts| parts.0.split('/'))
+}
+
 /// Where a table is, and what its surroundings say about it.
 #[derive(Clone, Default)]
 pub struct Place {
     pub path: PathBuf,
     /// Columns with one value throughout, such as the year of a folder `year=1987`.
     pub constants: Vec<(String, String)>,
+    /// Those that it lies in, within the folder that was given.
+    pub folders: Vec<String>,
     /// One of several, so that it may be empty.
     pub is_part: bool,
 }
@@ -36,6 +51,8 @@ pub struct Rows<'a> {
     /// The table's own columns, after which come the `constants` that it lacks.
     own_columns: usize,
     constants: Vec<String>,
+    /// The cells that come after the table's own further columns.
+    whereabouts: Vec<String>,
     count: usize,
     text: String,
 }
@@ -51,6 +68,7 @@ impl<'a> Rows<'a> {
             sink,
             own_columns: 0,
             constants: Vec::new(),
+            whereabouts: Vec::new(),
             count: 0,
             text: String::new(),
         }
@@ -93,7 +111,28 @@ impl<'a> Rows<'a> {
         }
         self.sink.start_table(&self.columns.describe(), self.columns.picked.clone())?;
         self.sink.start_file(&self.place.path);
+        self.name_others();
         Ok(())
+    }
+
+    /// Adds to the spare columns of the table that was just started.
+    pub fn add_spare(&mut self, columns: impl Iterator<Item = usize>) {
+        if self.needs.spare {
+            self.columns.spare = columns.filter(|&column| !self.columns.is_needed(column)).collect();
+            self.name_others();
+        }
+    }
+
+    fn name_others(&mut self) {
+        let mut names = self.input.other_columns.clone();
+        names.extend(self.columns.spare.iter().map(|&column| self.columns.header[column].clone()));
+        self.whereabouts.clear();
+        if self.needs.spare && self.place.is_part {
+            names.extend(folder_names(self.place.folders.len()).chain([FILE_COLUMN.into()]));
+            self.whereabouts.clone_from(&self.place.folders);
+            self.whereabouts.push(self.place.path.to_string_lossy().into_owned());
+        }
+        self.sink.name_others(names);
     }
 
     /// Starts a file that has no columns.
@@ -112,7 +151,7 @@ impl<'a> Rows<'a> {
     }
 
     pub fn push<'c>(&mut self, own_cell: impl Fn(usize) -> &'c str) -> Result<()> {
-        let Self { columns, constants, text: joined, .. } = self;
+        let Self { columns, constants, whereabouts, text: joined, .. } = self;
         let cell = |column: usize| match column.checked_sub(self.own_columns) {
             Some(constant) => &constants[constant][..],
             None => own_cell(column),
@@ -138,7 +177,8 @@ impl<'a> Rows<'a> {
             self.sink.note("Rows that repeat the header were passed over.".into());
             return Ok(());
         }
-        let others: Vec<&str> = columns.others.iter().map(|&column| cell(column)).collect();
+        let own = columns.others.iter().chain(&columns.spare).map(|&column| cell(column));
+        let others: Vec<&str> = own.chain(whereabouts.iter().map(String::as_str)).collect();
         take(self.sink, &mut self.count, Record { text, date, id, group, label }, &others)
     }
 

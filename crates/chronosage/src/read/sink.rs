@@ -23,6 +23,8 @@ pub trait Sink {
     fn start_file(&mut self, _file: &Path) {}
     /// Takes something that the user should be told.
     fn note(&mut self, _note: String) {}
-    /// `others` are the cells of the other columns that were asked for, or none if the row has no such columns.
+    /// Names the further columns of the table that was just announced.
+    fn name_others(&mut self, names: Vec<String>);
+    /// `others` are the cells of those columns. Any that are missing at the end are empty.
     fn take(&mut self, record: Record, others: &[&str]) -> Result<()>;
 }

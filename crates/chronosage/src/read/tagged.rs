@@ -8,6 +8,8 @@ use super::source::{Source, line_end};
 use crate::error::Result;
 use crate::strings::Interner;
 
+/// The tags for the journal, in RIS, Web of Science and PubMed.
+const JOURNAL: [&str; 5] = ["JO", "JF", "T2", "SO", "JT"];
 /// Columns made from the tags, each from the first of these that a record has. The tags follow as columns too.
 const NAMED: [(&str, &[&str]); 3] = [
     ("title", &["TI", "T1", "BTI"]),
@@ -168,6 +170,7 @@ impl Table {
         // The other tags are there to be named, and are no candidates for the text or the date.
         let cells = |column: usize| held.iter().map(|entry| entry.cell(column, &self.header)).collect();
         rows.start(Sample::new(self.header.clone(), (0..=DATE_COLUMN).map(cells).collect(), is_whole))?;
+        rows.add_spare((0..self.header.len()).filter(|&column| JOURNAL.contains(&&*self.header[column])));
         held.iter().try_for_each(|entry| self.push(entry, rows))
     }
 

@@ -39,18 +39,10 @@ impl<'a> Texts<'a> {
         Self { input: Some(input), ..self }
     }
 
-    /// Gives the records further columns, as [`Input::other_columns`] does for files.
+    /// Gives the records further columns. A fit looks in them for the rows' sources, as it does in those of a file.
     #[must_use]
     pub fn with_columns(self, columns: &'a [Column<'a>]) -> Self {
         Self { columns, ..self }
-    }
-
-    /// The names of the columns that come as [`Batch::others`].
-    pub(crate) fn other_names(self) -> Vec<String> {
-        match self.paths {
-            [] => self.columns.iter().map(|column| column.name.to_owned()).collect(),
-            _ => self.input().other_columns,
-        }
     }
 
     pub(crate) fn input(self) -> Input {
@@ -93,7 +85,7 @@ impl<'a> Texts<'a> {
     /// Passes the rows to `send` in order, a batch at a time.
     pub(crate) fn batches(self, needs: Needs, send: &mut dyn FnMut(Batch) -> Result<()>) -> Result<()> {
         let input = self.input();
-        let mut sink = Batcher::new(self.other_names().len(), send);
+        let mut sink = Batcher::new(send);
         self.send_records(&mut sink)?;
         let mut rows = Rows::new(&input, needs, &mut sink);
         match folder::as_documents(self.paths, &input) {
@@ -114,6 +106,7 @@ impl<'a> Texts<'a> {
                 quoted(name)
             )));
         }
+        sink.name_others(self.columns.iter().map(|column| column.name.to_owned()).collect());
         self.records.iter().enumerate().try_for_each(|(row, &record)| {
             let others: Vec<&str> = self.columns.iter().map(|column| column.cells[row]).collect();
             sink.take(record, &others)
@@ -127,5 +120,6 @@ fn read_path(path: &Path, is_part: bool, rows: &mut Rows) -> Result<()> {
     }
     let constants = folder::partitions(&path.to_string_lossy().replace('\\', "/"));
     let content = Content::open(path, rows.input.encoding.as_deref())?;
-    folder::read_file_or_archive(content, Place { path: path.to_owned(), constants, is_part }, rows)
+    let place = Place { path: path.to_owned(), constants, folders: Vec::new(), is_part };
+    folder::read_file_or_archive(content, place, rows)
 }

@@ -53,7 +53,8 @@ impl Model {
                 return Err(Error::Setting("the timeline is drawn for one topic; give --topic".into()));
             }
             (Figure::Changes, _) => {
-                let chosen = self.findings.changes.iter().filter(|change| topics.contains(&change.topic));
+                let chosen =
+                    self.findings.unexplained().iter().filter(|change| topics.contains(&change.topic));
                 let charts: Vec<_> = chosen
                     .take(selection.top.unwrap_or(CHANGES_DRAWN))
                     .map(|change| self.change_chart(change))

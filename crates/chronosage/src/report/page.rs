@@ -112,7 +112,7 @@ impl Model {
             );
         }
         let changes: Vec<&Change> =
-            self.findings.changes.iter().filter(|change| change.topic == topic).collect();
+            self.findings.unexplained().iter().filter(|change| change.topic == topic).collect();
         let drawn = (CHART_POINTS / (periods * self.topic_count()))
             .clamp(*CHANGES_DRAWN.start(), *CHANGES_DRAWN.end());
         places.extend(changes.iter().take(drawn).map(|change| (topic, Some(change.peak), Some(change.word))));
@@ -151,7 +151,8 @@ impl Model {
             let mut total = 0;
             for period in periods {
                 if 4 * total < all {
-                    count += self.size(self.slot(period), topic);
+                    count += self.findings.shares.share.values(self.slot(period).index())[topic]
+                        * tokens[period] as f32;
                     total += tokens[period];
                 }
             }
@@ -185,7 +186,7 @@ impl Model {
         let mut seen = vec![0; self.topic_count()];
         let mut words = foldhash::HashSet::default();
         let most = if self.topic_count() < 6 { *CHANGES_DRAWN.start() } else { 2 };
-        let ranked = self.findings.changes.iter().filter_map(|change| {
+        let ranked = self.findings.unexplained().iter().filter_map(|change| {
             seen[change.topic] += 1;
             let rank = seen[change.topic] - 1;
             (rank < most && words.insert(change.word)).then_some((change.topic, rank))

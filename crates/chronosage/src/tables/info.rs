@@ -19,7 +19,7 @@ impl Model {
     /// The counts, settings and versions, and how the fit went, as one JSON object.
     pub fn info(&self) -> Value {
         let Header { version, settings, outline, record, classes, .. } = &self.header;
-        let Outline { input, preparation, pipeline, strata, census } = outline;
+        let Outline { input, preparation, pipeline, strata, census, grouped_by } = outline;
         let periods = &strata.periods;
         let mut all_settings = json!(settings);
         extend(&mut all_settings, json!(input));
@@ -35,6 +35,8 @@ impl Model {
             "first_period": periods.labels.first(),
             "last_period": periods.labels.last(),
             "groups": census.groups,
+            "grouped_by": grouped_by,
+            "copies": census.copies,
             "passages": census.passages,
             "labelled_rows": census.labelled_rows,
             "classes": classes,
@@ -45,7 +47,8 @@ impl Model {
             "empty_rows": census.empty_rows,
             "undated_rows": census.undated_rows,
             "rows_out_of_range": census.rows_out_of_range,
-            "changes": self.findings.changes.len(),
+            "changes": self.findings.unexplained().len(),
+            "explained_changes": self.findings.changes.len() - self.findings.unexplained().len(),
             "iterations": record.bound_by_iteration.len(),
         });
         extend(&mut info, json!(record));

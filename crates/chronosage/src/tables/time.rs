@@ -3,7 +3,7 @@
 use super::row::row;
 use super::selection::Selection;
 use crate::error::{Error, Result};
-use crate::findings::Direction;
+use crate::findings::{Cause, Direction};
 use crate::math::best;
 use crate::model::Model;
 
@@ -74,6 +74,8 @@ row! {
         count: f32,
         /// The expected share of false ones among the changes that are at least this sure.
         fdr: f32,
+        /// None for a finding. Else `spelling`, or the column whose mix accounts for the move.
+        explained_by: Option<&'a str>,
     }
 }
 
@@ -118,7 +120,7 @@ impl Model {
         let row = |(topic, number, period): (usize, usize, _)| {
             let slot = self.slot(number);
             let tokens = self.census().period_tokens[number];
-            let share = (f64::from(self.size(slot, topic)) / tokens as f64).min(1.0) as f32;
+            let share = self.findings.shares.share.values(slot.index())[topic];
             let low = self.findings.shares.low.values(slot.index())[topic];
             let high = self.findings.shares.high.values(slot.index())[topic];
             let [share, low, high] = [share, low, high].map(|value| (tokens > 0).then_some(value));
@@ -127,7 +129,8 @@ impl Model {
         Ok(self.topic_periods(selection)?.map(row).collect())
     }
 
-    /// The words whose rate within a topic really moves, strongest first, at a false-discovery rate of 5%.
+    /// The words whose rate within a topic really moves, strongest first, at a false-discovery rate of 5%. Those
+    /// that something else explains come last.
     pub fn changes(&self, selection: Selection) -> Result<Vec<ChangeRow<'_>>> {
         self.require_dates()?;
         let topics = selection.topics(self)?;
@@ -141,6 +144,7 @@ impl Model {
             size: change.size,
             count: change.count,
             fdr: change.false_discovery_rate,
+            explained_by: change.cause.as_ref().map(Cause::name),
         });
         Ok(rows.collect())
     }

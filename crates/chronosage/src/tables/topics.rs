@@ -38,9 +38,4 @@ impl Model {
         });
         Ok(rows.collect())
     }
-
-    /// p(w | k) over all time.
-    pub(crate) fn timeless(&self, topic: usize, word: usize) -> f32 {
-        self.overall().values(word)[topic]
-    }
 }

@@ -58,20 +58,6 @@ impl Model {
         if grid.periods() == 0 { grid.undated(None).into() } else { grid.series(None) }
     }
 
-    /// n[w,·], as the model predicts it.
-    pub(crate) fn word_topics(&self, word: usize) -> Vec<f32> {
-        let grid = self.grid();
-        if grid.periods() == 0 {
-            let count = |topic: usize| self.timeless(topic, word) * self.size(grid.undated(None), topic);
-            return (0..grid.topics()).map(count).collect();
-        }
-        let mut counts = vec![0.0; grid.topics()];
-        for (cell, count) in self.cells.row(word).iter() {
-            counts[grid.place(cell).1] += count;
-        }
-        counts
-    }
-
     pub(crate) fn word_row(&self, word: usize, topic: usize, slot: Slot) -> WordRow<'_> {
         let size = self.size(slot, topic);
         let period = self.grid().period_of(slot).map(|period| self.period_labels()[period].as_str());

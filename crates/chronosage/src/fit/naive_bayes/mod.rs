@@ -2,6 +2,7 @@
 
 mod average;
 mod chain;
+mod correction;
 mod sampler;
 #[cfg(test)]
 mod tests;

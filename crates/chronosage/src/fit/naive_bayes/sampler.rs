@@ -2,9 +2,11 @@
 
 use super::average::{Average, most_likely};
 use super::chain::{Chain, Counts, Priors};
+use super::correction::correct;
 use super::validate;
 use crate::archive::{Reader, Writer};
 use crate::corpus::Corpus;
+use crate::counts::Correction;
 use crate::error::Result;
 use crate::fit::checkpoint::Checkpoint;
 use crate::fit::estimate::Estimate;
@@ -70,7 +72,27 @@ pub fn estimate(
     classes.resize(if classes.is_empty() { 0 } else { kept }, String::new());
     let factors = expected_factors(corpus, &posteriors, kept, chain.priors);
     let estimate = Estimate::new(factors, corpus.documents.frequencies(), record);
-    Ok(Estimate { posteriors: Some(posteriors), classes, ..estimate })
+    let correction = correction(corpus, plan, chain.priors, &posteriors, runtime)?;
+    Ok(Estimate { posteriors: Some(posteriors), classes, correction, ..estimate })
+}
+
+/// It needs dates, some documents with labels and some without, and a label for every class.
+fn correction(
+    corpus: &Corpus,
+    plan: &Plan,
+    priors: Priors,
+    posteriors: &SparseRows,
+    runtime: &Runtime,
+) -> Result<Option<Correction>> {
+    let has = |is_labelled: bool| {
+        corpus.documents.usable().any(|document| corpus.labels[document].is_some() == is_labelled)
+    };
+    if corpus.periods().is_empty() || plan.topics != corpus.classes.len() || !has(true) || !has(false) {
+        return Ok(None);
+    }
+    let step = runtime.step(Stage::Validating, 0, None);
+    let held_back = validate::held_back(corpus, plan, priors, &validate::deal(corpus, plan.seed), step)?;
+    Ok(Some(correct(corpus, posteriors, &held_back, corpus.outline.strata.grid(plan.topics))))
 }
 
 fn choose_priors(corpus: &Corpus, plan: &Plan, runtime: &Runtime) -> Result<(Priors, Option<f64>)> {

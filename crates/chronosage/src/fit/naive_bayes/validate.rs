@@ -9,9 +9,10 @@ use super::average::{Average, most_likely};
 use super::chain::{Chain, Priors};
 use crate::corpus::Corpus;
 use crate::error::Result;
+use crate::math::SparseRows;
 use crate::math::random::Stream;
 use crate::plan::Plan;
-use crate::runtime::{Runtime, Stage};
+use crate::runtime::{Runtime, Stage, Step};
 use crate::settings::Sampler;
 
 const FOLDS: usize = 5;
@@ -34,24 +35,10 @@ pub fn choose(corpus: &Corpus, plan: &Plan, alpha: f32, runtime: &Runtime) -> Re
     let folds = deal(corpus, plan.seed);
     let try_out = |(done, priors): (usize, &Priors)| {
         let step = runtime.step(Stage::Validating, done, Some(candidates.len()));
-        let hits = |fold: usize| {
-            let mut labels = corpus.labels.clone();
-            folds[fold].iter().for_each(|&row| labels[row] = None);
-            let mut chain = Chain::new(corpus, &labels, plan.topics, *priors, Sampler::Collapsed, plan.seed);
-            let mut average = Average::default();
-            let sweeps = if priors.weight > 0.0 { SWEEPS } else { 1 };
-            while chain.sweeps < sweeps {
-                average.sweep(&mut chain, sweeps, step)?;
-            }
-            let posteriors = average.by_row(&chain, &labels);
-            Ok(folds[fold]
-                .iter()
-                .map(|&row| {
-                    most_likely(posteriors.row(row)) == corpus.labels[row].map(|class| class as usize)
-                })
-                .collect())
-        };
-        Ok((0..FOLDS).into_par_iter().map(hits).collect::<Result<Vec<Vec<bool>>>>()?.concat())
+        let posteriors = held_back(corpus, plan, *priors, &folds, step)?;
+        let is_hit =
+            |&row: &usize| most_likely(posteriors.row(row)) == corpus.labels[row].map(|class| class as usize);
+        Ok(folds.iter().flatten().map(is_hit).collect())
     };
     let hits: Vec<Vec<bool>> = candidates.iter().enumerate().map(try_out).collect::<Result<_>>()?;
     let right = |candidate: usize| hits[candidate].iter().filter(|&&hit| hit).count();
@@ -68,8 +55,32 @@ pub fn choose(corpus: &Corpus, plan: &Plan, alpha: f32, runtime: &Runtime) -> Re
     Ok((candidates[best], right(best) as f64 / hits[best].len().max(1) as f64))
 }
 
+/// Documents x classes: for each labelled one, what a chain makes of it without the labels of its fold.
+pub fn held_back(
+    corpus: &Corpus,
+    plan: &Plan,
+    priors: Priors,
+    folds: &[Vec<usize>; FOLDS],
+    step: Step,
+) -> Result<SparseRows> {
+    let predict = |fold: &Vec<usize>| {
+        let mut labels = corpus.labels.clone();
+        fold.iter().for_each(|&row| labels[row] = None);
+        let mut chain = Chain::new(corpus, &labels, plan.topics, priors, Sampler::Collapsed, plan.seed);
+        let mut average = Average::default();
+        let sweeps = if priors.weight > 0.0 { SWEEPS } else { 1 };
+        while chain.sweeps < sweeps {
+            average.sweep(&mut chain, sweeps, step)?;
+        }
+        let posteriors = average.by_row(&chain, &labels);
+        Ok(SparseRows::from_rows(fold.iter().map(|&row| posteriors.row(row))))
+    };
+    let parts: Vec<SparseRows> = folds.par_iter().map(predict).collect::<Result<_>>()?;
+    Ok(SparseRows::scatter(corpus.documents.len(), &parts, |fold, at| folds[fold][at] as u32))
+}
+
 /// The labelled rows of each fold. Classes are spread evenly, and the passages of a text stay together.
-fn deal(corpus: &Corpus, seed: u64) -> [Vec<usize>; FOLDS] {
+pub fn deal(corpus: &Corpus, seed: u64) -> [Vec<usize>; FOLDS] {
     let mut texts: Vec<_> =
         corpus.input_rows().filter(|passages| corpus.labels[passages.start].is_some()).collect();
     Stream::new(seed, 1).shuffle(&mut texts);

@@ -4,6 +4,7 @@ use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::breadth::{Company, Tally, UsualMix, breadths};
+use super::shares::{Part, moments, own_sizes};
 use super::units::{Place, Units};
 use crate::corpus::{Documents, Slot};
 use crate::counts::{MIN_PAIR_TOKENS, Spread, topic_totals};
@@ -31,7 +32,9 @@ pub fn gather_spread(
     step: Step,
 ) -> Result<(Spread, Vec<f32>)> {
     let grid = factors.grid;
-    let units = Units::new(documents, counts, grid);
+    let all = [Part { documents, counts, is_taken: &|_| true }];
+    let of_topics = || (moments(&all, grid), own_sizes(documents, counts, grid));
+    let (units, (shares, own_sizes)) = rayon::join(|| Units::new(documents, counts, grid), of_topics);
     let bag = |position: usize| documents.bags.row(units.documents[position] as usize);
     let uses = SparseRows::transpose(units.documents.len(), bag, factors.words());
     let work = Work {
@@ -48,20 +51,30 @@ pub fn gather_spread(
     bounds.insert(0, 0);
     let gather_band = |bounds: &[usize]| {
         let mut table = SparseRows::default();
+        let mut pooled = SparseRows::default();
         let mut company = Vec::new();
         let mut sums = Accumulator::new(grid.cells(grid.dated()).len());
         for word in bounds[0]..bounds[1] {
             company.push(work.add_word(word, uses.row(word), &mut sums));
             table.push_row(sums.drain());
+            work.add_pooled(word, uses.row(word), &mut sums);
+            pooled.push_row(sums.drain());
             if word.is_multiple_of(WORDS_PER_REPORT) {
                 step.report()?;
             }
         }
-        Ok((table, company))
+        Ok((table, pooled, company))
     };
-    let (cells, company): (Vec<_>, Vec<_>) = bounds.par_windows(2).map(gather_band).collect::<Result<_>>()?;
-    let spread =
-        Spread { cells: SparseRows::stack(cells), size_squares: units.size_squares, shares: units.shares };
+    let bands: Vec<_> = bounds.par_windows(2).map(gather_band).collect::<Result<_>>()?;
+    let (cells, words, company): (Vec<_>, Vec<_>, Vec<_>) = bands.into_iter().collect();
+    let spread = Spread {
+        cells: SparseRows::stack(cells),
+        size_squares: units.size_squares,
+        words: SparseRows::stack(words),
+        length_squares: units.length_squares,
+        own_sizes,
+        shares,
+    };
     Ok((spread, breadths(&company.concat(), grid.topics())))
 }
 
@@ -128,6 +141,21 @@ impl Work<'_> {
             }
         }
         company.finish()
+    }
+
+    /// The same for the word in all topics together, by slot.
+    fn add_pooled(&self, word: usize, uses: SparseRow, sums: &mut Accumulator) {
+        let rate = self.word_topics.values(word).iter().sum::<f32>() / self.totals.iter().sum::<f32>();
+        let place = |position: u32| self.units.places[position as usize];
+        let mut counts = uses.values;
+        for positions in uses.columns.chunk_by(|&a, &b| place(a).unit == place(b).unit) {
+            let own = counts.split_off(..positions.len()).expect("each use has a count");
+            let at_usual_rate = rate * self.units.lengths[place(positions[0]).unit as usize];
+            let factor = own.iter().sum::<f32>() - 2.0 * at_usual_rate;
+            for (&position, count) in positions.iter().zip(own) {
+                sums.add(place(position).slot.index(), count * factor);
+            }
+        }
     }
 
     /// Loads the word's chance in each topic. Returns their sum, weighted by α.

@@ -2,6 +2,7 @@
 
 mod breadth;
 mod gather;
+pub mod shares;
 #[cfg(test)]
 mod tests;
 mod units;

@@ -90,5 +90,5 @@ fn a_group_is_one_unit_even_over_two_periods() {
 
 #[test]
 fn a_group_that_is_there_most_of_the_time_counts_once_in_each_period() {
-    check(&rows(|row, _| (row % 7).to_string()), |_, row| format!("{} {}", row.group, row.period));
+    check(&rows(|row, _| (row % 11).to_string()), |_, row| format!("{} {}", row.group, row.period));
 }

@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use crate::corpus::{Documents, Grid, Slot};
-use crate::counts::Moments;
 use crate::math::{Accumulator, Matrix, SparseRows};
 
 /// Each part has its own sums. Their number does not depend on the threads, so neither does the rounding.
@@ -24,7 +23,9 @@ pub struct Units {
     pub sizes: SparseRows,
     /// Σ n²: dated slots x topics.
     pub size_squares: Matrix,
-    pub shares: Moments,
+    /// Each unit's tokens, and the sum of their squares by dated slot.
+    pub lengths: Vec<f32>,
+    pub length_squares: Vec<f32>,
 }
 
 /// The same for some whole groups.
@@ -33,7 +34,9 @@ struct Part {
     sizes: SparseRows,
     /// By dated cell.
     squares: Vec<f64>,
-    shares: Moments,
+    lengths: Vec<f32>,
+    length_squares: Vec<f64>,
+    grid: Grid,
 }
 
 impl Units {
@@ -43,27 +46,30 @@ impl Units {
             |&at: &u32| grid.is_dated(all.slots[at as usize]) && !all.bags.row(at as usize).is_empty();
         let mut documents: Vec<u32> = (0..all.len() as u32).into_par_iter().filter(is_used).collect();
         // Groups come first and stay together; lone documents follow in period order.
-        documents
-            .par_sort_by_key(|&at| (all.units[at as usize].min(all.groups as u32), all.slots[at as usize]));
+        documents.par_sort_by_key(|&at| {
+            (all.units[at as usize].min(all.shared_units as u32), all.slots[at as usize])
+        });
         let least = documents.len().div_ceil(MOST_PARTS).max(grid.cells(grid.dated()).len());
         let runs = whole_groups(all, &documents, least);
         let parts: Vec<Part> = runs.par_iter().map(|run| Part::new(all, run, counts, grid)).collect();
 
         let mut places = Vec::with_capacity(documents.len());
-        let mut shares = Moments::new(grid);
         let mut earlier_units = 0;
         for part in &parts {
             places
                 .extend(part.places.iter().map(|&place| Place { unit: earlier_units + place.unit, ..place }));
-            shares.merge(&part.shares);
             earlier_units += part.sizes.rows() as u32;
         }
         let size_squares = Matrix::from_fn(grid.dated().len(), grid.topics(), |slot, topic| {
             let cell = grid.cell(Slot::at(slot), topic);
             parts.iter().map(|part| part.squares[cell]).sum::<f64>() as f32
         });
+        let lengths = parts.iter().flat_map(|part| &part.lengths).copied().collect();
+        let length_square =
+            |slot: usize| parts.iter().map(|part| part.length_squares[slot]).sum::<f64>() as f32;
+        let length_squares = grid.dated().indexes().map(length_square).collect();
         let sizes = SparseRows::stack(parts.into_iter().map(|part| part.sizes).collect());
-        Self { documents, places, sizes, size_squares, shares }
+        Self { documents, places, sizes, size_squares, lengths, length_squares }
     }
 }
 
@@ -85,9 +91,15 @@ fn is_together(all: &Documents, document: u32, other: u32) -> bool {
 impl Part {
     fn new(all: &Documents, documents: &[u32], counts: &SparseRows, grid: Grid) -> Self {
         let squares = vec![0.0; grid.cells(grid.dated()).len()];
-        let mut part =
-            Self { places: Vec::new(), sizes: SparseRows::default(), squares, shares: Moments::new(grid) };
-        let mut room = Room { sums: Accumulator::new(grid.topics()), cells: Vec::new() };
+        let mut part = Self {
+            places: Vec::new(),
+            sizes: SparseRows::default(),
+            squares,
+            lengths: Vec::new(),
+            length_squares: vec![0.0; grid.dated().len()],
+            grid,
+        };
+        let mut room = Room { sums: Accumulator::new(grid.topics()), cells: Vec::new(), lengths: Vec::new() };
         let mut by_slot = Vec::new();
         for group in documents.chunk_by(|&a, &b| is_together(all, a, b)) {
             by_slot.clear();
@@ -107,10 +119,11 @@ impl Part {
         all: &Documents,
         unit: &[&[u32]],
         counts: &SparseRows,
-        Room { sums, cells }: &mut Room,
+        Room { sums, cells, lengths }: &mut Room,
     ) {
         let number = self.sizes.rows() as u32;
         cells.clear();
+        lengths.clear();
         for documents in unit {
             let slot = all.slots[documents[0] as usize];
             let mut length = 0.0;
@@ -119,13 +132,17 @@ impl Part {
                 length += all.bags.row(document as usize).sum();
                 self.places.push(Place { unit: number, slot });
             }
-            let first = cells.len();
             cells.extend(sums.drain().map(|(topic, count)| (slot, topic, count)));
-            self.shares.add(slot, length, cells[first..].iter().map(|&(_, topic, count)| (topic, count)));
+            lengths.push((slot, length));
         }
+        let whole: f32 = lengths.iter().map(|entry| entry.1).sum();
+        lengths
+            .iter()
+            .for_each(|&(slot, length)| self.length_squares[slot.index()] += f64::from(length * whole));
+        self.lengths.push(whole);
         cells.iter().for_each(|&(_, topic, count)| sums.add(topic, count));
         for &(slot, topic, count) in &*cells {
-            self.squares[self.shares.grid.cell(slot, topic)] += f64::from(count * sums.get(topic));
+            self.squares[self.grid.cell(slot, topic)] += f64::from(count * sums.get(topic));
         }
         if matches!(unit, [[_]]) {
             sums.clear();
@@ -139,4 +156,5 @@ struct Room {
     sums: Accumulator,
     /// The unit's tokens by slot and topic.
     cells: Vec<(Slot, usize, f32)>,
+    lengths: Vec<(Slot, f32)>,
 }

@@ -2,6 +2,7 @@
 
 mod dates;
 pub(super) mod names;
+mod spare;
 mod texts;
 mod verdict;
 
@@ -38,6 +39,8 @@ pub struct Needs<'a> {
     pub trusts_names: bool,
     /// The table is about texts kept elsewhere, and has at most their files' names in place of them.
     pub is_metadata: bool,
+    /// Whether to take the columns that may say where a row came from.
+    pub spare: bool,
 }
 
 impl Needs<'_> {
@@ -49,6 +52,7 @@ impl Needs<'_> {
             like: None,
             trusts_names: false,
             is_metadata: false,
+            spare: false,
         }
     }
 
@@ -78,6 +82,8 @@ pub struct Columns {
     pub label: Option<usize>,
     /// Of those that [`Input::other_columns`] names.
     pub others: Vec<usize>,
+    /// Of further ones with short cells, in which a fit looks for the rows' sources.
+    pub spare: Vec<usize>,
     /// The names of the text and the date, where content picked a column that names alone would not have.
     pub picked: Picked,
 }
@@ -109,17 +115,28 @@ impl Columns {
             finder.find_date(&mut columns, &input)?;
         }
         columns.id = if input.id.is_some() { named(&input.id, "id")? } else { finder.usual_id(&columns)? };
-        columns.group = named(&input.group, "group")?;
+        columns.group = named(&input.group, "group")
+            .or_else(|error| if input.has_no_group() { Ok(None) } else { Err(error) })?;
         columns.label = named(&input.label, "label")?;
         if columns.label.is_none() && needs.labels {
             columns.label = finder.usual(LABEL, "label")?;
         }
         columns.others = input.other_columns.iter().map(|name| finder.other(name)).collect::<Result<_>>()?;
+        if needs.spare {
+            let unused =
+                (0..sample.header.len().min(Sample::COLUMNS)).filter(|&column| !columns.is_needed(column));
+            columns.spare = spare::choose(sample, unused);
+        }
         Ok(columns)
     }
 
     pub(crate) fn in_use(&self) -> impl Iterator<Item = usize> {
-        self.roles().map(|role| role.1)
+        self.roles().map(|role| role.1).chain(self.spare.iter().copied())
+    }
+
+    /// Whether a cell of it that cannot be read is an error.
+    pub(crate) fn is_needed(&self, column: usize) -> bool {
+        self.roles().any(|role| role.1 == column)
     }
 
     fn roles(&self) -> impl Iterator<Item = (&str, usize)> {

@@ -3,16 +3,24 @@
 use super::files::Folder;
 use super::{dates, matching};
 use crate::error::{Error, Result, quoted};
+use crate::read::columns::names::key;
 use crate::read::columns::{Dates, Needs};
 use crate::read::file;
+use crate::read::input::Input;
 use crate::read::metadata::Metadata;
-use crate::read::rows::Rows;
+use crate::read::rows::{Rows, folder_names, folders_of};
 use crate::read::sink::Picked;
 
 /// `table` is the folder's own metadata.
 pub fn read(folder: &mut Folder, documents: &[usize], table: Option<usize>, rows: &mut Rows) -> Result<()> {
     let names: Vec<String> = documents.iter().map(|&index| folder.entries[index].name.clone()).collect();
-    let metadata = open_metadata(folder, table, rows)?.unwrap_or_default();
+    let depth = names.iter().map(|name| folders_of(name).count()).max().unwrap_or(0);
+    let levels: Vec<String> = folder_names(depth).collect();
+    let group_level =
+        rows.input.group.as_ref().and_then(|group| levels.iter().position(|level| level == &key(group)));
+    let group = rows.input.group.clone().filter(|_| group_level.is_none());
+    let input = Input { group, ..rows.input.clone() };
+    let metadata = open_metadata(folder, table, &input, rows.needs)?.unwrap_or_default();
     let table_rows = matching::rows(&names, &metadata).map_err(|error| error.in_file(&metadata.path))?;
     // A table with no date column leaves the dates to the names.
     let dates = match metadata.has_dates() {
@@ -25,24 +33,36 @@ pub fn read(folder: &mut Folder, documents: &[usize], table: Option<usize>, rows
         columns => columns,
     };
     rows.sink.start_table(&format!("text files, {source}"), Picked::default())?;
+    rows.sink.name_others([&metadata.other_names[..], &levels].concat());
     for (at, &index) in documents.iter().enumerate() {
         let path = folder.entries[index].path.clone();
         let text = folder.open(index, rows.input)?.into_source(&path)?.text()?;
-        let (mut record, others) = metadata.record(table_rows[at], &text);
+        let (mut record, mut others) = metadata.record(table_rows[at], &text);
         record.id = if record.id.is_empty() { &names[at] } else { record.id };
         record.date = dates.get(at).map_or(record.date, |date| date);
+        if let Some(level) = group_level {
+            record.group = folders_of(&names[at]).nth(level).unwrap_or("");
+        }
+        others.resize(metadata.other_names.len(), "");
+        others.extend(folders_of(&names[at]));
         rows.sink.start_file(&path);
         rows.sink.take(record, &others)?;
     }
     Ok(())
 }
 
-fn open_metadata(folder: &mut Folder, table: Option<usize>, rows: &Rows) -> Result<Option<Metadata>> {
-    let input = rows.input;
-    let dates = if rows.needs.dates == Dates::Required { Dates::Wanted } else { rows.needs.dates };
-    let needs = Needs { dates, ..rows.needs };
-    let mut named = [&input.date, &input.id, &input.group, &input.label].into_iter().flatten();
-    let names_a_column = named.next().is_some() || !input.other_columns.is_empty();
+fn open_metadata(
+    folder: &mut Folder,
+    table: Option<usize>,
+    input: &Input,
+    needs: Needs,
+) -> Result<Option<Metadata>> {
+    let dates = if needs.dates == Dates::Required { Dates::Wanted } else { needs.dates };
+    let needs = Needs { dates, ..needs };
+    let names_a_group = input.group.is_some() && !input.has_no_group();
+    let names_a_role =
+        names_a_group || [&input.date, &input.id, &input.label].iter().any(|name| name.is_some());
+    let names_a_column = names_a_role || !input.other_columns.is_empty();
     match (&input.metadata, table) {
         (Some(_), _) => file::given_metadata(input, needs),
         (None, Some(index)) => {

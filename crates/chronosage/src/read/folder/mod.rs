@@ -14,7 +14,7 @@ use self::files::{Entry, without_ending};
 pub use self::partitions::partitions;
 use self::roles::{DOCUMENTS, Role, could_be_ours, roles};
 use super::input::Input;
-use super::rows::{Place, Rows};
+use super::rows::{Place, Rows, folders_of};
 use super::source::{Content, ending};
 use super::{file, foreign};
 use crate::error::{Error, Result, quoted_list};
@@ -88,8 +88,13 @@ pub fn read(mut folder: Folder, rows: &mut Rows) -> Result<()> {
     for &index in &chosen {
         let Entry { path, name, .. } = &folder.entries[index];
         let whole_name = format!("{}/{name}", folder.path.file_name().unwrap_or_default().to_string_lossy());
-        let place =
-            Place { path: path.clone(), constants: partitions(&whole_name), is_part: chosen.len() > 1 };
+        let folders = folders_of(name).map(String::from).collect();
+        let place = Place {
+            path: path.clone(),
+            constants: partitions(&whole_name),
+            folders,
+            is_part: chosen.len() > 1,
+        };
         let input = rows.input;
         read_file_or_archive(folder.open(index, input)?, place, rows)?;
     }

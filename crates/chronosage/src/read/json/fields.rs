@@ -133,7 +133,9 @@ impl Fields {
             });
         }
         self.path = path;
-        if let Some((column, _)) = found.iter().find(|cell| cell.1.is_none()) {
+        if let Some((column, _)) =
+            found.iter().find(|cell| cell.1.is_none() && rows.columns.is_needed(cell.0))
+        {
             let name = quoted(&rows.columns.header[*column]);
             return Err(rows.error(format!(
                 "the field {name} must hold text or a number; name a field within it by its path"

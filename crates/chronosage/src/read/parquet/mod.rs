@@ -51,13 +51,14 @@ pub fn read(bytes: Option<Vec<u8>>, rows: &mut Rows) -> Result<()> {
     list_columns(metadata.schema(), "", &[], &clock::declared(metadata), &mut columns);
     let table = Table { reader, columns };
     let header: Vec<String> = table.columns.iter().map(|column| column.name.clone()).collect();
-    let is_settled =
-        rows.is_like_the_last(&header) || !rows.input.text.is_empty() && rows.input.date.is_some();
+    let is_named = !rows.input.text.is_empty() && rows.input.date.is_some();
+    let is_settled = rows.is_like_the_last(&header) || is_named && !rows.needs.spare;
     rows.start(if is_settled { Sample::new(header, Vec::new(), false) } else { table.sample(header) })?;
 
     let used: Vec<usize> = rows.columns.in_use().filter(|&column| column < table.columns.len()).collect();
     table.each_row(&used, FULL_BATCH, &mut |cells| {
-        if let Some(at) = cells.iter().position(Option::is_none) {
+        if let Some(at) = (0..used.len()).find(|&at| cells[at].is_none() && rows.columns.is_needed(used[at]))
+        {
             let name = quoted(&table.columns[used[at]].name);
             return Err(rows.error(format!("the column {name} must hold text, numbers or dates")));
         }

@@ -1,0 +1,108 @@
+//! Where each topic is present.
+//!
+//! A topic whose subject is absent keeps about a tenth of its share, in scraps of documents about other things, and its
+//! words there are whatever lies near. So it is absent where it is both far smaller than usual and more scattered.
+
+use std::ops::Range;
+
+use crate::corpus::Slots;
+use crate::counts::Counts;
+
+/// Of its usual share of text in documents of its own. Where a subject is wholly absent it is from a twentieth to a third.
+const SMALL: f64 = 0.35;
+/// Of its usual share of the documents that it is in. A subject that is only rare still fills its documents.
+const SCATTERED: f64 = 0.85;
+/// A period is judged with its neighbours until a topic of usual size would fill this many documents there.
+const DOCUMENTS: f64 = 20.0;
+
+/// Topics x periods.
+pub fn lives(counts: &Counts, series: Slots) -> Vec<Vec<bool>> {
+    let Counts { statistics, spread, .. } = counts;
+    let tokens = Running::new(series.indexes().map(|slot| statistics.sizes.values(slot).iter().sum()));
+    let document_length = statistics.length_squares / statistics.tokens();
+    let life = |topic: usize| {
+        let sizes = Running::new(series.indexes().map(|slot| statistics.sizes.values(slot)[topic]));
+        let own = Running::new(series.indexes().map(|slot| spread.own_sizes.values(slot)[topic]));
+        life(&tokens, &sizes, &own, document_length)
+    };
+    (0..statistics.grid.topics()).map(life).collect()
+}
+
+fn life(tokens: &Running, sizes: &Running, own: &Running, document_length: f64) -> Vec<bool> {
+    let all = 0..tokens.periods();
+    let enough = DOCUMENTS * document_length * tokens.over(&all) / sizes.over(&all);
+    let windows: Vec<Range<usize>> = all.clone().map(|period| tokens.window(period, enough)).collect();
+    let share = |window: &Range<usize>| own.over(window) / tokens.over(window).max(1.0);
+    // As the topic's own tokens see it, so that a long absence does not make itself the usual thing.
+    let weighted = |(period, window): (usize, &Range<usize>)| own.over(&(period..period + 1)) * share(window);
+    let usual_share = windows.iter().enumerate().map(weighted).sum::<f64>() / own.over(&all);
+    let usual_fill = own.over(&all) / sizes.over(&all);
+    let is_absent = |window: &Range<usize>| {
+        share(window) < SMALL * usual_share && own.over(window) <= SCATTERED * usual_fill * sizes.over(window)
+    };
+    windows.iter().map(|window| !is_absent(window)).collect()
+}
+
+/// A series, summed from its start.
+struct Running(Vec<f64>);
+
+impl Running {
+    fn new(values: impl Iterator<Item = f32>) -> Self {
+        let mut sum = 0.0;
+        let add = |value: f32| {
+            sum += f64::from(value);
+            sum
+        };
+        Self([0.0].into_iter().chain(values).map(add).collect())
+    }
+
+    fn periods(&self) -> usize {
+        self.0.len() - 1
+    }
+
+    fn over(&self, periods: &Range<usize>) -> f64 {
+        self.0[periods.end] - self.0[periods.start]
+    }
+
+    /// Periods around one that hold this much, or all of them. It widens by half at a time.
+    fn window(&self, period: usize, enough: f64) -> Range<usize> {
+        let mut reach = 0;
+        loop {
+            let window = period.saturating_sub(reach)..self.periods().min(period + reach + 1);
+            if self.over(&window) >= enough || window.len() == self.periods() {
+                return window;
+            }
+            reach += 1 + reach / 2;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A topic with a tenth of the text, in documents that it fills to 0.7, until it has this share and this fill.
+    fn after_a_fall(share: f32, fill: f32, tokens: f32) -> Vec<bool> {
+        let size = move |period: usize| tokens * if period < 20 { 0.1 } else { share };
+        let own = (0..40).map(|period| size(period) * if period < 20 { 0.7 } else { fill });
+        life(
+            &Running::new([tokens; 40].into_iter()),
+            &Running::new((0..40).map(size)),
+            &Running::new(own),
+            20.0,
+        )
+    }
+
+    #[test]
+    fn a_topic_is_absent_where_it_is_small_and_scattered_and_not_where_it_is_only_one_of_those() {
+        assert_eq!(after_a_fall(0.012, 0.35, 1e4), [[true; 20], [false; 20]].concat());
+        assert_eq!(after_a_fall(0.012, 0.7, 1e4), [true; 40]);
+        assert_eq!(after_a_fall(0.08, 0.35, 1e4), [true; 40]);
+    }
+
+    #[test]
+    fn thin_periods_are_judged_with_their_neighbours() {
+        let life = after_a_fall(0.012, 0.35, 500.0);
+        assert!(life[..22].iter().all(|&is_present| is_present) && !life[30..].contains(&true));
+    }
+}
