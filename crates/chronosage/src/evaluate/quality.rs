@@ -224,7 +224,7 @@ mod tests {
             [topics[0].flag, topics[3].flag]
         };
         assert_eq!(flags(&model), [Flag::Sound, Flag::NearDuplicate(0)]);
-        model.sizes = model.sizes.select_columns(&[3, 2, 1, 0]);
+        model.written_sizes = model.written_sizes.select_columns(&[3, 2, 1, 0]);
         assert_eq!(flags(&model), [Flag::NearDuplicate(3), Flag::Generic]);
     }
 }

@@ -91,9 +91,10 @@ fn skeleton(word: &str) -> Vec<char> {
 
 /// With doubled letters single, and no silent e at the end.
 fn plain(letters: &[char]) -> Vec<char> {
-    let mut letters =
-        letters.strip_suffix(&['e']).filter(|rest| rest.len() >= SHORTEST).unwrap_or(letters).to_vec();
+    let mut letters = letters.to_vec();
     letters.dedup_by(|next, letter| next == letter && letter.is_alphabetic());
+    let is_long = letters.len() > SHORTEST;
+    letters.pop_if(|last| is_long && *last == 'e');
     letters
 }
 

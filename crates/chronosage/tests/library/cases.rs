@@ -1,6 +1,7 @@
 //! Kinds of fault that users of topic models run into, each with its right result.
 
 use chronosage::{Error, Selection, Texts};
+use rand::seq::SliceRandom;
 
 use super::*;
 
@@ -107,9 +108,10 @@ fn one_period_fits_and_says_so() {
 /// For each year, this many rows on farms and on news. Returns the farms' share with its interval.
 fn farm_shares(mix: [(usize, usize); 2]) -> Vec<[f32; 3]> {
     let year = |(year, (farm, news)): (usize, _)| {
-        let texts =
-            std::iter::repeat_n(FARM.join(" "), farm).chain(std::iter::repeat_n(NEWS.join(" "), news));
-        texts.map(move |text| (text, (2001 + year).to_string()))
+        let mut texts = [vec![FARM.join(" "); farm], vec![NEWS.join(" "); news]].concat();
+        // In runs of one subject, they would not be independent.
+        texts.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(1));
+        texts.into_iter().map(move |text| (text, (2001 + year).to_string()))
     };
     let model = fit(&mix.into_iter().enumerate().flat_map(year).collect(), "year", 2);
     model
