@@ -286,9 +286,9 @@ pub fn prefetch(row: &[Block]) {
     prefetch_within(row, 0..row.len());
 }
 
-/// The same for some blocks of a table, which may lie past its end.
+/// The same for some entries of a table, which may lie past its end.
 #[inline(always)]
-pub fn prefetch_within(table: &[Block], blocks: std::ops::Range<usize>) {
+pub fn prefetch_within<T>(table: &[T], blocks: std::ops::Range<usize>) {
     #[cfg(target_arch = "x86_64")]
     for block in blocks {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};

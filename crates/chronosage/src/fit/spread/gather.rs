@@ -9,7 +9,7 @@ use super::units::{Place, Units};
 use crate::corpus::{Documents, Slot};
 use crate::counts::{MIN_PAIR_TOKENS, Spread, topic_totals};
 use crate::error::Result;
-use crate::math::blocks::{balanced_ends, dot, flat, zeros};
+use crate::math::blocks::{balanced_ends, dot, flat, prefetch_within, zeros};
 use crate::math::{Accumulator, Block, Matrix, SparseRow, SparseRows};
 use crate::model::factors::Factors;
 use crate::runtime::Step;
@@ -18,6 +18,8 @@ use crate::runtime::Step;
 const SMALLEST_PART: f32 = 0.05;
 /// Words differ much in their work, so each thread gets several bands of them.
 const BANDS_PER_THREAD: usize = 8;
+/// As many cache lines as stay in the first level.
+const FETCHED_TOGETHER: usize = 64;
 /// Often enough to stop at once, and seldom enough to cost nothing.
 const WORDS_PER_REPORT: usize = 64;
 
@@ -42,7 +44,6 @@ pub fn gather_spread(
         counts,
         factors,
         word_topics,
-        lengths: (0..counts.rows()).into_par_iter().map(|document| counts.row(document).sum()).collect(),
         totals: topic_totals(sizes),
         usual: UsualMix::new(sizes),
         step,
@@ -83,14 +84,25 @@ struct Work<'a> {
     counts: &'a SparseRows,
     factors: &'a Factors,
     word_topics: &'a Matrix,
-    /// Σ n[d,k] by document, and n[k].
-    lengths: Vec<f32>,
+    /// n[k]
     totals: Vec<f32>,
     usual: UsualMix,
     step: Step<'a>,
 }
 
 impl Work<'_> {
+    /// n[d,k] of these documents. They lie all over memory, so several are fetched at a time, and the waits overlap.
+    fn topics_at(&self, positions: &[u32]) -> impl Iterator<Item = SparseRow<'_>> {
+        let fetch = |&position: &u32| {
+            let topics = self.counts.row(self.units.documents[position as usize] as usize);
+            prefetch_within(&self.units.places, position as usize..position as usize + 1);
+            prefetch_within(topics.columns, 0..1);
+            prefetch_within(topics.values, 0..1);
+            topics
+        };
+        positions.chunks(FETCHED_TOGETHER).flat_map(move |some| some.iter().map(fetch).collect::<Vec<_>>())
+    }
+
     /// `uses` are the word's counts by position in [`Units::documents`]. Its tokens are shared out again from each
     /// document's topics, which is close enough for a variance and spares keeping λ.
     fn add_word(&self, word: usize, uses: SparseRow, sums: &mut Accumulator) -> Company {
@@ -105,16 +117,14 @@ impl Work<'_> {
         let mut in_unit = Accumulator::new(grid.topics());
         let mut parts = Vec::new();
         let mut company = Tally::new(&self.usual);
-        for (at, (position, count)) in uses.iter().enumerate() {
+        for (at, ((position, count), topics)) in uses.iter().zip(self.topics_at(uses.columns)).enumerate() {
             let Place { unit, slot } = self.units.places[position];
             if slot_of_chances.replace(slot) != Some(slot) {
                 from_prior = self.load_chances(slot, word, &mut chances);
             }
-            let document = self.units.documents[position] as usize;
-            let topics = self.counts.row(document);
             let weights = topics.iter().map(|(topic, size)| (topic, size, size * flat(&chances)[topic]));
             let mass = weights.clone().map(|entry| entry.2).sum::<f32>().max(f32::MIN_POSITIVE);
-            let others = self.lengths[document] - count;
+            let others = topics.sum() - count;
             if others > 0.5 {
                 let part =
                     |(topic, size, weight)| (topic, weight / mass, (size - count * (weight / mass)) / others);
