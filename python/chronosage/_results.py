@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -18,11 +19,18 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
 
+#: A period's label, a year or a date.
+When = str | int | datetime.date
+
 
 def selected(topic: int | None, top: int | None) -> tuple[int | None, int | None]:
     if min(topic or 0, top or 0) < 0:
         raise SettingError("topic and top cannot be negative")
     return topic, top
+
+
+def span(since: When | None, until: When | None) -> tuple[str | None, str | None]:
+    return None if since is None else str(since), None if until is None else str(until)
 
 
 def floats(data: bytearray, columns: int) -> NDArray[np.float32]:
@@ -53,34 +61,74 @@ class Results(Parameters):
         words = self._matrix_words if vocabulary is None else _counts.words_of(vocabulary)
         return _reading.read(self, texts, roles, words=words, model=self._model).texts
 
+    def _table(
+        self,
+        name: str,
+        topic: int | None,
+        top: int | None,
+        words: Sequence[str] = (),
+        since: When | None = None,
+        until: When | None = None,
+    ) -> pd.DataFrame:
+        return frame(self._model.table(name, selected(topic, top), words, span(since, until)))
+
+    def story(
+        self, topic: int | None = None, top: int | None = None, *, since: When | None = None, until: When | None = None
+    ) -> pd.DataFrame:
+        """What happened? The dozen findings that matter most, each as a sentence."""
+        return self._table("story", topic, top, since=since, until=until)
+
+    def eras(self, topic: int | None = None, top: int | None = None) -> pd.DataFrame:
+        """When did each topic live, and where did it turn?"""
+        return self._table("eras", topic, top)
+
     def topics(self, topic: int | None = None, top: int | None = None, rank: str | None = None) -> pd.DataFrame:
         """What is each topic about? `rank` is "relevance", "probability", "frex", "lift" or "paper"."""
         return frame(self._model.topics(selected(topic, top), json.dumps(rank)))
 
     def timeline(self, topic: int | None = None, top: int | None = None) -> pd.DataFrame:
         """Which words mark a topic in each period?"""
-        return frame(self._model.table("timeline", selected(topic, top), ()))
+        return self._table("timeline", topic, top)
 
     def periods(self, top: int | None = None) -> pd.DataFrame:
         """What is in each period, and which words mark it in all topics?"""
-        return frame(self._model.table("periods", selected(None, top), ()))
+        return self._table("periods", None, top)
 
     def trends(self, topic: int | None = None) -> pd.DataFrame:
         """How large is each topic over time? With 95% intervals."""
-        return frame(self._model.table("trends", selected(topic, None), ()))
+        return self._table("trends", topic, None)
 
-    def changes(self, topic: int | None = None, top: int | None = None) -> pd.DataFrame:
-        """Which words really changed within a topic? Strongest first."""
-        return frame(self._model.table("changes", selected(topic, top), ()))
+    def changes(
+        self, topic: int | None = None, top: int | None = None, *, since: When | None = None, until: When | None = None
+    ) -> pd.DataFrame:
+        """Which words really changed within a topic, and when? Strongest first. `since` and `until` go by the onset."""
+        return self._table("changes", topic, top, since=since, until=until)
 
     def word(self, *words: str | Sequence[str], topic: int | None = None, top: int | None = None) -> pd.DataFrame:
         """How were these words used, by topic and period?"""
         listed = [word for given in words for word in ([given] if isinstance(given, str) else given)]
-        return frame(self._model.table("word", selected(topic, top), listed))
+        return self._table("word", topic, top, listed)
 
     def documents(self, topic: int | None = None, top: int | None = None) -> pd.DataFrame:
         """Each fitted row's main topics, largest first."""
-        return frame(self._model.table("documents", selected(topic, top), ()))
+        return self._table("documents", topic, top)
+
+    def quotes(
+        self,
+        texts: Any,
+        *,
+        dates: Any = None,
+        ids: Any = None,
+        topic: int | None = None,
+        top: int | None = None,
+        period: When | None = None,
+        word: str | None = None,
+    ) -> pd.DataFrame:
+        """Which passages of the fitted `texts` and `dates` lie behind a topic, a period or a word?"""
+        given = self._new_texts(texts, date=dates, id=ids)
+        with progress(self.verbose) as shown:
+            run = self._run(shown, given)
+            return frame(self._model.quotes(given, word, selected(topic, top), span(period, period), run))
 
     def infer(
         self,

@@ -16,6 +16,8 @@ use crate::texts::Texts;
 type Table<'py> = Bound<'py, PyDict>;
 /// The topic, and the length of lists.
 type Selected = (Option<usize>, Option<usize>);
+/// The first period and the last.
+type Span = (Option<String>, Option<String>);
 
 #[pyclass(frozen, module = "chronosage._core")]
 pub struct Model(chronosage::Model);
@@ -23,6 +25,10 @@ pub struct Model(chronosage::Model);
 impl Model {
     pub fn new(model: chronosage::Model) -> Self {
         Self(model)
+    }
+
+    fn between(&self, selected: Selected, (since, until): Span) -> PyResult<Selection> {
+        selection(selected).between(&self.0, since.as_deref(), until.as_deref()).map_err(raise)
     }
 }
 
@@ -134,10 +140,13 @@ impl Model {
         name: &str,
         selected: Selected,
         words: Vec<String>,
+        span: Span,
     ) -> PyResult<Table<'py>> {
         let model = &self.0;
-        let selection = selection(selected);
+        let selection = self.between(selected, span)?;
         match name {
+            "story" => model.story(selection).map(|rows| columns(py, Some(model), rows)),
+            "eras" => model.eras(selection).map(|rows| columns(py, Some(model), rows)),
             "timeline" => model.timeline(selection).map(|rows| columns(py, Some(model), rows)),
             "periods" => model.periods(selection.top).map(|rows| columns(py, Some(model), rows)),
             "trends" => model.trends(selection).map(|rows| columns(py, Some(model), rows)),
@@ -146,6 +155,21 @@ impl Model {
             _ => model.documents(selection).map(|rows| columns(py, Some(model), rows)),
         }
         .map_err(raise)?
+    }
+
+    fn quotes<'py>(
+        &self,
+        py: Python<'py>,
+        texts: &Texts,
+        word: Option<&str>,
+        selected: Selected,
+        span: Span,
+        run: Run,
+    ) -> PyResult<Table<'py>> {
+        let selection = self.between(selected, span)?;
+        let rows =
+            run.watch(py, |runtime| texts.with(|texts| self.0.quotes(texts, word, selection, runtime)))?;
+        columns(py, Some(&self.0), rows)
     }
 
     fn transform<'py>(&self, py: Python<'py>, texts: &Texts, run: Run) -> PyResult<Bound<'py, PyByteArray>> {

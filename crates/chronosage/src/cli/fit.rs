@@ -1,6 +1,6 @@
 //! `fit`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::display;
@@ -17,6 +17,8 @@ use crate::settings::Settings;
 use crate::strings::thousands;
 use crate::tables::Selection;
 use crate::text::StopWords;
+
+const FINDINGS_SHOWN: usize = 4;
 
 /// The texts, and how they become a corpus.
 #[derive(clap::Args)]
@@ -140,12 +142,24 @@ impl Fit {
                 100.0 * accuracy
             ));
         }
+        self.tell_story(&model, output)
+    }
+
+    fn tell_story(&self, model: &Model, path: &Path) -> Result<()> {
+        if model.period_labels().len() < 2 {
+            return Ok(());
+        }
+        let rows = model.story(Selection::top(FINDINGS_SHOWN))?;
+        Output::default().lines(&[String::new()])?;
+        display::story(&rows, &Output::default())?;
+        let path = path.display();
+        if rows.len() == FINDINGS_SHOWN {
+            self.machine.note(format_args!("For more, see: chronosage story {path}"));
+        }
         if let count @ 1.. = model.findings.unexplained().len() {
-            self.machine.note(format_args!(
-                "{} words changed within a topic; see: chronosage changes {}",
-                thousands(count as u64),
-                output.display()
-            ));
+            let count = thousands(count as u64);
+            self.machine
+                .note(format_args!("{count} words changed within a topic; see: chronosage changes {path}"));
         }
         Ok(())
     }

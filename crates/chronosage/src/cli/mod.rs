@@ -9,6 +9,7 @@ mod machine;
 mod note;
 mod print;
 mod query;
+mod quotes;
 mod report;
 mod source;
 
@@ -35,6 +36,8 @@ enum Command {
     Fit(Box<fit::Fit>),
     #[command(flatten)]
     Query(query::Query),
+    /// Which passages lie behind a topic, a period or a word?
+    Quotes(Box<quotes::Quotes>),
     /// The main topics of each row of new text
     Infer(Box<infer::Infer>),
     /// How coherent are the topics, and how well does the model predict?
@@ -84,6 +87,7 @@ impl Command {
         match self {
             Self::Fit(command) => command.run(),
             Self::Query(command) => command.run(),
+            Self::Quotes(command) => command.run(),
             Self::Infer(command) => command.run(),
             Self::Evaluate(command) => command.run(),
             Self::Compare(command) => command.run(),

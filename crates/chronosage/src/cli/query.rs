@@ -41,8 +41,33 @@ pub struct Selected {
     source: Source,
 }
 
+#[derive(clap::Args)]
+pub struct Timed {
+    /// Only what began in this period or later; a label or a date
+    #[arg(long, value_name = "P")]
+    since: Option<String>,
+
+    /// Only what began in this period or earlier
+    #[arg(long, value_name = "P")]
+    until: Option<String>,
+
+    #[command(flatten)]
+    selected: Selected,
+}
+
+impl Timed {
+    fn open(&self) -> Result<(Model, Selection, &Output)> {
+        let (model, output) = self.selected.source.open()?;
+        let selection =
+            self.selected.selection.between(&model, self.since.as_deref(), self.until.as_deref())?;
+        Ok((model, selection, output))
+    }
+}
+
 #[derive(clap::Subcommand)]
 pub enum Query {
+    /// What happened?
+    Story(Timed),
     /// What is each topic about?
     Topics {
         /// How to order the words [default: relevance, or paper for a model fitted with --paper]
@@ -52,6 +77,8 @@ pub enum Query {
         #[command(flatten)]
         selected: Selected,
     },
+    /// When did each topic live, and where did it turn?
+    Eras(Selected),
     /// Which words mark a topic in each period?
     Timeline(Selected),
     /// What is in each period, and which words mark it in all topics?
@@ -65,8 +92,8 @@ pub enum Query {
     },
     /// How large is each topic over time?
     Trends(Selected),
-    /// Which words really changed within a topic?
-    Changes(Selected),
+    /// Which words really changed within a topic, and when?
+    Changes(Timed),
     /// How was a word used, by topic and period?
     Word {
         #[command(flatten)]
@@ -121,7 +148,19 @@ impl Query {
             Self::Trends(Selected { selection, source }) => {
                 source.open().and_then(|(model, output)| output.rows(&model, model.trends(selection)?))
             }
-            Self::Changes(Selected { selection, source }) => changes(&source, selection),
+            Self::Changes(timed) => changes(&timed),
+            Self::Eras(Selected { selection, source }) => {
+                source.open().and_then(|(model, output)| output.rows(&model, model.eras(selection)?))
+            }
+            Self::Story(timed) => {
+                let (model, selection, output) = timed.open()?;
+                let rows = model.story(selection)?;
+                if output.form() == Form::Table {
+                    display::story(&rows, output)
+                } else {
+                    output.rows(&model, rows)
+                }
+            }
             Self::Word { selected: Selected { selection, source }, words } => {
                 source.open().and_then(|(model, output)| output.rows(&model, model.word(&words, selection)?))
             }
@@ -137,15 +176,15 @@ impl Query {
     }
 }
 
-fn changes(source: &Source, selection: Selection) -> Result<()> {
-    let (model, output) = source.open()?;
+fn changes(timed: &Timed) -> Result<()> {
+    let (model, selection, output) = timed.open()?;
     let mut rows = model.changes(selection)?;
     let count = rows.iter().filter(|row| row.explained_by.is_none()).count();
     let explained = rows.len() - count;
     let is_for_a_person = output.form() == Form::Table;
     let shown = if is_for_a_person && selection.top.is_none() { CHANGES_SHOWN } else { rows.len() };
     rows.truncate(if is_for_a_person { shown.min(count) } else { shown });
-    output.rows(&model, rows)?;
+    if is_for_a_person { display::changes(&model, &rows, output) } else { output.rows(&model, rows) }?;
     if count > shown {
         note(format_args!(
             "The strongest {shown} of {}; use --top, --topic or --format csv for more.",

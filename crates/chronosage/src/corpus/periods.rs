@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
 
 use jiff::ToSpan;
@@ -238,6 +239,23 @@ impl Periods {
         let periods: foldhash::HashMap<String, usize> =
             folded.chain(labels.iter().cloned().zip(0..)).collect();
         move |label| periods.get(label).or_else(|| periods.get(&label_key(label))).copied()
+    }
+
+    /// The periods that a label or a date names. A date before them all gives 0..0, and one after them all len..len.
+    pub fn named(&self, written: &str) -> Option<Range<usize>> {
+        let written = written.trim();
+        let exact = self.labels.iter().position(|label| label == written);
+        let labelled =
+            exact.or_else(|| self.labels.iter().position(|label| label_key(label) == label_key(written)));
+        if let Some(period) = labelled {
+            return Some(period..period + 1);
+        }
+        let Days { first, last } = Days::parse(written)?;
+        let ends = self.bounds.get(1..)?;
+        Some(
+            ends.partition_point(|&end| end <= first)
+                ..self.bounds[..self.len()].partition_point(|&start| start <= last),
+        )
     }
 
     /// From the first period's first day to the last one's last; none for labels.

@@ -26,7 +26,7 @@ pub struct Counts {
     pub correction: Option<Correction>,
 }
 
-/// [`Counts`], rounded and packed. No table needs them, so they stay packed until they are asked for.
+/// [`Counts`], rounded and packed. Few tables need any of them, so they stay packed until they are asked for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KeptCounts(pub Vec<u8>);
 
@@ -51,6 +51,11 @@ impl KeptCounts {
         writer.array("breadths", breadths);
         correction.iter().for_each(|correction| correction.write(&mut writer));
         Self(writer.into_bytes(COUNTS))
+    }
+
+    /// n[t,w] alone: words x slots.
+    pub fn word_slots(&self, words: usize, grid: Grid) -> Result<SparseRows> {
+        Reader::open(COUNTS, &self.0)?.sparse("word_slots", words, grid.all().len())
     }
 
     /// `cells` are the model's, which stand in if none were kept here.

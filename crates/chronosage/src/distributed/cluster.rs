@@ -8,7 +8,8 @@ use crate::corpus::{Documents, Grid, Slots};
 use crate::counts::{Cooccurrence, Mix, Move, Spread, Statistics};
 use crate::error::Result;
 use crate::fit::{Executor, Pass, Recount, Schedule, Settled, gather_spread};
-use crate::math::SparseRows;
+use crate::history::SharesByMix;
+use crate::math::{Matrix, SparseRows};
 use crate::model::Rows;
 use crate::model::document::Rule;
 use crate::model::factors::Factors;
@@ -48,8 +49,8 @@ impl Cluster<'_> {
 }
 
 impl Executor for Cluster<'_> {
-    fn documents_here(&self) -> usize {
-        self.sample.len()
+    fn documents_here(&self) -> &Documents {
+        self.sample
     }
 
     fn resume_from(&mut self, _: &SparseRows) {}
@@ -106,6 +107,10 @@ impl Executor for Cluster<'_> {
 
     fn mixes(&self, moves: &[Move], _: &Factors, _: &SparseRows, _: Step) -> Result<Vec<Option<Mix>>> {
         Ok(vec![None; moves.len()])
+    }
+
+    fn shares_by_mix(&self, _: &Matrix, _: Grid, _: &SparseRows, _: Step) -> Vec<SharesByMix> {
+        Vec::new()
     }
 
     fn cooccurrence(&self, lists: &[Vec<usize>]) -> Result<Cooccurrence> {

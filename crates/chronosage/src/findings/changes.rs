@@ -2,9 +2,10 @@
 
 use super::causes::Cause;
 use super::notable::if_notable;
-use super::shape::{Direction, Shape};
+use super::shape::{Direction, Shape, Swing};
 use super::trials::Mover;
 use crate::counts::Move;
+use crate::math::best;
 use crate::math::curves::Verdict;
 
 /// The expected share of false ones among the changes listed; the usual level in the social sciences.
@@ -15,12 +16,12 @@ const FALSE_DISCOVERY_RATE: f32 = 0.05;
 pub struct Change {
     pub topic: usize,
     pub word: usize,
-    /// A period.
+    /// The period in which its curve is highest.
     pub peak: usize,
     pub direction: Direction,
     /// The log Bayes factor.
     pub evidence: f32,
-    /// The rate at its peak over its low rate.
+    /// The curve's highest value over its lowest.
     pub size: f32,
     /// The expected share of false ones among the changes at least this sure.
     pub false_discovery_rate: f32,
@@ -40,6 +41,24 @@ pub struct Candidate {
 pub struct Discovery {
     pub candidate: Candidate,
     false_discovery_rate: f32,
+}
+
+impl Change {
+    pub fn swing(&self) -> Swing {
+        Swing { word: self.word, peak: self.peak, direction: self.direction }
+    }
+
+    /// Takes the peak, the size and the direction from the curve that users are shown, in place of the test's own.
+    /// `counts` are the word's tokens by period, and `sizes` the topic's.
+    pub fn describe(&mut self, curve: &[Option<f32>], counts: &[f32], sizes: &[f32]) {
+        let shown = || curve.iter().enumerate().filter_map(|(period, rate)| Some((period, (*rate)?)));
+        let [(peak, highest)] = best(shown(), 1)[..] else { return };
+        let lowest = shown().map(|point| point.1).fold(highest, f32::min);
+        let ratios: Vec<f32> = curve.iter().map(|rate| rate.unwrap_or(0.0) / highest).collect();
+        self.peak = peak;
+        self.size = (highest / lowest).min(f32::MAX);
+        self.direction = Shape::new(&ratios, counts, sizes).direction;
+    }
 }
 
 impl Candidate {
@@ -66,6 +85,11 @@ impl Candidate {
 }
 
 impl Discovery {
+    pub fn swing(&self) -> Swing {
+        let Candidate { course, shape, .. } = &self.candidate;
+        Swing { word: course.word, peak: shape.peak, direction: shape.direction }
+    }
+
     /// The move and, if it is within a topic, the change that it is.
     pub fn into_parts(self) -> (Move, Option<Change>) {
         let Candidate { course, shape, verdict } = self.candidate;
@@ -75,7 +99,7 @@ impl Discovery {
             peak: shape.peak,
             direction: shape.direction,
             evidence: verdict.evidence,
-            size: shape.size,
+            size: shape.contrast,
             false_discovery_rate: self.false_discovery_rate,
             count: course.counts.iter().sum(),
             cause: None,

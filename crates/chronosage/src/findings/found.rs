@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::causes::{Cause, explain};
 use super::changes::{Candidate, Change, Discovery, control_false_discoveries};
 use super::lists::{best_words, positive_effects, without};
+use super::shape::Swing;
 use super::shares::Intervals;
 use super::spelling::Spellings;
 use super::trials::Trials;
@@ -39,6 +40,8 @@ pub struct Context<'a> {
 pub struct Findings {
     /// How many tokens of each word count as one independent observation.
     pub dispersion: Vec<f32>,
+    /// Whether each topic is present: topics x periods.
+    pub lives: Vec<Vec<bool>>,
     /// Of each topic.
     pub shares: Intervals,
     /// Scores: dated cells x words.
@@ -47,6 +50,8 @@ pub struct Findings {
     pub period_words: SparseRows,
     /// Strongest first, and those that have a cause last.
     pub changes: Vec<Change>,
+    /// The words that move in all topics together, beyond what the topics' sizes account for.
+    pub common_swings: Vec<Swing>,
     /// The words that would mark periods, but have a cause.
     pub explained_words: Vec<(usize, Cause)>,
 }
@@ -60,6 +65,8 @@ impl Findings {
             let dispersion = vec![1.0; words];
             return Ok(Self {
                 dispersion,
+                lives: vec![Vec::new(); counts.statistics.grid.topics()],
+                common_swings: Vec::new(),
                 shares,
                 timeline: none(),
                 period_words: none(),
@@ -75,6 +82,8 @@ impl Findings {
         let mut discoveries = control_false_discoveries(within_topics);
         discoveries.extend(control_false_discoveries(pooled::candidates(&usage, &family, &chunks, step)?));
         discoveries.sort_by_key(|found| found.candidate.course.word);
+        let common = discoveries.iter().filter(|found| found.candidate.course.topic.is_none());
+        let common_swings = common.map(Discovery::swing).collect();
         let (moves, changes): (Vec<Move>, Vec<Option<Change>>) =
             discoveries.into_iter().map(Discovery::into_parts).unzip();
 
@@ -91,7 +100,9 @@ impl Findings {
             timeline: best_words(&timeline, usage.grid.cells(usage.grid.dated()).len()),
             period_words,
             changes: changes.into_iter().zip(causes).filter_map(with_cause).collect(),
+            common_swings,
             explained_words,
+            lives: usage.lives.clone(),
         };
         findings.set_causes_aside(usage.grid);
         Ok(findings)
@@ -102,7 +113,10 @@ impl Findings {
         &self.changes[..self.changes.partition_point(|change| change.cause.is_none())]
     }
 
-    pub fn sort_changes(&mut self) {
+    /// Sorts the changes, and drops the common swings that have a cause.
+    pub fn put_causes_last(&mut self) {
+        let explained: HashSet<usize> = self.explained_words.iter().map(|entry| entry.0).collect();
+        self.common_swings.retain(|swing| !explained.contains(&swing.word));
         self.changes.sort_by(|a, b| {
             a.cause.is_some().cmp(&b.cause.is_some()).then(b.evidence.total_cmp(&a.evidence))
         });
@@ -110,7 +124,7 @@ impl Findings {
 
     /// Puts the changes in order, and takes the words that have a cause out of the lists.
     pub fn set_causes_aside(&mut self, grid: Grid) {
-        self.sort_changes();
+        self.put_causes_last();
         let explained = &self.changes[self.unexplained().len()..];
         let pairs: HashSet<(usize, usize)> =
             explained.iter().map(|change| (change.topic, change.word)).collect();

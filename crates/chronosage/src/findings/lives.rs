@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use crate::corpus::Slots;
 use crate::counts::Counts;
+use crate::math::Running;
 
 /// Of its usual share of text in documents of its own. Where a subject is wholly absent it is from a twentieth to a third.
 const SMALL: f64 = 0.35;
@@ -29,9 +30,9 @@ pub fn lives(counts: &Counts, series: Slots) -> Vec<Vec<bool>> {
 }
 
 fn life(tokens: &Running, sizes: &Running, own: &Running, document_length: f64) -> Vec<bool> {
-    let all = 0..tokens.periods();
+    let all = 0..tokens.len();
     let enough = DOCUMENTS * document_length * tokens.over(&all) / sizes.over(&all);
-    let windows: Vec<Range<usize>> = all.clone().map(|period| tokens.window(period, enough)).collect();
+    let windows: Vec<Range<usize>> = all.clone().map(|period| window(tokens, period, enough)).collect();
     let share = |window: &Range<usize>| own.over(window) / tokens.over(window).max(1.0);
     // As the topic's own tokens see it, so that a long absence does not make itself the usual thing.
     let weighted = |(period, window): (usize, &Range<usize>)| own.over(&(period..period + 1)) * share(window);
@@ -43,37 +44,15 @@ fn life(tokens: &Running, sizes: &Running, own: &Running, document_length: f64) 
     windows.iter().map(|window| !is_absent(window)).collect()
 }
 
-/// A series, summed from its start.
-struct Running(Vec<f64>);
-
-impl Running {
-    fn new(values: impl Iterator<Item = f32>) -> Self {
-        let mut sum = 0.0;
-        let add = |value: f32| {
-            sum += f64::from(value);
-            sum
-        };
-        Self([0.0].into_iter().chain(values).map(add).collect())
-    }
-
-    fn periods(&self) -> usize {
-        self.0.len() - 1
-    }
-
-    fn over(&self, periods: &Range<usize>) -> f64 {
-        self.0[periods.end] - self.0[periods.start]
-    }
-
-    /// Periods around one that hold this much, or all of them. It widens by half at a time.
-    fn window(&self, period: usize, enough: f64) -> Range<usize> {
-        let mut reach = 0;
-        loop {
-            let window = period.saturating_sub(reach)..self.periods().min(period + reach + 1);
-            if self.over(&window) >= enough || window.len() == self.periods() {
-                return window;
-            }
-            reach += 1 + reach / 2;
+/// Periods around one that hold this many tokens, or all of them. It widens by half at a time.
+fn window(tokens: &Running, period: usize, enough: f64) -> Range<usize> {
+    let mut reach = 0;
+    loop {
+        let window = period.saturating_sub(reach)..tokens.len().min(period + reach + 1);
+        if tokens.over(&window) >= enough || window.len() == tokens.len() {
+            return window;
         }
+        reach += 1 + reach / 2;
     }
 }
 

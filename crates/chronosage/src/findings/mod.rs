@@ -19,4 +19,4 @@ mod usage;
 pub use self::causes::Cause;
 pub use self::changes::Change;
 pub use self::found::{Context, Findings};
-pub use self::shape::Direction;
+pub use self::shape::{Direction, Swing};

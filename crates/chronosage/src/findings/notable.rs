@@ -6,11 +6,11 @@ use crate::math::curves::Verdict;
 /// However common change is in a corpus, each one needs this log Bayes factor of its own: odds of twenty to one.
 const MIN_EVIDENCE: f32 = 3.0;
 /// With enough text every rate differs a little from constant.
-const MIN_SIZE: f32 = 1.5;
+const MIN_CONTRAST: f32 = 1.5;
 
 /// The shape of a curve that is sure and large enough.
 pub fn if_notable(verdict: Verdict, ratios: &[f32], counts: &[f32], exposures: &[f32]) -> Option<Shape> {
     (verdict.evidence >= MIN_EVIDENCE)
         .then(|| Shape::new(ratios, counts, exposures))
-        .filter(|shape| shape.size >= MIN_SIZE)
+        .filter(|shape| shape.contrast >= MIN_CONTRAST)
 }

@@ -59,10 +59,19 @@ impl Serialize for Direction {
     }
 }
 
+/// Which way a word goes, and the period in which it is highest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Swing {
+    pub word: usize,
+    pub peak: usize,
+    pub direction: Direction,
+}
+
+/// A curve as the tests see it, which no single period can sway.
 pub struct Shape {
     pub peak: usize,
     /// The rate at the peak over the rate in the low stretch.
-    pub size: f32,
+    pub contrast: f32,
     pub direction: Direction,
 }
 
@@ -93,7 +102,7 @@ impl Shape {
             (true, true) if start > end => Direction::Fall,
             (true, true) => Direction::Rise,
         };
-        Self { peak, size: ratios[peak] / low, direction }
+        Self { peak, contrast: ratios[peak] / low, direction }
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::causes::Cause;
 use super::changes::Change;
 use super::found::Findings;
-use super::shape::Direction;
+use super::shape::{Direction, Swing};
 use super::shares::Intervals;
 use crate::archive::{Reader, Writer};
 use crate::corpus::Grid;
@@ -35,17 +35,24 @@ impl Findings {
         writer.sparse("period_words", &self.period_words);
         writer.owned("changes", changes.as_flattened());
         writer.json("causes", &causes);
+        let numbers =
+            |swing: &Swing| [swing.word, swing.peak, swing.direction as usize].map(|number| number as u32);
+        writer.owned("common_swings", &Vec::from_iter(self.common_swings.iter().flat_map(numbers)));
+        writer.owned(
+            "lives",
+            &Vec::from_iter(self.lives.iter().flatten().map(|&is_present| u8::from(is_present))),
+        );
     }
 
-    /// `first_shares` stand in for a file of format 1, which has neither shares nor causes.
+    /// `first_shares` stand in for a file of format 1, which has no shares, causes, lives or common swings.
     pub fn read(reader: &Reader, words: usize, grid: Grid, first_shares: Option<Matrix>) -> Result<Self> {
         let numbers: Vec<u32> = reader.array("changes")?;
         let (whole, rest) = numbers.as_chunks();
         let changes: Option<Vec<Change>> = whole.iter().map(|&one| restored(one, words, grid)).collect();
         let mut changes =
             changes.filter(|_| rest.is_empty()).ok_or_else(|| reader.inconsistent("changes"))?;
-        let causes: Causes =
-            if first_shares.is_some() { Causes::default() } else { reader.json("causes")? };
+        let is_first = first_shares.is_some();
+        let causes: Causes = if is_first { Causes::default() } else { reader.json("causes")? };
         for (change, cause) in changes.iter_mut().rev().zip(causes.of_last_changes.into_iter().rev()) {
             change.cause = Some(cause);
         }
@@ -57,9 +64,33 @@ impl Findings {
             timeline: reader.sparse("timeline", grid.cells(grid.dated()).len(), words)?,
             period_words: reader.sparse("period_words", grid.periods(), words)?,
             changes,
+            lives: if is_first {
+                vec![vec![true; grid.periods()]; grid.topics()]
+            } else {
+                read_lives(reader, grid)?
+            },
+            common_swings: if is_first { Vec::new() } else { read_swings(reader, words, grid)? },
             explained_words: causes.of_words,
         })
     }
+}
+
+fn read_lives(reader: &Reader, grid: Grid) -> Result<Vec<Vec<bool>>> {
+    let flags: Vec<u8> = reader.array("lives")?;
+    reader.require("lives", flags.len() == grid.topics() * grid.periods())?;
+    let mut flags = flags.into_iter().map(|flag| flag > 0);
+    Ok((0..grid.topics()).map(|_| flags.by_ref().take(grid.periods()).collect()).collect())
+}
+
+fn read_swings(reader: &Reader, words: usize, grid: Grid) -> Result<Vec<Swing>> {
+    let restore = |numbers: &[u32; 3]| {
+        let [word, peak, direction] = numbers.map(|number| number as usize);
+        let direction = *Direction::ALL.get(direction)?;
+        (word < words && peak < grid.periods()).then_some(Swing { word, peak, direction })
+    };
+    let swings: Option<Vec<Swing>> =
+        reader.array("common_swings")?.as_chunks().0.iter().map(restore).collect();
+    swings.ok_or_else(|| reader.inconsistent("common_swings"))
 }
 
 fn stored(change: &Change) -> StoredChange {

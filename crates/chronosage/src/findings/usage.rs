@@ -12,6 +12,8 @@ pub struct Usage<'a> {
     pub series: Slots,
     /// n[t,k] where the topic is present, and else 0: topics x periods.
     pub sizes: Vec<Vec<f32>>,
+    /// Whether it is: topics x periods.
+    pub lives: Vec<Vec<bool>>,
     /// By period.
     pub tokens: Vec<f32>,
     /// n[t,k] wherever it is, and n[k] with the undated tokens.
@@ -34,14 +36,24 @@ impl<'a> Usage<'a> {
         let series = grid.series(None);
         let over_time = |topic| series.indexes().map(|slot| table.values(slot)[topic]).collect();
         let all_sizes: Vec<Vec<f32>> = (0..grid.topics()).map(over_time).collect();
-        let while_present = |(sizes, life): (&Vec<f32>, Vec<bool>)| {
-            sizes.iter().zip(life).map(|(&size, is_present)| if is_present { size } else { 0.0 }).collect()
+        let while_present = |(sizes, life): (&Vec<f32>, &Vec<bool>)| {
+            sizes.iter().zip(life).map(|(&size, &is_present)| if is_present { size } else { 0.0 }).collect()
         };
         let lives = lives(counts, series);
         let is_lifelong = lives.iter().map(|life| !life.contains(&false)).collect();
-        let sizes = all_sizes.iter().zip(lives).map(while_present).collect();
+        let sizes = all_sizes.iter().zip(&lives).map(while_present).collect();
         let tokens = series.indexes().map(|slot| table.values(slot).iter().sum()).collect();
-        Self { counts, grid, series, sizes, tokens, all_sizes, totals: topic_totals(table), is_lifelong }
+        Self {
+            counts,
+            grid,
+            series,
+            sizes,
+            lives,
+            tokens,
+            all_sizes,
+            totals: topic_totals(table),
+            is_lifelong,
+        }
     }
 
     /// How many tokens of a word count as one independent observation.

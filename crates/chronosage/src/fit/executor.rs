@@ -1,8 +1,10 @@
 //! All that a fit asks of its documents.
 
 use super::e_step::Pass;
+use crate::corpus::{Documents, Grid};
 use crate::counts::{Cooccurrence, Mix, Moments, Move, Spread, Statistics};
 use crate::error::Result;
+use crate::history::SharesByMix;
 use crate::math::{Matrix, SparseRows};
 use crate::model::Rows;
 use crate::model::factors::Factors;
@@ -27,8 +29,8 @@ pub struct Recount {
 
 /// Holds the documents, and passes over them. The parameters stay with the caller.
 pub trait Executor {
-    /// The number of documents on this machine.
-    fn documents_here(&self) -> usize;
+    /// Those on this machine: all of them, or a sample.
+    fn documents_here(&self) -> &Documents;
 
     /// Takes n[d,k] for the next iteration to start from. An executor that cannot keep them ignores them.
     fn resume_from(&mut self, counts: &SparseRows);
@@ -74,6 +76,9 @@ pub trait Executor {
         counts: &SparseRows,
         step: Step,
     ) -> Result<Vec<Option<Mix>>>;
+
+    /// For each topic whose share some column's mix would move, how it would. `counts` are n[d,k].
+    fn shares_by_mix(&self, sizes: &Matrix, grid: Grid, counts: &SparseRows, step: Step) -> Vec<SharesByMix>;
 
     fn cooccurrence(&self, lists: &[Vec<usize>]) -> Result<Cooccurrence>;
 

@@ -11,6 +11,7 @@ use crate::corpus::{Grid, Outline};
 use crate::counts::{Counts, KeptCounts, Move, Spread, Statistics, reorder_topics, round_counts};
 use crate::error::Result;
 use crate::findings::Context;
+use crate::history::{Clues, replacements};
 use crate::math::SparseRows;
 use crate::model::document::Rule;
 use crate::model::factors::Factors;
@@ -62,6 +63,7 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         mixes: &mixes,
     };
     let findings = find(&counts, context, &factors, &settings, step)?;
+    let shares_by_mix = executor.shares_by_mix(&sizes, factors.grid, &documents, step);
 
     let none = SparseRows::empty(factors.words());
     let mut cells = own_cells.unwrap_or_else(|| replace(&mut counts.statistics.cells, none));
@@ -95,7 +97,7 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         fingerprint: executor.fingerprint(),
         caller: Caller::default(),
     };
-    Ok(Model {
+    let mut model = Model {
         header,
         vocabulary: job.vocabulary.clone(),
         word_counts: word_counts.to_vec(),
@@ -106,11 +108,18 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         cells,
         counts: Some(counts),
         findings,
+        clues: Clues { replacements: Vec::new(), shares_by_mix },
         cooccurrence,
         rows,
         overall: OnceLock::from(overall),
         lexicon: OnceLock::new(),
-    })
+        word_slots: OnceLock::new(),
+    };
+    model.describe_changes(step.level());
+    let tracks = |topic: usize| model.tracked(topic).tracks;
+    model.clues.replacements =
+        replacements(model.topic_count(), tracks, executor.documents_here(), step.level());
+    Ok(model)
 }
 
 /// Gives the topics their ids, by falling size. Nothing renumbers them after this.

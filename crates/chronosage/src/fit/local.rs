@@ -4,16 +4,17 @@ use super::checkpoint::Checkpoint;
 use super::e_step::{DocumentCounts, Pass, Schedule};
 use super::executor::{Executor, Recount, Settled};
 use super::job::Job;
-use super::mixes::mixes;
+use super::mixes::{mixes, shares_by_mix};
 use super::recount::recount;
 use super::run;
 use super::spread::gather_spread;
 use super::start::Start;
 use super::witness;
-use crate::corpus::Corpus;
+use crate::corpus::{Corpus, Documents, Grid};
 use crate::counts::{Cooccurrence, Lists, Mix, Move, Spread, Statistics};
 use crate::error::Result;
-use crate::math::SparseRows;
+use crate::history::SharesByMix;
+use crate::math::{Matrix, SparseRows};
 use crate::model::factors::Factors;
 use crate::model::{Model, Rows};
 use crate::plan::Plan;
@@ -57,8 +58,8 @@ impl<'a> Threads<'a> {
 }
 
 impl Executor for Threads<'_> {
-    fn documents_here(&self) -> usize {
-        self.corpus.documents.len()
+    fn documents_here(&self) -> &Documents {
+        &self.corpus.documents
     }
 
     fn resume_from(&mut self, counts: &SparseRows) {
@@ -114,6 +115,10 @@ impl Executor for Threads<'_> {
         step: Step,
     ) -> Result<Vec<Option<Mix>>> {
         mixes(self.corpus, moves, factors, counts, step)
+    }
+
+    fn shares_by_mix(&self, sizes: &Matrix, grid: Grid, counts: &SparseRows, step: Step) -> Vec<SharesByMix> {
+        shares_by_mix(self.corpus, sizes, grid, counts, step.level())
     }
 
     fn cooccurrence(&self, lists: &[Vec<usize>]) -> Result<Cooccurrence> {

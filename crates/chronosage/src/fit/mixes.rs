@@ -7,8 +7,9 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use crate::corpus::{Categories, Corpus, Grid};
-use crate::counts::{Mix, Move};
+use crate::counts::{Mix, Move, gain};
 use crate::error::Result;
+use crate::history::SharesByMix;
 use crate::math::blocks::{add_scaled, balanced_ends, dot, flat, flat_mut, padded, zeros};
 use crate::math::{Matrix, SparseRows, best};
 use crate::model::factors::Factors;
@@ -59,11 +60,8 @@ pub fn mixes(
     counts: &SparseRows,
     step: Step,
 ) -> Result<Vec<Option<Mix>>> {
-    let search =
-        Search { corpus, counts, grid: factors.grid, stretches: STRETCHES.min(factors.grid.periods()) };
-    let wanted = if moves.is_empty() { &[] } else { &corpus.columns[..] };
-    let columns: Vec<Column> =
-        wanted.par_iter().filter_map(|(name, values)| search.column(name, values)).collect();
+    let search = Search::new(corpus, counts, factors.grid);
+    let columns = if moves.is_empty() { Vec::new() } else { search.columns() };
     if columns.is_empty() {
         return Ok(vec![None; moves.len()]);
     }
@@ -76,7 +74,13 @@ pub fn mixes(
         let judge = |(number, one): (usize, &Move)| {
             let tried = columns.iter().zip(by_level.iter().map(|counts| counts.values(number)));
             let leading = tried.filter(|&(column, counts)| search.levels_lead(one, column, counts));
-            let fits = leading.map(|(column, counts)| search.fit(one, column, counts, step.level()));
+            let fits = leading.map(|(column, counts)| {
+                let sizes = &column.sizes[one.topic.unwrap_or(search.grid.topics())];
+                Mix {
+                    column: column.name.to_owned(),
+                    rates: search.fit(&one.counts, sizes, counts, step.level()),
+                }
+            });
             let measured = fits.map(|mix| (one.part_made_by(&mix.rates), mix));
             // Of columns that do equally well, the first is named.
             let (_, nearest) =
@@ -88,7 +92,40 @@ pub fn mixes(
     Ok(bounds.par_windows(2).map(judge_band).collect::<Result<Vec<Vec<_>>>>()?.concat())
 }
 
-impl Search<'_> {
+/// The same for the topics' shares of the text, which is no test: the story asks how much of a move is left. `sizes` are n[t,k].
+pub fn shares_by_mix(
+    corpus: &Corpus,
+    sizes: &Matrix,
+    grid: Grid,
+    counts: &SparseRows,
+    level: Level,
+) -> Vec<SharesByMix> {
+    let search = Search::new(corpus, counts, grid);
+    let columns = if grid.periods() > 1 { search.columns() } else { Vec::new() };
+    let by_period = || grid.series(None).indexes().map(|slot| sizes.values(slot));
+    let exposures: Vec<f32> = by_period().map(|sizes| sizes.iter().sum()).collect();
+    let nearest = |topic: usize| {
+        let counts: Vec<f32> = by_period().map(|sizes| sizes[topic]).collect();
+        let fits = columns.iter().map(|column| {
+            let by_level: Vec<f32> = column.totals[topic].iter().map(|&size| size as f32).collect();
+            let rates = search.fit(&counts, &column.sizes[grid.topics()], &by_level, level);
+            (gain(&counts, &exposures, &rates), rates)
+        });
+        let (_, rates) = fits.filter(|fit| fit.0 > 0.0).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some(SharesByMix { topic, rates })
+    };
+    (0..grid.topics()).filter_map(nearest).collect()
+}
+
+impl<'a> Search<'a> {
+    fn new(corpus: &'a Corpus, counts: &'a SparseRows, grid: Grid) -> Self {
+        Self { corpus, counts, grid, stretches: STRETCHES.min(grid.periods()) }
+    }
+
+    fn columns(&self) -> Vec<Column<'a>> {
+        self.corpus.columns.par_iter().filter_map(|(name, values)| self.column(name, values)).collect()
+    }
+
     fn stretch(&self, period: usize) -> usize {
         period * self.stretches / self.grid.periods()
     }
@@ -184,11 +221,11 @@ impl Search<'_> {
         one.beaten_by(scale * gain) >= LEAST_LEAD + 0.5 * used().count() as f32
     }
 
-    /// Fits `a` and `b` in turn, from no difference between the levels.
-    fn fit(&self, one: &Move, column: &Column, by_level: &[f32], level: Level) -> Mix {
-        let sizes = &column.sizes[one.topic.unwrap_or(self.grid.topics())];
+    /// Fits `a` and `b` in turn, from no difference between the levels. Returns the rates of the mix alone. `counts` are by
+    /// period, and `sizes` are stretches x levels.
+    fn fit(&self, counts: &[f32], sizes: &Matrix, by_level: &[f32], level: Level) -> Vec<f32> {
         let mut by_stretch = vec![0.0; self.stretches];
-        one.counts.iter().enumerate().for_each(|(period, count)| by_stretch[self.stretch(period)] += count);
+        counts.iter().enumerate().for_each(|(period, count)| by_stretch[self.stretch(period)] += count);
         let scale = by_stretch.iter().sum::<f32>() / by_level.iter().sum::<f32>().max(f32::MIN_POSITIVE);
         let alike = padded(&vec![1.0; by_level.len()]);
         let mut effects = alike.clone();
@@ -209,8 +246,7 @@ impl Search<'_> {
                 by_mix.push((dot(simd, row, &effects) + SHRINKAGE) / (dot(simd, row, &alike) + SHRINKAGE));
             }
         });
-        let rates = (0..one.counts.len()).map(|period| by_mix[self.stretch(period)]).collect();
-        Mix { column: column.name.to_owned(), rates }
+        (0..counts.len()).map(|period| by_mix[self.stretch(period)]).collect()
     }
 }
 

@@ -29,13 +29,14 @@ pub fn estimate(
     executor: &mut dyn Executor,
     checkpoint: &mut Checkpoint,
 ) -> Result<Estimate> {
-    let mut state = match checkpoint.resume(|reader| State::read(reader, job, executor.documents_here()))? {
-        Some((state, counts)) => {
-            executor.resume_from(&counts);
-            state
-        }
-        None => State::new(start.run(job, executor, checkpoint)?, job),
-    };
+    let mut state =
+        match checkpoint.resume(|reader| State::read(reader, job, executor.documents_here().len()))? {
+            Some((state, counts)) => {
+                executor.resume_from(&counts);
+                state
+            }
+            None => State::new(start.run(job, executor, checkpoint)?, job),
+        };
     while !state.is_finished() {
         let step = state.step(job.runtime);
         let statistics = executor.iterate(&state.estimate.factors, state.pass(), step)?;

@@ -13,6 +13,7 @@ mod instructions;
 pub mod ou;
 pub mod random;
 pub mod rounding;
+mod running;
 pub mod scalar;
 pub mod sparse;
 pub mod vector;
@@ -23,4 +24,5 @@ pub use blocks::{Block, LANES, Matrix};
 pub use instructions::Instructions;
 #[cfg(test)]
 pub use instructions::every_level;
+pub use running::Running;
 pub use sparse::{SparseRow, SparseRows};

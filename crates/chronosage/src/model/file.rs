@@ -14,6 +14,7 @@ use crate::archive::{Kind, Reader, Writer};
 use crate::counts::{Cooccurrence, KeptCounts};
 use crate::error::{Error, Result};
 use crate::findings::Findings;
+use crate::history::Clues;
 use crate::output::FileKind;
 use crate::runtime::Runtime;
 
@@ -54,6 +55,7 @@ impl Model {
         writer.matrix("written_sizes", &self.written_sizes);
         writer.sparse("cells", &self.cells);
         self.findings.write(&mut writer);
+        writer.json("clues", &self.clues);
         self.cooccurrence.write(&mut writer);
         if let Some(KeptCounts(bytes)) = &self.counts {
             writer.bytes("counts", bytes);
@@ -90,6 +92,8 @@ impl Model {
             let (factors, rest) = rayon::join(|| Factors::read(&reader, words, grid), read_the_rest);
             Ok((factors?, rest?))
         })?;
+        let clues: Clues = if is_first { Clues::default() } else { reader.json("clues")? };
+        reader.require("clues", clues.is_consistent(words, grid))?;
         let background = reader.amounts("background", words)?;
         let overall = OnceLock::new();
         let cooccurrence = if is_first {
@@ -113,10 +117,12 @@ impl Model {
             written_sizes,
             cells,
             findings,
+            clues,
             cooccurrence,
             rows,
             overall,
             lexicon: OnceLock::new(),
+            word_slots: OnceLock::new(),
         })
     }
 }

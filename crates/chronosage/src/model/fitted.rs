@@ -10,8 +10,9 @@ use super::ranking::Profiles;
 use super::rows::Rows;
 use crate::corpus::{Census, Encoding, Grid, Lexicon, Outline, Period, Preparation, Slot};
 use crate::counts::{Cooccurrence, KeptCounts};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::findings::Findings;
+use crate::history::Clues;
 use crate::math::{Matrix, SparseRows};
 use crate::read::{Columns, Dates, Input, Needs, Sample};
 use crate::settings::{ModelKind, Settings};
@@ -38,12 +39,14 @@ pub struct Model {
     /// The other sums. Format 1 did not keep them.
     pub(crate) counts: Option<KeptCounts>,
     pub(crate) findings: Findings,
+    pub(crate) clues: Clues,
     /// Of each topic's best words, in the fitted text.
     pub(crate) cooccurrence: Cooccurrence,
     pub(crate) rows: Option<Rows>,
-    /// These two are worked out from the rest when they are first needed.
+    /// These are worked out from the rest when they are first needed.
     pub(crate) overall: OnceLock<Matrix>,
     pub(crate) lexicon: OnceLock<Lexicon>,
+    pub(crate) word_slots: OnceLock<SparseRows>,
 }
 
 impl Model {
@@ -132,6 +135,15 @@ impl Model {
         Columns::choose(sample, input, if has_dates { needs.undated() } else { needs })
     }
 
+    pub(crate) fn require_dates(&self) -> Result<()> {
+        if self.grid().periods() == 0 {
+            return Err(Error::Unavailable(
+                "this model was fitted without dates; fit it again with --date".into(),
+            ));
+        }
+        Ok(())
+    }
+
     pub(crate) fn grid(&self) -> Grid {
         self.factors.grid
     }
@@ -180,6 +192,23 @@ impl Model {
     /// Each topic's ten best words, as the fit ranked them.
     pub(crate) fn usual_lists(&self) -> &[Vec<usize>] {
         &self.cooccurrence.lists
+    }
+
+    /// The user's name for a topic, its class, or else its first words.
+    pub(crate) fn name(&self, topic: usize) -> String {
+        let given = [&self.header.names, &self.header.classes]
+            .into_iter()
+            .filter_map(|names| names.get(topic))
+            .find(|name| !name.is_empty());
+        let words = || {
+            self.usual_lists()[topic]
+                .iter()
+                .take(3)
+                .map(|&word| self.vocabulary.get(word))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        given.cloned().unwrap_or_else(words)
     }
 
     pub(crate) fn profiles(&self) -> Profiles<'_> {

@@ -1,6 +1,6 @@
 //! The parts of a model file that differ between formats, as today's.
 //!
-//! Format 1 packs nothing. It lacks the counts, the causes of changes, the shares, and the words of its co-occurrence
+//! Format 1 packs nothing. It lacks the counts, the causes of changes, the shares, the lives, the clues, and the words of its co-occurrence
 //! counts. It took no row for a copy.
 
 use serde_json::{Value, json};

@@ -1,6 +1,7 @@
 //! The fitted result, its file, and inference for new text.
 
 mod array;
+mod course;
 pub mod document;
 mod export;
 pub mod factors;
@@ -12,6 +13,7 @@ mod migrate;
 mod ranking;
 mod retest;
 mod rows;
+mod tracks;
 
 pub use self::array::Array;
 pub use self::fitted::Model;
@@ -19,3 +21,4 @@ pub use self::header::{Caller, FitRecord, Header};
 pub use self::ranking::{Profiles, Ranking};
 pub use self::retest::{find, is_tested_apart};
 pub use self::rows::{LEAST_SHARE, Rows};
+pub use self::tracks::Tracked;

@@ -62,11 +62,14 @@ impl Model {
         });
         findings.explained_words.clone_from(&self.findings.explained_words);
         if is_tested_apart(self.settings()) {
-            findings.sort_changes();
+            findings.put_causes_last();
         } else {
             findings.set_causes_aside(self.grid());
         }
         self.findings = findings;
-        Ok(())
+        runtime.install(|| {
+            self.describe_changes(runtime.level);
+            Ok(())
+        })
     }
 }

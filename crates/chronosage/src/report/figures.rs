@@ -6,7 +6,7 @@ use crate::corpus::thin_periods;
 use crate::error::{Error, Result};
 use crate::findings::Change;
 use crate::model::Model;
-use crate::tables::Selection;
+use crate::tables::{Selection, WordRow};
 
 pub const LASTING_WORDS: usize = 15;
 const CHANGES_DRAWN: usize = 12;
@@ -88,23 +88,6 @@ impl Model {
         Ok(drawing.finish())
     }
 
-    /// The user's name for a topic, its class, or else its first words.
-    pub(super) fn name(&self, topic: usize) -> String {
-        let given = [self.names(), self.classes()]
-            .into_iter()
-            .filter_map(|names| names.get(topic))
-            .find(|name| !name.is_empty());
-        let words = || {
-            self.usual_lists()[topic]
-                .iter()
-                .take(3)
-                .map(|&word| self.vocabulary.get(word))
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        given.cloned().unwrap_or_else(words)
-    }
-
     fn title(&self, topic: usize) -> String {
         format!("topic {topic}: {}", self.name(topic))
     }
@@ -134,14 +117,14 @@ impl Model {
     fn rate_chart(&self, heading: &str, word: usize, topic: usize, size: Size, has_band: bool) -> Chart<'_> {
         let sizes: Vec<u64> =
             self.grid().series(None).iter().map(|slot| self.size(slot, topic).ceil() as u64).collect();
-        let point = |(period, is_thin): (usize, bool)| {
-            let row = self.word_row(word, topic, self.slot(period));
+        let point = |(row, is_thin): (WordRow, bool)| {
             // A period with many uses is never too thin to show.
             let is_thin = is_thin && row.count < 5.0;
             let [low, high] = if has_band { [row.low?, row.high?] } else { [0.0, row.rate?] };
             Some(Point { value: 1e3 * row.rate?, low: 1e3 * low, high: 1e3 * high, is_thin })
         };
-        let points: Vec<_> = thin_periods(&sizes).into_iter().enumerate().map(point).collect();
+        let points: Vec<_> =
+            self.word_rows(word, topic).into_iter().zip(thin_periods(&sizes)).map(point).collect();
         Chart::line(heading, self.period_labels(), size, &points, " per 1,000 words")
     }
 
@@ -150,7 +133,7 @@ impl Model {
         let heading = format!("{}: {} in topic {topic}", self.vocabulary.get(word), change.direction);
         // The evidence is in the whole curve, and single periods' intervals would only drown it.
         let mut chart = self.rate_chart(&heading, word, topic, Size::Small, false);
-        chart.dot(peak, 1e3 * self.word_row(word, topic, self.slot(peak)).rate.unwrap_or(0.0));
+        chart.dot(peak, 1e3 * self.word_rows(word, topic)[peak].rate.unwrap_or(0.0));
         chart.drawing
     }
 
@@ -180,7 +163,7 @@ impl Model {
         let rows = if self.period_labels().is_empty() {
             Vec::new()
         } else {
-            self.timeline(Selection { topic: Some(topic), top })?
+            self.timeline(Selection::topic(topic).with_top(top))?
         };
         Ok(self.draw_timeline(
             topic,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::figures::LASTING_WORDS;
-use super::passages::{self, Place};
+use super::passages;
 use super::series::Size;
 use super::svg::{self, short};
 use crate::corpus::thin_periods;
@@ -17,6 +17,7 @@ use crate::findings::Change;
 use crate::math::best;
 use crate::model::Model;
 use crate::output::FileKind;
+use crate::quotes::Place;
 use crate::read::Texts;
 use crate::runtime::{Runtime, Stage};
 use crate::tables::Selection;
@@ -170,12 +171,10 @@ impl Model {
         let mut view =
             json!([word, peak, change.direction, short(size), short(evidence), count.round() as u64]);
         if let Some(view) = view.as_array_mut().filter(|_| is_drawn) {
-            let rate = |period: usize| {
-                self.word_row(word, change.topic, self.slot(period)).rate.map(|rate| short(1e3 * rate))
-            };
+            let rows = self.word_rows(word, change.topic);
             view.extend([
                 json!(self.change_chart(change).finish()),
-                json!((0..self.period_labels().len()).map(rate).collect::<Vec<_>>()),
+                json!(rows.iter().map(|row| row.rate.map(|rate| short(1e3 * rate))).collect::<Vec<_>>()),
             ]);
         }
         view

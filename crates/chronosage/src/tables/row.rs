@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::findings::Direction;
+use crate::story::StoryKind;
 
 /// One value of a table.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +50,7 @@ cells! {
     String: text => Cell::Text(Cow::Borrowed(text));
     Cow<'_, str>: text => Cell::Text(Cow::Borrowed(text));
     Direction: direction => Cell::Text(direction.name().into());
+    StoryKind: kind => Cell::Text(kind.name().into());
     Vec<&str>: words => Cell::Text(words.join(" ").into());
 }
 

@@ -1,9 +1,8 @@
-//! Topics over time: their words, their shares and their changes.
+//! Topics over time: their words and their shares.
 
 use super::row::row;
 use super::selection::Selection;
-use crate::error::{Error, Result};
-use crate::findings::{Cause, Direction};
+use crate::error::Result;
 use crate::math::best;
 use crate::model::Model;
 
@@ -55,30 +54,6 @@ row! {
     }
 }
 
-row! {
-    /// A word whose rate within a topic really moves.
-    ChangeRow<'a> {
-        /// The topic's number.
-        topic: usize,
-        /// The word.
-        word: &'a str,
-        /// The period in which its rate is highest.
-        peak: &'a str,
-        /// The natural log of the Bayes factor against a constant rate.
-        evidence: f32,
-        /// Which way it goes.
-        direction: Direction,
-        /// The rate at the peak, as a multiple of the rate where it is lowest.
-        size: f32,
-        /// The word's expected tokens in the topic.
-        count: f32,
-        /// The expected share of false ones among the changes that are at least this sure.
-        fdr: f32,
-        /// None for a finding. Else `spelling`, or the column whose mix accounts for the move.
-        explained_by: Option<&'a str>,
-    }
-}
-
 impl Model {
     /// The words that mark each topic in each period; by default up to ten. A list is short where there is
     /// little to say.
@@ -102,7 +77,7 @@ impl Model {
 
     /// Each period's size, and the words that mark it in all topics; by default up to ten.
     pub fn periods(&self, top: Option<usize>) -> Result<Vec<PeriodRow<'_>>> {
-        self.topic_periods(Selection { topic: None, top }).map(drop)?;
+        self.topic_periods(Selection::default().with_top(top)).map(drop)?;
         let row = |period: usize| {
             let words = best(self.findings.period_words.row(period).iter(), top.unwrap_or(Selection::WORDS));
             PeriodRow {
@@ -129,26 +104,6 @@ impl Model {
         Ok(self.topic_periods(selection)?.map(row).collect())
     }
 
-    /// The words whose rate within a topic really moves, strongest first, at a false-discovery rate of 5%. Those
-    /// that something else explains come last.
-    pub fn changes(&self, selection: Selection) -> Result<Vec<ChangeRow<'_>>> {
-        self.require_dates()?;
-        let topics = selection.topics(self)?;
-        let chosen = self.findings.changes.iter().filter(|change| topics.contains(&change.topic));
-        let rows = chosen.take(selection.top.unwrap_or(usize::MAX)).map(|change| ChangeRow {
-            topic: change.topic,
-            word: self.vocabulary.get(change.word),
-            peak: &self.period_labels()[change.peak],
-            evidence: change.evidence,
-            direction: change.direction,
-            size: change.size,
-            count: change.count,
-            fdr: change.false_discovery_rate,
-            explained_by: change.cause.as_ref().map(Cause::name),
-        });
-        Ok(rows.collect())
-    }
-
     /// Each chosen topic with each period's number and label.
     fn topic_periods(&self, selection: Selection) -> Result<impl Iterator<Item = (usize, usize, &str)>> {
         self.require_dates()?;
@@ -156,14 +111,5 @@ impl Model {
             self.period_labels().iter().enumerate().map(move |(period, label)| (topic, period, &label[..]))
         };
         Ok(selection.topics(self)?.flat_map(periods))
-    }
-
-    pub(crate) fn require_dates(&self) -> Result<()> {
-        if self.grid().periods() == 0 {
-            return Err(Error::Unavailable(
-                "this model was fitted without dates; fit it again with --date".into(),
-            ));
-        }
-        Ok(())
     }
 }

@@ -1,8 +1,11 @@
 //! How one word was used, by topic and period.
 
+use std::ops::Range;
+
+use fearless_simd::Level;
+
 use super::row::row;
 use super::selection::Selection;
-use crate::corpus::{Slot, Slots};
 use crate::error::{Error, Result, quoted};
 use crate::math::best;
 use crate::math::scalar::{Z_95, wilson_interval};
@@ -20,8 +23,7 @@ row! {
         topic: usize,
         /// The period's label; none for a model without dates.
         period: Option<&'a str>,
-        /// The word's share of the topic's tokens: the model's, or as counted if the model has no time terms.
-        /// None if the period is empty.
+        /// The word's share of the topic's tokens, smoothed over time. None where the topic is absent or has no text.
         rate: Option<f32>,
         /// The word's expected tokens in this topic and period.
         count: f32,
@@ -29,51 +31,77 @@ row! {
         low: Option<f32>,
         /// Its upper end.
         high: Option<f32>,
+        /// The word's share of all the period's tokens, as counted. None if the period is empty.
+        overall_rate: Option<f32>,
+        /// Its tokens in the period, in all topics.
+        overall_count: u64,
     }
 }
 
 impl Model {
-    /// Each word's rate in each period, for the topics that use it most, or for the chosen topic.
+    /// Each word's rate in each period, for the topics that use it most or for the chosen topic, and in the whole text.
+    /// A phrase that the fit joined may be typed with spaces.
     pub fn word(&self, words: &[impl AsRef<str>], selection: Selection) -> Result<Vec<WordRow<'_>>> {
         let chosen = selection.topics(self)?;
         let mut rows = Vec::new();
         for typed in words {
             let word = self.find_word(typed.as_ref())?;
-            let uses = self.word_topics(word);
-            let floor =
-                if selection.top.is_some() { 0.0 } else { MAIN_SHARE * self.word_counts[word] as f32 };
-            let mut topics =
-                best(chosen.clone().map(|topic| (topic, uses[topic])), selection.top.unwrap_or(usize::MAX));
-            topics.truncate(topics.partition_point(|entry| entry.1 >= floor).max(1));
-            for (topic, _) in topics {
-                rows.extend(self.word_slots().iter().map(|slot| self.word_row(word, topic, slot)));
+            for topic in self.main_topics(word, chosen.clone(), None, selection.top) {
+                rows.extend(self.word_rows(word, topic));
             }
         }
         Ok(rows)
     }
 
-    /// The periods or, without dates, the one slot that there is.
-    fn word_slots(&self) -> Slots {
-        let grid = self.grid();
-        if grid.periods() == 0 { grid.undated(None).into() } else { grid.series(None) }
+    /// Among `topics`, those that use a word most, in some periods or in all: the `top`, or else the main ones.
+    pub(super) fn main_topics(
+        &self,
+        word: usize,
+        topics: Range<usize>,
+        periods: Option<&Range<usize>>,
+        top: Option<usize>,
+    ) -> Vec<usize> {
+        let uses =
+            periods.map_or_else(|| self.word_topics(word), |periods| self.word_topics_in(word, periods));
+        let floor = if top.is_some() { 0.0 } else { MAIN_SHARE * uses.iter().sum::<f32>() };
+        let mut topics = best(topics.map(|topic| (topic, uses[topic])), top.unwrap_or(usize::MAX));
+        topics.truncate(topics.partition_point(|entry| entry.1 >= floor).max(1));
+        topics.into_iter().map(|entry| entry.0).collect()
     }
 
-    pub(crate) fn word_row(&self, word: usize, topic: usize, slot: Slot) -> WordRow<'_> {
-        let size = self.size(slot, topic);
-        let period = self.grid().period_of(slot).map(|period| self.period_labels()[period].as_str());
-        let count =
-            if period.is_some() { self.count(slot, topic, word) } else { self.timeless(topic, word) * size };
-        let seen = (count / size).min(1.0);
-        let rate = if self.has_time_terms() { self.factors.probability(slot, topic, word) } else { seen };
-        let (low, high) = match size > 0.0 {
-            true => {
-                wilson_interval(seen.into(), f64::from(size / self.findings.dispersion[word].max(1.0)), Z_95)
-            }
-            false => (0.0, 1.0),
+    /// One for each period or, without dates, just one.
+    pub(crate) fn word_rows(&self, word: usize, topic: usize) -> Vec<WordRow<'_>> {
+        let (course, overall_counts, tokens) = match self.grid().periods() {
+            0 => (
+                self.undated_course(topic, word),
+                vec![self.word_counts[word] as f32],
+                vec![self.sizes.values(0).iter().sum()],
+            ),
+            _ => (
+                self.courses(&[(topic, word)], Level::new()).remove(0),
+                self.counts_of(word),
+                self.period_sizes(),
+            ),
         };
-        let [rate, low, high] =
-            [rate, rate.min(low as f32), rate.max(high as f32)].map(|value| (size > 0.0).then_some(value));
-        WordRow { word: self.vocabulary.get(word), topic, period, rate, count, low, high }
+        let row = |period: usize| {
+            let count = course.counts[period];
+            let rate = course.curve[period];
+            let size = course.sizes[period];
+            let trials = size / self.findings.dispersion[word].max(1.0);
+            let (low, high) = wilson_interval((count / size).min(1.0).into(), trials.into(), Z_95);
+            WordRow {
+                word: self.vocabulary.get(word),
+                topic,
+                period: self.period_labels().get(period).map(String::as_str),
+                rate,
+                count,
+                low: rate.map(|rate| rate.min(low as f32)),
+                high: rate.map(|rate| rate.max(high as f32)),
+                overall_rate: (tokens[period] > 0.0).then(|| overall_counts[period] / tokens[period]),
+                overall_count: overall_counts[period].round() as u64,
+            }
+        };
+        (0..tokens.len()).map(row).collect()
     }
 
     pub(crate) fn find_word(&self, typed: &str) -> Result<usize> {

@@ -122,7 +122,7 @@ struct ListBand<'a> {
 /// Always asks for three lines, because a branch on the list's length would often be mispredicted.
 #[inline(always)]
 fn prefetch_list(eights: &[Eight], start: u32) {
-    prefetch_within(bytemuck::cast_slice(eights), start as usize..start as usize + 3);
+    prefetch_within(eights, start as usize..start as usize + 3);
 }
 
 /// Moves one token from a topic of a list to another.
