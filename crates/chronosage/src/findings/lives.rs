@@ -41,7 +41,15 @@ fn life(tokens: &Running, sizes: &Running, own: &Running, document_length: f64) 
     let is_absent = |window: &Range<usize>| {
         share(window) < SMALL * usual_share && own.over(window) <= SCATTERED * usual_fill * sizes.over(window)
     };
-    windows.iter().map(|window| !is_absent(window)).collect()
+    without_flickers(windows.iter().map(|window| !is_absent(window)).collect())
+}
+
+/// A topic does not leave for a single period.
+fn without_flickers(mut life: Vec<bool>) -> Vec<bool> {
+    for period in 1..life.len().saturating_sub(1) {
+        life[period] |= life[period - 1] && life[period + 1];
+    }
+    life
 }
 
 /// Periods around one that hold this many tokens, or all of them. It widens by half at a time.
@@ -77,6 +85,12 @@ mod tests {
         assert_eq!(after_a_fall(0.012, 0.35, 1e4), [[true; 20], [false; 20]].concat());
         assert_eq!(after_a_fall(0.012, 0.7, 1e4), [true; 40]);
         assert_eq!(after_a_fall(0.08, 0.35, 1e4), [true; 40]);
+    }
+
+    #[test]
+    fn a_gap_of_one_period_is_no_absence() {
+        let life = without_flickers([0, 1, 0, 1, 0, 0, 1].map(|flag| flag == 1).into());
+        assert_eq!(life, [0, 1, 1, 1, 0, 0, 1].map(|flag| flag == 1));
     }
 
     #[test]

@@ -19,4 +19,5 @@ mod usage;
 pub use self::causes::Cause;
 pub use self::changes::Change;
 pub use self::found::{Context, Findings};
+pub use self::notable::MIN_CONTRAST;
 pub use self::shape::{Direction, Swing};

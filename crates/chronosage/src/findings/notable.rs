@@ -6,7 +6,7 @@ use crate::math::curves::Verdict;
 /// However common change is in a corpus, each one needs this log Bayes factor of its own: odds of twenty to one.
 const MIN_EVIDENCE: f32 = 3.0;
 /// With enough text every rate differs a little from constant.
-const MIN_CONTRAST: f32 = 1.5;
+pub const MIN_CONTRAST: f32 = 1.5;
 
 /// The shape of a curve that is sure and large enough.
 pub fn if_notable(verdict: Verdict, ratios: &[f32], counts: &[f32], exposures: &[f32]) -> Option<Shape> {

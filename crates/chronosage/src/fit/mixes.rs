@@ -33,6 +33,9 @@ const LEAST_PART: f32 = 0.33;
 /// its move, time is only a blurred view of them; and if time does, it is the other way round.
 const LEAST_LEAD: f32 = 3.0;
 
+/// A level owns a topic if it has this part of it, and twice its part of all the text.
+const OWNED: f64 = 0.75;
+
 /// A column whose levels share their time.
 struct Column<'a> {
     name: &'a str,
@@ -42,6 +45,14 @@ struct Column<'a> {
     sizes: Vec<Matrix>,
     /// The same over all stretches.
     totals: Vec<Vec<f64>>,
+}
+
+impl Column<'_> {
+    fn owns(&self, topic: usize) -> bool {
+        let parts = |sizes: &[f64]| Vec::from_iter(sizes.iter().map(|size| size / sizes.iter().sum::<f64>()));
+        let of_all = parts(&self.totals[self.totals.len() - 1]);
+        parts(&self.totals[topic]).iter().zip(of_all).any(|(&own, all)| own >= OWNED.max(2.0 * all))
+    }
 }
 
 struct Search<'a> {
@@ -109,10 +120,10 @@ pub fn shares_by_mix(
         let fits = columns.iter().map(|column| {
             let by_level: Vec<f32> = column.totals[topic].iter().map(|&size| size as f32).collect();
             let rates = search.fit(&counts, &column.sizes[grid.topics()], &by_level, level);
-            (gain(&counts, &exposures, &rates), rates)
+            (gain(&counts, &exposures, &rates), column, rates)
         });
-        let (_, rates) = fits.filter(|fit| fit.0 > 0.0).max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some(SharesByMix { topic, rates })
+        let (_, column, rates) = fits.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some(SharesByMix { topic, column: column.name.into(), rates, is_one_level: column.owns(topic) })
     };
     (0..grid.topics()).filter_map(nearest).collect()
 }

@@ -22,8 +22,11 @@ pub struct Replacement {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SharesByMix {
     pub topic: usize,
+    pub column: String,
     /// By period, in any unit.
     pub rates: Vec<f32>,
+    /// Whether the topic is little else than one small level's way of writing.
+    pub is_one_level: bool,
 }
 
 impl Clues {

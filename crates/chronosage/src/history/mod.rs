@@ -1,6 +1,7 @@
 //! When things happened: onsets, events, turning points and replacements, from the series of the words that changed.
 
 mod clues;
+mod company;
 mod cuts;
 mod eras;
 mod events;

@@ -6,6 +6,7 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::fitted::Model;
+use crate::findings::MIN_CONTRAST;
 use crate::math::curves::{Batch, Family, Mixture};
 use crate::math::{Accumulator, SparseRows};
 
@@ -136,7 +137,7 @@ impl Model {
         }
     }
 
-    /// Gives each change the peak, size and direction of its curve.
+    /// Gives each change the peak, size and direction of its curve, and drops any that does not show there.
     pub(crate) fn describe_changes(&mut self, level: Level) {
         let mut changes = std::mem::take(&mut self.findings.changes);
         changes.par_chunks_mut(CHANGES_A_TASK).for_each(|changes| {
@@ -145,6 +146,7 @@ impl Model {
                 change.describe(&course.curve, &course.counts, &course.sizes);
             }
         });
+        changes.retain(|change| change.size >= MIN_CONTRAST);
         self.findings.changes = changes;
     }
 }

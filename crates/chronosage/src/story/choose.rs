@@ -17,7 +17,7 @@ pub fn choose(found: Vec<Finding>, most: usize, periods: usize) -> Vec<Finding> 
     {
         let (_, next) = waiting.remove(heaviest);
         waiting.retain_mut(|(weight, other)| {
-            let is_same_topic = other.topic.is_some() && other.topic == next.topic;
+            let is_same_topic = subject(other).is_some_and(|topic| Some(topic) == subject(&next));
             let is_same_time = other.period.abs_diff(next.period) <= slack(periods);
             *weight *= if is_same_topic { SAME_TOPIC } else { 1.0 };
             *weight *= if is_same_time { SAME_TIME } else { 1.0 };
@@ -29,10 +29,15 @@ pub fn choose(found: Vec<Finding>, most: usize, periods: usize) -> Vec<Finding> 
     chosen
 }
 
+/// A topic, or the text as a whole. Words that no topic has most of are no subject.
+fn subject(finding: &Finding) -> Option<Option<usize>> {
+    (finding.topic.is_some() || finding.kind == StoryKind::Turned).then_some(finding.topic)
+}
+
 /// Shares add up to one, so that a fall is often only the other side of something else's rise.
 fn interest(kind: StoryKind) -> f64 {
     match kind {
-        StoryKind::Shrank | StoryKind::Dwindled => 0.5,
+        StoryKind::Shrank | StoryKind::Dwindled => 0.3,
         _ => 1.0,
     }
 }

@@ -63,7 +63,7 @@ pub struct Finding {
     pub topic: Option<usize>,
     /// The first after the move.
     pub period: usize,
-    /// In tokens.
+    /// In tokens, each counted once for each doubling or halving of its rate.
     pub moved: f64,
     /// Those that the sentence names, the chief one first.
     pub words: Vec<usize>,

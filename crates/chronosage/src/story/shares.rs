@@ -13,10 +13,14 @@ use crate::model::{Model, Tracked};
 
 /// A share must move this many times over.
 const SHARP: f64 = 1.5;
+/// A topic arises or fades where its life starts or ends, if its share moves this many times over.
+const FROM_NOTHING: f64 = 4.0;
 /// In nats, beyond the choice among all topics and periods.
 const LEAST_EVIDENCE: f64 = 5.0;
 /// A move is the sources' if their shifting mix makes this part of it.
 const BY_MIX: f64 = 0.6;
+/// Such a move says little about the world, and is told only where little else happened.
+const OF_SOURCES: f64 = 1e-4;
 
 /// A topic's share, as `trends` gives it.
 struct Shares {
@@ -63,20 +67,22 @@ pub fn moves(scene: &Scene, tracked: &Tracked) -> Vec<Finding> {
     };
     turns
         .map(|turn| scene.near(&turn))
-        .filter(|turn| is_sharp(turn) && !is_by_mix(scene, tracked.topic, &shares.series, turn))
+        .filter(is_sharp)
         .filter_map(|turn| describe(scene, tracked, &shares.series, &turn))
         .collect()
 }
 
-fn is_by_mix(scene: &Scene, topic: usize, shares: &Series, turn: &Turn) -> bool {
-    let Some(mix) = scene.model.clues.shares_by_mix.iter().find(|mix| mix.topic == topic) else {
-        return false;
-    };
+/// A sentence on the sources, if they account for the move.
+fn caveat(scene: &Scene, topic: usize, shares: &Series, turn: &Turn) -> Option<String> {
+    let mix = scene.model.clues.shares_by_mix.iter().find(|mix| mix.topic == topic)?;
     let mean = |periods: &Range<usize>| {
         let tokens = periods.clone().map(|period| f64::from(mix.rates[period]) * scene.tokens.at(period));
         tokens.sum::<f64>() / scene.tokens.over(periods)
     };
-    ln(mean(&turn.after) / mean(&turn.before)) / ln(shares.growth(turn)) >= BY_MIX
+    if ln(mean(&turn.after) / mean(&turn.before)) / ln(shares.growth(turn)) >= BY_MIX {
+        return Some(format!(" A shift in the mix of “{}” makes most of that.", mix.column));
+    }
+    mix.is_one_level.then(|| format!(" The topic is mostly one “{}”.", mix.column))
 }
 
 /// None if no word of the topic shows the move in the whole text: then tokens only passed between topics.
@@ -86,11 +92,12 @@ fn describe(scene: &Scene, tracked: &Tracked, shares: &Series, turn: &Turn) -> O
     let is_rise = shares.step(turn) > 0.0;
     let own_words =
         tracked.tracks.iter().map(|track| track.word).chain(model.usual_lists()[topic].iter().copied());
-    let steps = own_words.map(|word| (word, model.series(topic, word, &scene.tokens).step(turn)));
+    let steps = own_words.map(|word| (word, scene.weigh(&model.series(topic, word, &scene.tokens), turn)));
     let words = scene.leading(steps, turn, is_rise);
-    let kind = kind(&model.findings.lives[topic], turn, is_rise);
+    let kind = kind(&model.findings.lives[topic], turn, shares.growth(turn));
+    let caveat = caveat(scene, topic, shares, turn);
     let text = format!(
-        "{} {} {kind}, from {} of the text {} to {} {}, with {} use of {}.",
+        "{} {} {kind}, from {} of the text {} to {} {}, with {} use of {}.{}",
         prose::when(model, turn.after.start),
         prose::topic(model, topic),
         prose::percent(shares.rate(&turn.before)),
@@ -99,8 +106,10 @@ fn describe(scene: &Scene, tracked: &Tracked, shares: &Series, turn: &Turn) -> O
         prose::span(model, &turn.after),
         if is_rise { "more" } else { "less" },
         prose::words(model, &words),
+        caveat.as_deref().unwrap_or_default(),
     );
-    let moved = scene.moved(shares.step(turn), &scene.tokens, turn);
+    let moved =
+        scene.moved(scene.weigh(shares, turn), &scene.tokens, turn) * caveat.map_or(1.0, |_| OF_SOURCES);
     (!words.is_empty()).then_some(Finding {
         kind,
         topic: Some(topic),
@@ -111,16 +120,15 @@ fn describe(scene: &Scene, tracked: &Tracked, shares: &Series, turn: &Turn) -> O
     })
 }
 
-/// A topic arises or fades if it is absent from all the time on one side of the move, and present on the other.
-fn kind(life: &[bool], turn: &Turn, is_rise: bool) -> StoryKind {
+fn kind(life: &[bool], turn: &Turn, growth: f64) -> StoryKind {
     let cut = turn.after.start;
     let is_near = |edge: usize| edge.abs_diff(cut) <= slack(life.len()) && (1..life.len()).contains(&edge);
     let birth = life.iter().position(|&is_present| is_present);
     let end = life.iter().rposition(|&is_present| is_present).map(|last| last + 1);
-    match is_rise {
-        true if birth.is_some_and(is_near) => StoryKind::Arose,
+    match growth > 1.0 {
+        true if growth >= FROM_NOTHING && birth.is_some_and(is_near) => StoryKind::Arose,
         true => StoryKind::Grew,
-        false if end.is_some_and(is_near) => StoryKind::Faded,
+        false if growth <= 1.0 / FROM_NOTHING && end.is_some_and(is_near) => StoryKind::Faded,
         false => StoryKind::Shrank,
     }
 }

@@ -7,31 +7,37 @@ use super::prose;
 use super::scene::Scene;
 use crate::history::{Series, Track, Turn, events};
 use crate::math::best;
-use crate::model::Tracked;
 
 /// The named words must move this many times over, within the reach of their onset.
 const SHARP: f64 = 3.0;
-/// A topic's later events are too small for any story.
+
+/// An event weighs what this many of its words move. Slow drift gathers long tails of words.
+const WEIGHED: usize = 10;
+
+/// A topic's smaller events are too small for any story.
 const MOST_EVENTS: usize = 24;
 
-/// Such words as "crisis", which no one topic has.
-pub fn in_all_topics(scene: &Scene) -> Vec<Finding> {
-    let swings = scene.model.findings.common_swings.iter();
-    let tracks: Vec<Track> = swings.map(|&swing| Track::new(swing, scene.series(swing.word))).collect();
-    events(&tracks).iter().filter_map(|event| describe(scene, &tracks, event)).collect()
+pub fn in_topic(scene: &Scene, tracks: &[Track]) -> Vec<Finding> {
+    events(tracks).iter().take(MOST_EVENTS).filter_map(|event| describe(scene, tracks, event)).collect()
 }
 
-pub fn in_topic(scene: &Scene, tracked: &Tracked) -> Vec<Finding> {
-    let events = events(&tracked.tracks);
-    let found = events.iter().take(MOST_EVENTS).filter_map(|event| describe(scene, &tracked.tracks, event));
-    found.collect()
+/// In the whole text, all that starts at one time is taken together. The words of a crisis each fade at their own pace.
+pub fn in_all_topics(scene: &Scene, tracks: &[Track]) -> Vec<Finding> {
+    let time = |&place: &usize| (tracks[place].is_rise, tracks[place].period() / scene.moment());
+    let weights =
+        tracks.iter().map(|track| scene.weigh(&track.series, &scene.near(&track.onset)).abs() as f32);
+    let mut places: Vec<usize> =
+        best(weights.enumerate(), usize::MAX).into_iter().map(|entry| entry.0).collect();
+    places.sort_by_key(time);
+    places.chunk_by(|a, b| time(a) == time(b)).filter_map(|event| describe(scene, tracks, event)).collect()
 }
 
+/// `event` has the places of some tracks, the chief one first.
 fn describe(scene: &Scene, tracks: &[Track], event: &[usize]) -> Option<Finding> {
     let model = scene.model;
     let chief = &tracks[event[0]];
-    let turn = scene.near(&chief.onset);
-    let steps = || event.iter().map(|&place| (tracks[place].word, tracks[place].series.step(&turn)));
+    let turn = scene.even(&chief.onset, chief.is_rise);
+    let steps = || event.iter().map(|&place| (tracks[place].word, scene.weigh(&tracks[place].series, &turn)));
     let words = scene.leading(steps(), &turn, chief.is_rise);
     let series: Vec<Series> = words.iter().map(|&word| scene.series(word)).collect();
     let count = |periods| series.iter().map(|one| one.count(periods)).sum::<f64>();
@@ -44,18 +50,18 @@ fn describe(scene: &Scene, tracks: &[Track], event: &[usize]) -> Option<Finding>
     let kind = if chief.is_rise { StoryKind::Surged } else { StoryKind::Dwindled };
     let topic = main_topic(scene, &words, high, count(high));
     let text = format!(
-        "{} {} {kind}{}, from {} {} to {} {}, or from {} of the text to {}.",
+        "{} {} {kind}{}, from {} of the text {} to {} {}: {}, then {}.",
         prose::when(model, after.start),
         prose::words(model, &words),
         topic.map_or_default(|topic| format!(", mostly in {}", prose::topic(model, topic))),
-        prose::uses(count(before)),
-        prose::span(model, before),
-        prose::count(count(after)),
-        prose::span(model, after),
         prose::percent(rate(before)),
+        prose::span(model, before),
         prose::percent(rate(after)),
+        prose::span(model, after),
+        prose::uses(count(before)),
+        prose::count(count(after)),
     );
-    let moved = scene.moved(steps().map(|entry| entry.1).sum(), &chief.series.exposures, &turn);
+    let moved = scene.moved(steps().take(WEIGHED).map(|entry| entry.1).sum(), &chief.series.exposures, &turn);
     Some(Finding { kind, topic, period: after.start, moved, words, text })
 }
 

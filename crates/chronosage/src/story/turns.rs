@@ -4,23 +4,30 @@ use super::finding::{Finding, StoryKind};
 use super::prose;
 use super::scene::Scene;
 use crate::history::{Era, Replacement, Track, Turn};
+use crate::math::best;
 use crate::model::Tracked;
 
-pub fn turning_points(scene: &Scene, tracked: &Tracked) -> Vec<Finding> {
+/// A turn weighs what this many words move. The rest is drift, of which no sentence tells.
+const WEIGHED: usize = 20;
+
+/// Of a topic, or of the whole text.
+pub fn turning_points(scene: &Scene, topic: Option<usize>, tracks: &[Track], eras: &[Era]) -> Vec<Finding> {
     let turn = |[before, after]: &[Era; 2]| {
         after.evidence.map(|_| Turn { before: before.periods.clone(), after: after.periods.clone() })
     };
-    let eras = scene.model.eras_of(tracked);
-    eras.array_windows().filter_map(turn).filter_map(|turn| turning_point(scene, tracked, &turn)).collect()
+    eras.array_windows()
+        .filter_map(turn)
+        .filter_map(|turn| turning_point(scene, topic, tracks, &scene.near(&turn)))
+        .collect()
 }
 
-fn turning_point(scene: &Scene, tracked: &Tracked, turn: &Turn) -> Option<Finding> {
+fn turning_point(scene: &Scene, topic: Option<usize>, tracks: &[Track], turn: &Turn) -> Option<Finding> {
     let model = scene.model;
-    let steps = |turn| tracked.tracks.iter().map(move |track| (track.word, track.series.step(turn)));
+    let steps = |turn| tracks.iter().map(move |track| (track.word, scene.weigh(&track.series, turn)));
     let new = scene.leading(steps(turn), turn, true);
     let old = scene.leading(steps(turn), turn, false);
     let part = |words: &[usize], periods| {
-        let named = tracked.tracks.iter().filter(|track| words.contains(&track.word));
+        let named = tracks.iter().filter(|track| words.contains(&track.word));
         prose::percent(named.map(|track| track.series.rate(periods)).sum())
     };
     let in_full = |way: &str, words: &[usize]| {
@@ -45,19 +52,20 @@ fn turning_point(scene: &Scene, tracked: &Tracked, turn: &Turn) -> Option<Findin
             part(&old, &turn.after),
         ),
     };
-    let near = scene.near(turn);
+    let subject = topic.map_or("the text as a whole".into(), |topic| prose::topic(model, topic));
+    let largest = best(steps(turn).map(|(word, step)| (word, step.abs() as f32)), WEIGHED);
     let period = turn.after.start;
     Some(Finding {
         kind: StoryKind::Turned,
-        topic: Some(tracked.topic),
+        topic,
         period,
-        moved: scene.moved(steps(&near).map(|(_, step)| step.abs() / 2.0).sum(), &tracked.sizes, turn),
-        words: [new, old].concat(),
-        text: format!(
-            "{} {} turned {clauses}.",
-            prose::when(model, period),
-            prose::topic(model, tracked.topic)
+        moved: scene.moved(
+            largest.iter().map(|entry| f64::from(entry.1) / 2.0).sum(),
+            &tracks.first()?.series.exposures,
+            turn,
         ),
+        words: [new, old].concat(),
+        text: format!("{} {subject} turned {clauses}.", prose::when(model, period)),
     })
 }
 
@@ -92,7 +100,11 @@ fn replacement(scene: &Scene, tracked: &Tracked, old: &Track, new: &Track) -> Op
         kind: StoryKind::Replaced,
         topic: Some(tracked.topic),
         period: new.period(),
-        moved: scene.moved(new.series.step(&turn) - old.series.step(&turn), &tracked.sizes, &turn),
+        moved: scene.moved(
+            scene.weigh(&new.series, &turn) - scene.weigh(&old.series, &turn),
+            &tracked.sizes,
+            &turn,
+        ),
         words: vec![new.word, old.word],
         text,
     })

@@ -17,7 +17,7 @@ row! {
         /// For the turning point that opens it: the natural log likelihood ratio, beyond what chance gives. None at the
         /// start of the topic's life, and after an absence.
         evidence: Option<f32>,
-        /// The words that set it apart from the topic's other eras, best first; for an only era, the topic's own.
+        /// The words that set it apart from the topic's other eras, best first; where none does, the topic's own.
         words: Vec<&'a str>,
     }
 }
@@ -32,10 +32,10 @@ impl Model {
             let tracked = self.tracked(topic);
             let eras = self.eras_of(&tracked);
             for era in &eras {
-                let words = match eras.len() {
-                    1 => self.usual_lists()[topic].iter().copied().take(top).collect(),
-                    _ => era.words(&tracked.tracks, top),
-                };
+                let mut words = if eras.len() > 1 { era.words(&tracked.tracks, top) } else { Vec::new() };
+                if words.is_empty() {
+                    words.extend(self.usual_lists()[topic].iter().take(top));
+                }
                 rows.push(EraRow {
                     topic,
                     first: &self.period_labels()[era.periods.start],
