@@ -8,6 +8,7 @@ from pathlib import Path
 import cluster
 import evidence
 import experiment
+import history
 import mixture
 import quality
 import scale
@@ -17,6 +18,7 @@ from lab import HERE, Lab
 SUITES = {
     "quality": [quality.held_out, quality.planted, quality.verdicts, quality.shuffled, quality.coverage],
     "evidence": [evidence.grafts, evidence.speeches, evidence.labels],
+    "history": [history.turns, history.stories],
     "mixture": [mixture.clusters, mixture.classes, mixture.mixing],
     "speed": [
         speed.sampler,

@@ -23,7 +23,7 @@ LABELLED_ROWS = 500
 
 def spans(runs: list[Record]) -> Record:
     """Each figure's mean, with its least and its most."""
-    figures = {figure: [run[figure] for run in runs] for figure in runs[0]}
+    figures = {figure: [run[figure] for run in runs if figure in run] for figure in runs[0]}
     return {figure: f"{mean(values):.3g} ({min(values):.3g}-{max(values):.3g})" for figure, values in figures.items()}
 
 

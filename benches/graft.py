@@ -26,7 +26,7 @@ import re
 import subprocess
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -156,6 +156,7 @@ def score_nothing(fit: Fit, truth: Row) -> Row:
         "period_words": sum(len(row["words"].split()) for row in fit.table("periods")),
         "interval_misses": mean(not float(row["low"]) <= usual[row["topic"]] <= float(row["high"]) for row in trends),
         "turns": len(fit.turns) if fit.eras else None,
+        "story": sum(row["kind"] != "nothing" for row in fit.table("story")),
     }
 
 
@@ -172,20 +173,31 @@ def score_births(fit: Fit, truth: Row) -> Row:
     }
 
 
+def score_turns(turns: list[tuple[Any, int]], swaps: Row, part: Callable[[Any, str], float]) -> Row:
+    """A turn is true within a year of a swap, in a topic of which that subject has a tenth."""
+    is_true = {
+        (subject, turn): abs(turn[1] - year) <= 1 and part(turn[0], subject) >= 0.1
+        for subject, (year, _) in swaps.items()
+        for turn in turns
+    }
+    return {
+        "turn_precision": mean(any(is_true[subject, turn] for subject in swaps) for turn in turns),
+        "turn_recall": mean(any(is_true[subject, turn] for turn in turns) for subject in swaps),
+    }
+
+
 def score_swaps(fit: Fit, truth: Row) -> Row:
     years = {word: year for year, new in truth["swaps"].values() for pair in new.items() for word in pair}
     found = [change for change in fit.changes if change["word"] in years]
-    is_true = {
-        (subject, turn): abs(turn[1] - year) <= 1 and fit.part(turn[0], [subject]) >= 0.1
-        for subject, (year, _) in truth["swaps"].items()
-        for turn in fit.turns
-    }
+    pairs = {pair for _, new in truth["swaps"].values() for pair in new.items()}
+    paired = {(change["replaces"], change["word"]) for change in fit.changes if change.get("replaces")}
     return {
         "precision": mean(change["word"] in years for change in fit.changes),
         "recall": round(len({change["word"] for change in found}) / len(years), 3),
         "onset_within_1": mean(abs(int(c["onset"]) - years[c["word"]]) <= 1 for c in found if c.get("onset")),
-        "turn_precision": mean(any(is_true[s, turn] for s in truth["swaps"]) for turn in fit.turns),
-        "turn_recall": mean(any(is_true[s, turn] for turn in fit.turns) for s in truth["swaps"]) if fit.eras else None,
+        **score_turns(fit.turns, truth["swaps"], lambda topic, subject: fit.part(topic, [subject])),
+        "pair_precision": mean(pair in pairs for pair in paired),
+        "pair_recall": round(len(paired & pairs) / len(pairs), 3),
     }
 
 
@@ -238,6 +250,7 @@ def main() -> None:
         folder.mkdir(parents=True, exist_ok=True)
         shown = ({name: str(value) for name, value in row.items() if name != "subject"} for row in rows)
         (folder / "corpus.jsonl").write_text("".join(json.dumps(row) + "\n" for row in shown))
+        (folder / "subjects.json").write_text(json.dumps([row["subject"] for row in rows]))
         (folder / "truth.json").write_text(json.dumps(truth))
         words = [
             args.command,

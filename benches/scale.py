@@ -38,6 +38,8 @@ def sizes(lab: Lab) -> None:
     word = lab.run("topics", model, "--format", "csv").output.splitlines()[1].split(",")[2]
     queries = [
         *[(table, model, "-o", f"{target}.csv") for table in ("topics", "timeline", "trends", "changes")],
+        *[(table, model, "-o", f"{target}.csv") for table in ("eras", "story")],
+        ("quotes", model, "--texts", generated(lab, *SIZES["DBLP"]), "-o", f"{target}.csv"),
         ("word", model, word, "-o", f"{target}.csv"),
         ("documents", model, "-o", f"{target}.csv"),
         ("infer", model, generated(lab, *SIZES["DBLP"]), "-o", f"{target}.csv"),

@@ -43,7 +43,7 @@ def run(*arguments, status=0, **options):
 
 def table(*arguments):
     return pd.read_csv(
-        io.StringIO(run(*arguments, "--format", "csv").stdout), dtype={"period": str, "peak": str, "id": str}
+        io.StringIO(run(*arguments, "--format", "csv").stdout), dtype=dict.fromkeys(["period", "peak", "onset", "first", "last", "id"], str)
     )
 
 

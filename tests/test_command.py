@@ -25,6 +25,8 @@ SOTU = ROOT / "examples" / "sotu.jsonl.gz"
         (["periods"], "period,documents,tokens,words"),
         (["trends"], "topic,period,share,low,high"),
         (["changes"], "topic,word,peak,evidence"),
+        (["eras"], "topic,first,last,evidence,words"),
+        (["story"], "rank,kind,topic,period,text"),
         (["word", "Telegraph"], "word,topic,period,rate,count"),
         (["documents"], "row,id,period,topic,share"),
         (["evaluate"], "metric,value"),

@@ -28,6 +28,8 @@ def assert_nothing_is_found(model):
     trends = model.trends().dropna()
     usual = trends.groupby("topic").share.transform("mean")
     assert len(findings(model)) <= 2
+    assert model.eras().evidence.count() <= 1
+    assert model.story().kind.tolist() == ["nothing"]
     assert model.periods().words.fillna("").str.split().str.len().sum() <= 5
     assert 0.02 <= ((usual < trends.low) | (usual > trends.high)).mean() <= 0.09
 

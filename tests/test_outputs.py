@@ -50,7 +50,7 @@ def test_a_file_of_another_kind_is_never_replaced(command, model, clean, tmp_pat
 
 @pytest.mark.parametrize("form", ["table", "csv", "json"])
 def test_every_table_can_be_written_over(form, model, clean, tmp_path):
-    plain = ["topics", "timeline", "periods", "trends", "changes", "documents", "info", "evaluate"]
+    plain = ["topics", "timeline", "periods", "trends", "changes", "eras", "story", "documents", "info", "evaluate"]
     commands = [[name, model] for name in plain] + [
         ["word", model, "wheat"],
         ["changes", model, "--topic", 0],

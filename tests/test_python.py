@@ -45,7 +45,7 @@ def test_python_and_the_command_write_the_same_file(fitted, model, tmp_path):
     assert (tmp_path / "m").read_bytes() == model.read_bytes()
 
 
-@pytest.mark.parametrize("name", ["topics", "timeline", "trends", "changes", "documents", "evaluate"])
+@pytest.mark.parametrize("name", ["topics", "timeline", "trends", "changes", "eras", "story", "documents", "evaluate"])
 def test_tables_are_the_commands(name, model):
     pd.testing.assert_frame_equal(getattr(chronosage.load(model), name)(), table(name, model), check_dtype=False)
 

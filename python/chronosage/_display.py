@@ -25,9 +25,9 @@ def frame(table: dict[str, list[Any]]) -> pd.DataFrame:
     import pandas as pd
 
     result = pd.DataFrame(table)
-    if "explained_by" in table:
-        # Empty in every row, it would have no type.
-        result["explained_by"] = result.explained_by.astype("str").where(result.explained_by.notna())
+    # Empty in every row, these would have no type.
+    for column in table.keys() & {"explained_by", "replaces", "replaced_by"}:
+        result[column] = result[column].astype("str").where(result[column].notna())
     # A row with no usable word has no topic, which would turn the column into floats.
     return result.astype({"topic": "Int64"}) if None in table.get("topic", ()) else result
 

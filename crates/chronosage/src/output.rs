@@ -13,7 +13,12 @@ const START_BYTES: u64 = 1024;
 /// As many links in a row as Linux follows.
 const MAX_LINKS: usize = 40;
 /// The first columns of each table that the command writes, and what follows where those are too few to go by.
-const TABLE_STARTS: [&str; 16] = [
+const TABLE_STARTS: [&str; 21] = [
+    "rank kind topic period",
+    "rank what happened",
+    "topic first last evidence",
+    "topic word direction onset",
+    "topic period row id",
     "topic rank word score",
     "topic share words",
     "topic period rank word",

@@ -48,13 +48,14 @@ impl Change {
         Swing { word: self.word, peak: self.peak, direction: self.direction }
     }
 
-    /// Takes the peak, the size and the direction from the curve that users are shown, in place of the test's own.
+    /// Takes the count, the peak, the size and the direction from the curve that users are shown, in place of the test's own.
     /// `counts` are the word's tokens by period, and `sizes` the topic's.
     pub fn describe(&mut self, curve: &[Option<f32>], counts: &[f32], sizes: &[f32]) {
         let shown = || curve.iter().enumerate().filter_map(|(period, rate)| Some((period, (*rate)?)));
         let [(peak, highest)] = best(shown(), 1)[..] else { return };
         let lowest = shown().map(|point| point.1).fold(highest, f32::min);
         let ratios: Vec<f32> = curve.iter().map(|rate| rate.unwrap_or(0.0) / highest).collect();
+        self.count = counts.iter().sum();
         self.peak = peak;
         self.size = (highest / lowest).min(f32::MAX);
         self.direction = Shape::new(&ratios, counts, sizes).direction;

@@ -41,7 +41,14 @@ fn life(tokens: &Running, sizes: &Running, own: &Running, document_length: f64) 
     let is_absent = |window: &Range<usize>| {
         share(window) < SMALL * usual_share && own.over(window) <= SCATTERED * usual_fill * sizes.over(window)
     };
-    without_flickers(windows.iter().map(|window| !is_absent(window)).collect())
+    let mut life = without_flickers(windows.iter().map(|window| !is_absent(window)).collect());
+    // A window lends a life to the periods just outside it, so those at its edges must also pass alone.
+    let steps = || (1..life.len()).map(|period| (period - 1, period));
+    let outwards: Vec<(usize, usize)> = steps().chain(steps().rev().map(|(from, to)| (to, from))).collect();
+    for (from, to) in outwards {
+        life[to] &= life[from] || !is_absent(&(to..to + 1));
+    }
+    life
 }
 
 /// A topic does not leave for a single period.
@@ -96,6 +103,9 @@ mod tests {
     #[test]
     fn thin_periods_are_judged_with_their_neighbours() {
         let life = after_a_fall(0.012, 0.35, 500.0);
-        assert!(life[..22].iter().all(|&is_present| is_present) && !life[30..].contains(&true));
+        assert_eq!(life, [[true; 20], [false; 20]].concat());
+        let shares = (0..40).map(|period| if period % 4 == 0 { 200.0 } else { 0.0 });
+        let [sizes, own] = [1.0, 0.7].map(|fill| Running::new(shares.clone().map(|size| size * fill)));
+        assert_eq!(super::life(&Running::new([500.0; 40]), &sizes, &own, 20.0), [true; 40]);
     }
 }

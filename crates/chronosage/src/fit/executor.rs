@@ -23,6 +23,8 @@ pub struct Recount {
     /// n[t,k]
     pub sizes: Matrix,
     pub shares: Moments,
+    /// The tokens that were not counted again: words x slots.
+    pub repeats: SparseRows,
     /// n[d,k] of the copies.
     pub copies: SparseRows,
 }

@@ -48,12 +48,12 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         (counts, None, documents)
     };
     counts.correction = correction;
-    let (written_sizes, copies) = match recount {
-        Some(Recount { sizes, shares, copies }) => {
+    let (written_sizes, repeats, copies) = match recount {
+        Some(Recount { sizes, shares, repeats, copies }) => {
             counts.spread.shares = shares;
-            (sizes, copies)
+            (sizes, repeats, copies)
         }
-        None => (sizes.clone(), SparseRows::default()),
+        None => (sizes.clone(), SparseRows::empty(factors.words()), SparseRows::default()),
     };
     let mixes = |moves: &[Move]| executor.mixes(moves, &factors, &documents, step);
     let context = Context {
@@ -105,6 +105,7 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         background,
         sizes,
         written_sizes,
+        repeats,
         cells,
         counts: Some(counts),
         findings,

@@ -22,6 +22,7 @@ pub fn recount(
     let without_cells = Pass { cell_floor: f32::MAX, ..pass };
     let (added, counts) =
         Schedule::new(copies, factors.topics()).run_once(factors, without_cells, None, step)?;
+    let mut repeats = added.word_slots;
     let mut sizes = added.sizes;
     sizes.add(&settled.statistics.sizes);
 
@@ -31,7 +32,14 @@ pub fn recount(
     for document in corpus.documents.usable().filter(|&document| is_of_a_copy(document)) {
         let topics = settled.documents.row(document);
         let scale = corpus.documents.bags.row(document).sum() / topics.sum();
-        let sizes = sizes.values_mut(corpus.documents.slots[document].index());
+        let slot = corpus.documents.slots[document].index();
+        for (word, count) in corpus.documents.bags.row(document).iter() {
+            repeats
+                .values_at(word, slot)
+                .iter_mut()
+                .for_each(|repeated| *repeated = (*repeated - count).max(0.0));
+        }
+        let sizes = sizes.values_mut(slot);
         topics.iter().for_each(|(topic, count)| sizes[topic] = (sizes[topic] - scale * count).max(0.0));
     }
     let parts = [
@@ -43,5 +51,5 @@ pub fn recount(
         Part { documents: copies, counts: &counts, is_taken: &|_| true },
     ];
     let shares = moments(&parts, factors.grid);
-    Ok(Some(Recount { sizes, shares, copies: counts }))
+    Ok(Some(Recount { sizes, shares, repeats, copies: counts }))
 }

@@ -125,6 +125,13 @@ impl SparseRows {
         &mut self.values
     }
 
+    /// The value of one cell, or none if the table has none there.
+    pub fn values_at(&mut self, row: usize, column: usize) -> &mut [f32] {
+        let positions = self.row(row).positions(column..column + 1);
+        let span = self.span(row);
+        &mut self.values[span][positions]
+    }
+
     pub fn rows(&self) -> usize {
         self.starts.len() - 1
     }

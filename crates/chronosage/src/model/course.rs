@@ -35,15 +35,27 @@ impl Model {
         self.grid().series(None).iter().map(|slot| row.get(self.grid().cell(slot, topic))).collect()
     }
 
-    /// n[·,·,w]
+    /// n[·,·,w], with copies counted once.
     pub(crate) fn counts_of(&self, word: usize) -> Vec<f32> {
+        self.sum_by_period([self.word_slots()], word)
+    }
+
+    /// The same as a reader would count them.
+    pub(crate) fn written_counts_of(&self, word: usize) -> Vec<f32> {
+        self.sum_by_period([self.word_slots(), &self.repeats], word)
+    }
+
+    fn sum_by_period<const N: usize>(&self, tables: [&SparseRows; N], word: usize) -> Vec<f32> {
         let series = self.grid().series(None);
         let mut counts = vec![0.0; series.len()];
-        self.word_slots()
-            .row(word)
-            .within(series.indexes())
-            .for_each(|(period, count)| counts[period] = count);
+        let cells = tables.iter().flat_map(|table| table.row(word).within(series.indexes()));
+        cells.for_each(|(period, count)| counts[period] += count);
         counts
+    }
+
+    /// n[t,·], with all that rows repeat.
+    pub(crate) fn written_period_sizes(&self) -> Vec<f32> {
+        self.census().period_tokens.iter().map(|&tokens| tokens as f32).collect()
     }
 
     /// n[t,·], with copies counted once.

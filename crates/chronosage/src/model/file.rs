@@ -15,6 +15,7 @@ use crate::counts::{Cooccurrence, KeptCounts};
 use crate::error::{Error, Result};
 use crate::findings::Findings;
 use crate::history::Clues;
+use crate::math::SparseRows;
 use crate::output::FileKind;
 use crate::runtime::Runtime;
 
@@ -53,6 +54,7 @@ impl Model {
         writer.array("background", &self.background);
         writer.matrix("sizes", &self.sizes);
         writer.matrix("written_sizes", &self.written_sizes);
+        writer.sparse("repeats", &self.repeats);
         writer.sparse("cells", &self.cells);
         self.findings.write(&mut writer);
         writer.json("clues", &self.clues);
@@ -80,6 +82,11 @@ impl Model {
         let sizes = by_slot("sizes")?;
         let is_first = reader.format == 1;
         let written_sizes = if is_first { sizes.clone() } else { by_slot("written_sizes")? };
+        let repeats = if is_first {
+            SparseRows::empty(words)
+        } else {
+            reader.sparse("repeats", words, grid.all().len())?
+        };
         let first_shares = is_first.then(|| migrate::shares(&sizes, &header));
         // Unpacking takes longer than reading, and the factors are about half of it.
         let (factors, (cells, findings, rows)) = Runtime::default().threads(2).install(|| {
@@ -115,6 +122,7 @@ impl Model {
             background,
             sizes,
             written_sizes,
+            repeats,
             cells,
             findings,
             clues,

@@ -34,6 +34,8 @@ pub struct Model {
     pub(crate) sizes: Matrix,
     /// The same with all that rows repeat of each other.
     pub(crate) written_sizes: Matrix,
+    /// What they repeat: words x slots.
+    pub(crate) repeats: SparseRows,
     /// The larger n[t,k,w]: words x cells. A model without dates has none.
     pub(crate) cells: SparseRows,
     /// The other sums. Format 1 did not keep them.

@@ -132,13 +132,33 @@ fn narrow(text: &str, stretch: Range<usize>, word: &str) -> Range<usize> {
 
 /// The bytes to show around a mark: whole sentences if they are near that length, and else whole words.
 fn around(text: &str, mark: &Range<usize>) -> Range<usize> {
-    let mut start = text[..mark.start].char_indices().rev().nth(CONTEXT).map_or(0, |entry| entry.0);
-    if start > 0 {
-        let before = &text[start..mark.start];
-        start += before.find(". ").map(|at| at + 2).or_else(|| Some(before.find(' ')? + 1)).unwrap_or(0);
-    }
+    let back = |characters: usize| {
+        text[..mark.start].char_indices().rev().nth(characters).map_or(0, |entry| entry.0)
+    };
+    let after_first = |from: usize, gap: &str| {
+        if from == 0 { Some(0) } else { Some(from + text[from..mark.start].find(gap)? + gap.len()) }
+    };
+    let sentence_start = after_first(back(CONTEXT), ". ").or_else(|| after_first(back(2 * CONTEXT), ". "));
+    let start = sentence_start.or_else(|| after_first(back(CONTEXT), " ")).unwrap_or_else(|| back(CONTEXT));
     let Some((length, _)) = text[start..].char_indices().nth(WHOLE_BYTES) else { return start..text.len() };
     let after = text.get(mark.end..start + length).unwrap_or_default();
     let sentence_end = after.rfind(". ").map(|at| at + 1).filter(|&at| mark.end + at - start > CONTEXT);
     start..sentence_end.or_else(|| after.rfind(' ')).map_or(start + length, |at| mark.end + at)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+        #[test]
+        fn what_is_shown_is_short_and_reaches_the_mark(before in "[aé漢 .]{0,600}", after in "[aé漢 .]{0,600}") {
+            let text = format!("{before}mark{after}");
+            let shown = &text[around(&text, &(before.len()..before.len() + 4))];
+            prop_assert!(shown.contains("mark") && shown.chars().count() <= WHOLE_BYTES);
+        }
+    }
 }

@@ -20,7 +20,9 @@ const MOST_DOUBLINGS: f64 = 5.0;
 
 pub struct Scene<'a> {
     pub model: &'a Model,
+    /// With copies counted once, and as written.
     pub tokens: Arc<Running>,
+    pub written_tokens: Arc<Running>,
     reach: usize,
 }
 
@@ -28,12 +30,18 @@ impl<'a> Scene<'a> {
     pub fn new(model: &'a Model) -> Self {
         let tokens = Arc::new(Running::new(model.period_sizes()));
         let used = (0..tokens.len()).filter(|&period| tokens.at(period) > 0.0).count();
-        Self { model, tokens, reach: used.div_ceil(REACH).max(2) }
+        let written_tokens = Arc::new(Running::new(model.written_period_sizes()));
+        Self { model, tokens, written_tokens, reach: used.div_ceil(REACH).max(2) }
     }
 
     /// A word in all topics.
     pub fn series(&self, word: usize) -> Series {
         Series::new(&self.model.counts_of(word), &self.tokens, self.model.findings.dispersion[word])
+    }
+
+    /// The same as a reader would count it, which is what a sentence states.
+    pub fn written(&self, word: usize) -> Series {
+        Series::new(&self.model.written_counts_of(word), &self.written_tokens, 1.0)
     }
 
     /// The part of a turn that is near its cut.
@@ -98,7 +106,7 @@ impl<'a> Scene<'a> {
         largest.dedup();
         let at_once = self.clip(turn, self.reach, slack(self.tokens.len()));
         let is_visible = |&word: &usize| {
-            let series = self.series(word);
+            let series = self.written(word);
             let growths = [series.growth(turn), series.growth(&at_once)];
             growths.iter().all(|&growth| if is_rise { growth >= VISIBLE } else { growth <= 1.0 / VISIBLE })
         };

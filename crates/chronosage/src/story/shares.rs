@@ -31,7 +31,7 @@ struct Shares {
 
 impl Shares {
     fn new(model: &Model, topic: usize) -> Self {
-        let tokens: Vec<f32> = model.census().period_tokens.iter().map(|&tokens| tokens as f32).collect();
+        let tokens = model.written_period_sizes();
         let intervals = &model.findings.shares;
         let in_tokens = |(slot, tokens): (usize, &f32)| {
             let width = intervals.high.values(slot)[topic] - intervals.low.values(slot)[topic];
@@ -63,13 +63,33 @@ pub fn moves(scene: &Scene, tracked: &Tracked) -> Vec<Finding> {
         levels.array_windows().map(|[before, after]| Turn { before: before.clone(), after: after.clone() });
     let is_sharp = |turn: &Turn| {
         let growth = shares.series.growth(turn);
-        growth.max(1.0 / growth) >= SHARP && shares.evidence(turn) >= needed
+        growth.max(1.0 / growth) >= SHARP
+            && shares.evidence(turn) >= needed
+            && stands_out(scene, tracked.topic, turn, growth)
     };
     turns
         .map(|turn| scene.near(&turn))
         .filter(is_sharp)
         .filter_map(|turn| describe(scene, tracked, &shares.series, &turn))
         .collect()
+}
+
+/// Whether a topic moves sharply against most of the others. Else it only makes room for one that comes, or fills it again.
+fn stands_out(scene: &Scene, topic: usize, turn: &Turn, growth: f64) -> bool {
+    let model = scene.model;
+    let share = |other: usize, periods: &Range<usize>| {
+        let tokens = |period: usize| {
+            f64::from(model.findings.shares.share.values(model.slot(period).index())[other])
+                * scene.written_tokens.at(period)
+        };
+        (periods.clone().map(tokens).sum::<f64>() + 0.5) / scene.written_tokens.over(periods)
+    };
+    let is_outrun = |&other: &usize| {
+        let lead = growth * share(other, &turn.before) / share(other, &turn.after);
+        if growth > 1.0 { lead >= SHARP } else { lead <= 1.0 / SHARP }
+    };
+    let others = (0..model.topic_count()).filter(|&other| other != topic);
+    2 * others.filter(is_outrun).count() >= model.topic_count()
 }
 
 /// A sentence on the sources, if they account for the move.

@@ -39,7 +39,7 @@ fn describe(scene: &Scene, tracks: &[Track], event: &[usize]) -> Option<Finding>
     let turn = scene.even(&chief.onset, chief.is_rise);
     let steps = || event.iter().map(|&place| (tracks[place].word, scene.weigh(&tracks[place].series, &turn)));
     let words = scene.leading(steps(), &turn, chief.is_rise);
-    let series: Vec<Series> = words.iter().map(|&word| scene.series(word)).collect();
+    let series: Vec<Series> = words.iter().map(|&word| scene.written(word)).collect();
     let count = |periods| series.iter().map(|one| one.count(periods)).sum::<f64>();
     let rate = |periods| series.iter().map(|one| one.rate(periods)).sum::<f64>();
     let Turn { before, after } = &turn;
@@ -48,7 +48,7 @@ fn describe(scene: &Scene, tracks: &[Track], event: &[usize]) -> Option<Finding>
         return None;
     }
     let kind = if chief.is_rise { StoryKind::Surged } else { StoryKind::Dwindled };
-    let topic = main_topic(scene, &words, high, count(high));
+    let topic = main_topic(scene, &words, high);
     let text = format!(
         "{} {} {kind}{}, from {} of the text {} to {} {}: {}, then {}.",
         prose::when(model, after.start),
@@ -65,12 +65,13 @@ fn describe(scene: &Scene, tracks: &[Track], event: &[usize]) -> Option<Finding>
     Some(Finding { kind, topic, period: after.start, moved, words, text })
 }
 
-/// The one that has over half of the words' `uses` in these periods.
-fn main_topic(scene: &Scene, words: &[usize], periods: &Range<usize>, uses: f64) -> Option<usize> {
+/// The one that has over half of the words' uses in these periods.
+fn main_topic(scene: &Scene, words: &[usize], periods: &Range<usize>) -> Option<usize> {
     let by_word: Vec<Vec<f32>> =
         words.iter().map(|&word| scene.model.word_topics_in(word, periods)).collect();
     let counts =
         (0..scene.model.topic_count()).map(|topic| (topic, by_word.iter().map(|counts| counts[topic]).sum()));
+    let uses: f32 = by_word.iter().flatten().sum();
     let (topic, count) = best(counts, 1).pop()?;
-    (2.0 * f64::from(count) > uses).then_some(topic)
+    (2.0 * count > uses).then_some(topic)
 }

@@ -28,7 +28,10 @@ fn turning_point(scene: &Scene, topic: Option<usize>, tracks: &[Track], turn: &T
     let old = scene.leading(steps(turn), turn, false);
     let part = |words: &[usize], periods| {
         let named = tracks.iter().filter(|track| words.contains(&track.word));
-        prose::percent(named.map(|track| track.series.rate(periods)).sum())
+        let rate = |track: &Track| {
+            if topic.is_some() { track.series.rate(periods) } else { scene.written(track.word).rate(periods) }
+        };
+        prose::percent(named.map(rate).sum())
     };
     let in_full = |way: &str, words: &[usize]| {
         format!(
@@ -80,7 +83,7 @@ fn replacement(scene: &Scene, tracked: &Tracked, old: &Track, new: &Track) -> Op
     let model = scene.model;
     let start = old.fall()?.before.start.min(new.period().checked_sub(1)?);
     let turn = scene.near(&Turn::at(new.period(), &(start..new.onset.after.end)));
-    let [olds, news] = [old, new].map(|track| scene.series(track.word));
+    let [olds, news] = [old, new].map(|track| scene.written(track.word));
     let is_overtaken =
         olds.rate(&turn.before) > news.rate(&turn.before) && news.rate(&turn.after) > olds.rate(&turn.after);
     let text = format!(

@@ -33,7 +33,7 @@ row! {
         high: Option<f32>,
         /// The word's share of all the period's tokens, as counted. None if the period is empty.
         overall_rate: Option<f32>,
-        /// Its tokens in the period, in all topics.
+        /// Its tokens in the period, in all topics, copies too.
         overall_count: u64,
     }
 }
@@ -74,13 +74,13 @@ impl Model {
         let (course, overall_counts, tokens) = match self.grid().periods() {
             0 => (
                 self.undated_course(topic, word),
-                vec![self.word_counts[word] as f32],
-                vec![self.sizes.values(0).iter().sum()],
+                vec![self.word_counts[word] as f32 + self.repeats.row(word).sum()],
+                vec![self.census().tokens as f32],
             ),
             _ => (
                 self.courses(&[(topic, word)], Level::new()).remove(0),
-                self.counts_of(word),
-                self.period_sizes(),
+                self.written_counts_of(word),
+                self.written_period_sizes(),
             ),
         };
         let row = |period: usize| {

@@ -34,6 +34,7 @@ fn query(model: &Model) {
         model.transform(Texts::records(&records(&text)), &runtime),
     );
     let _ = (model.report(Report::default(), &runtime), model.plot(Figure::Changes, all, &[""; 0]));
+    let _ = (model.eras(all), model.story(all));
     let _ = model.clone().retest(&runtime);
 }
 
