@@ -10,6 +10,7 @@ import evidence
 import experiment
 import history
 import mixture
+import pages
 import quality
 import scale
 import speed
@@ -19,6 +20,7 @@ SUITES = {
     "quality": [quality.held_out, quality.planted, quality.verdicts, quality.shuffled, quality.coverage],
     "evidence": [evidence.grafts, evidence.speeches, evidence.labels],
     "history": [history.turns, history.stories],
+    "pages": [pages.sizes, pages.walks],
     "mixture": [mixture.clusters, mixture.classes, mixture.mixing],
     "speed": [
         speed.sampler,

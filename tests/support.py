@@ -1,8 +1,12 @@
 """A small corpus with a known story, and the command."""
 
+import base64
+import gzip
 import io
+import json
 import os
 import random
+import re
 import subprocess
 import sys
 import warnings
@@ -19,6 +23,7 @@ CASES = ROOT / "tests" / "cases"
 BODY = "river harbour bridge ferry market warehouse customs tariff sailors cargo"
 FARM = ["wheat", "harvest", "farm", "cattle", "corn", "soil", "barn", "café"]
 NEWS = ["message", "office", "network", "signal", "operator", "cable", "station", "wire"]
+SPACE = ["rocket", "orbit", "launch", "moon", "capsule", "satellite", "booster", "crew"]
 
 
 def story(rows=300):
@@ -31,6 +36,21 @@ def story(rows=300):
         text = f'The {" ".join(words[:6])}, "{" ".join(words[6:])}".'
         lines.append((f"d{row}", f"{1990 + year}-{row % 12 + 1:02}-{row % 28 + 1:02}", text))
     return pd.DataFrame(lines, columns=["id", "date", "text"])
+
+
+def planted():
+    """From 1990 to 2009. The telegraph gives way in 1997, space arrives in 2002, and a blight lasts from 2005 to 2006."""
+    draw, rows = random.Random(1), []
+    for row in range(2400):
+        year = 1990 + row // 120
+        subject = draw.choice([FARM, NEWS, SPACE][: 3 if year >= 2002 else 2])
+        words = draw.choices(subject, k=12)
+        if subject is NEWS:
+            words.append("telegraph" if year < 1997 else "internet")
+        if subject is FARM and year in (2005, 2006) and draw.random() < 0.7:
+            words += ["potato", "blight"]
+        rows.append((f"d{row}", str(year), " ".join(words)))
+    return pd.DataFrame(rows, columns=["id", "date", "text"])
 
 
 def run(*arguments, status=0, **options):
@@ -71,6 +91,12 @@ def refusal(source, **options):
     with pytest.raises(chronosage.InputError) as caught:
         read(source, **options)
     return str(caught.value)
+
+
+def report_parts(html):
+    """The data of a report, by part."""
+    packed = re.findall(r'id="part-([\w-]+)">([^<]*)<', html)
+    return {name: json.loads(gzip.decompress(base64.b64decode(letters))) for name, letters in packed}
 
 
 def require(found, what):

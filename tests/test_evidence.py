@@ -9,7 +9,7 @@ import graft
 import numpy as np
 import pandas as pd
 import pytest
-from support import CASES, ROOT, run, save, table
+from support import CASES, ROOT, report_parts, run, save, table
 
 #: Every third paragraph keeps the runs short.
 SPEECHES = pd.read_json(ROOT / "examples/sotu.jsonl.gz", lines=True, dtype=False)[::3]
@@ -116,7 +116,7 @@ def test_a_file_given_twice_gives_the_same_topics_and_keeps_every_row(subjects, 
     rows = twice.documents(top=1)
     assert rows.topic[1500:].tolist() == rows.topic[:1500].tolist()
     assert "copies" in twice.summary_[1]
-    assert '"passages":{"texts":[["' in twice.report(texts=[path, path]).html
+    assert report_parts(twice.report(texts=[path, path]).html)["topic-0"]["passages"]["texts"]
 
 
 def test_rows_of_counts_are_copies_only_if_they_are_equal():

@@ -1,30 +1,13 @@
 """Eras, onsets, events, the story and quotes, on a planted history and on the bundled speeches."""
 
-import random
 import re
 
 import chronosage
 import history
 import pandas as pd
 import pytest
-from support import FARM, NEWS, ROOT, run, save, table
+from support import ROOT, SPACE, planted, run, save, table
 
-SPACE = ["rocket", "orbit", "launch", "moon", "capsule", "satellite", "booster", "crew"]
-
-
-def planted():
-    """From 1990 to 2009. The telegraph gives way in 1997, space arrives in 2002, and a blight lasts from 2005 to 2006."""
-    draw, rows = random.Random(1), []
-    for row in range(2400):
-        year = 1990 + row // 120
-        subject = draw.choice([FARM, NEWS, SPACE][: 3 if year >= 2002 else 2])
-        words = draw.choices(subject, k=12)
-        if subject is NEWS:
-            words.append("telegraph" if year < 1997 else "internet")
-        if subject is FARM and year in (2005, 2006) and draw.random() < 0.7:
-            words += ["potato", "blight"]
-        rows.append((f"d{row}", str(year), " ".join(words)))
-    return pd.DataFrame(rows, columns=["id", "date", "text"])
 
 
 ROWS = planted()

@@ -5,7 +5,7 @@ import io
 import json
 
 import pytest
-from support import ROOT, run
+from support import ROOT, report_parts, run
 
 FOLDER = ROOT / "crates/chronosage/tests/fixtures/format-1"
 SAVED = json.loads((FOLDER / "tables.json").read_text(encoding="utf-8"))
@@ -27,7 +27,7 @@ def test_tables_and_inference_are_as_they_were(name):
 @pytest.mark.parametrize("name", SAVED)
 def test_the_report_knows_the_fitted_texts(name, tmp_path):
     run("report", f"{name}.model", "--texts", SAVED[name]["texts"], "-o", tmp_path / "r.html", cwd=FOLDER)
-    assert '"passages":{"texts":[["' in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert report_parts((tmp_path / "r.html").read_text(encoding="utf-8"))["topic-0"]["passages"]["texts"]
 
 
 def test_a_model_from_a_cluster_opens():

@@ -1,12 +1,19 @@
 """The report, in a real browser."""
 
+import json
+import shlex
 import shutil
+import socket
 from xml.etree import ElementTree
 
+import chronosage
 import pandas as pd
 import pytest
+import walk
+from marionette_driver import By, Wait
+from marionette_driver.marionette import Marionette
 from playwright.sync_api import expect, sync_playwright
-from support import require, run, story
+from support import ROOT, planted, report_parts, require, run, save, story
 
 ATTACK = "</script><img/src=x/onerror=alert(1)>"
 
@@ -49,6 +56,7 @@ def report(model, clean):
 def test_from_the_overview_to_a_passage_and_back(visit, report):
     page = visit(report)
     page.locator(".topic-card h3 a").nth(1).click()
+    page.locator(".era summary").last.click()
     word = page.locator("li[data-period='9'] a[data-word]", has_text="internet")
     word.hover()
     expect(page.locator(".tracer b")).to_have_text("internet")
@@ -69,7 +77,7 @@ def test_search_by_keyboard(visit, report):
     page = visit(report)
     page.get_by_role("searchbox").press_sequentially("TELEG")
     expect(page.locator("h2")).to_have_text(["telegraph"])
-    expect(page.locator(".card")).to_contain_text("A real fall")
+    expect(page.locator(".card").last).to_contain_text("A real fall")
     page.locator(".card h3 a").press("Enter")
     expect(page.locator(".change")).to_have_count(2)
 
@@ -80,7 +88,8 @@ def test_charts_and_their_data_can_be_saved(visit, report, model):
     saved = {}
     for kind in ("SVG", "CSV"):
         with page.expect_download() as download:
-            page.get_by_label(f"Save topic-0-share as {kind}").click()
+            page.get_by_label(f"-share as {kind}").click()
+        assert download.value.suggested_filename.startswith("topic-0-")
         saved[kind] = download.value.path()
     assert saved["SVG"].read_text() == run("plot", model, "--topic", 0).stdout.strip()
     assert pd.read_csv(saved["CSV"]).period.tolist() == list(range(1990, 2000))
@@ -137,10 +146,161 @@ def test_every_view_fits_a_phone(dates, options, visit, tmp_path):
 def test_passages_need_the_fitted_texts(model, tmp_path):
     frame = story()
     run("report", model, "-o", tmp_path / "r.html")
-    assert frame.text[0][4:30] not in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert frame.text[0][4:30] not in json.dumps(report_parts((tmp_path / "r.html").read_text(encoding="utf-8")))
     for other in (frame[1:], frame[::-1], frame.assign(date="1990")):
         other.to_csv(tmp_path / "t.csv", index=False)
         assert (
             "not the texts"
             in run("report", model, "--texts", tmp_path / "t.csv", "-o", tmp_path / "r.html", status=1).stderr
         )
+
+
+@pytest.fixture(scope="module")
+def speeches(tmp_path_factory):
+    rows = pd.read_json(ROOT / "examples/sotu.jsonl.gz", lines=True, dtype=False)[::4]
+    model = chronosage.ChronoSAGE(8, stem=True, sweeps=60, verbose=False).fit(rows)
+    model.report(path := tmp_path_factory.mktemp("speeches") / "report.html", texts=rows)
+    return model, path
+
+
+@pytest.mark.parametrize("corpus", ["speeches", "planted", "months"])
+def test_every_link_leads_somewhere_and_every_figure_is_a_tables(corpus, speeches, visit, tmp_path):
+    model, path = speeches
+    if corpus != "speeches":
+        rows = planted() if corpus == "planted" else story(1500)
+        kind, period = (chronosage.LDA, "year") if corpus == "planted" else (chronosage.ChronoSAGE, "month")
+        model = kind(3, period=period, sweeps=60, verbose=False).fit(rows)
+        model.report(path := tmp_path / "r.html", texts=rows)
+    checked = walk.walk(visit(path), model, searches=40)
+    assert checked["changes"] >= 2
+    assert checked["passages"] >= 2 * checked["links to passages"] > 100
+    assert checked["links to a course instead"] <= 0.02 * checked["links to passages"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [("TAXES", ["tax"]), ("United States", ["united", "states"]), ("“nation’s”", ["nation"]), ("greater", ["greater"])],
+)
+def test_search_folds_a_query_as_the_model_does(typed, found, speeches, visit):
+    model, path = speeches
+    page = visit(path)
+    page.get_by_role("searchbox").fill(typed)
+    for at, word in enumerate(found):
+        expect(page.locator("h2").nth(at)).to_have_text(model.word(word).word[0])
+    assert page.locator("section").first.locator(".strip").count() >= 2
+
+
+def test_going_back_finds_the_scroll_the_opened_table_and_the_focus(speeches, visit):
+    page = visit(speeches[1])
+    topic = speeches[0].changes().topic.mode()[0]
+    page.locator(f".topic-card h3 a[href='#/topic/{topic}']").click()
+    page.locator("#more-changes summary").click()
+    word = page.locator(".changes a").last
+    word.click()
+    expect(page.locator(".passages")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.locator(".passages")).to_have_count(0)
+    expect(word).to_be_focused()
+    scroll = page.evaluate("scrollY")
+    page.evaluate("location.hash = '#/methods'")
+    expect(page.locator("h1")).to_have_text("Methods")
+    page.go_back()
+    expect(word).to_be_focused()
+    assert page.evaluate("scrollY") == scroll > 500
+
+
+def test_a_late_period_is_a_few_keys_away(speeches, visit):
+    page = visit(speeches[1])
+    page.locator(".topic-card h3 a").first.click()
+    page.locator(".era summary").last.press("Enter")
+    for key in ("Tab", "End", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".era").last.locator("li:has(a)").last.locator(".passages")).to_be_focused()
+
+
+def test_a_word_that_lands_under_a_still_pointer_is_not_traced(speeches, visit):
+    page = visit(speeches[1])
+    page.locator(".topic-card h3 a").first.click()
+    page.locator(".era summary").first.click()
+    chosen, other = page.locator(".lasting a").first, page.locator(".lasting a").last
+    other.hover()
+    chosen.press("Enter")
+    page.mouse.wheel(0, 8)
+    page.wait_for_function("scrollY > 0")
+    page.wait_for_timeout(300)
+    expect(page.locator(".tracer b")).to_have_text(chosen.inner_text())
+
+
+def test_on_a_small_phone_passages_open_in_sight_and_no_table_is_cut(speeches, visit):
+    page = visit(speeches[1])
+    page.set_viewport_size({"width": 360, "height": 640})
+    topic = speeches[0].changes().topic.mode()[0]
+    page.locator(f".topic-card h3 a[href='#/topic/{topic}']").click()
+    for summary in page.locator("summary").all():
+        summary.click()
+    for links in (".lasting a", ".timeline a[data-word]", ".change h3 a", ".changes a"):
+        page.locator(links).last.click()
+        expect(page.locator(".passages h3")).to_contain_text(page.locator(f"{links} bdi").last.inner_text())
+        expect(page.locator(".passages blockquote").first).to_be_in_viewport(ratio=0.9)
+    assert page.locator(".scroll").evaluate("table => table.scrollWidth <= table.clientWidth")
+
+
+def test_without_texts_no_rare_word_and_no_own_stop_word_is_passed_on(tmp_path):
+    frame = story()
+    frame.loc[:3, "text"] += " smithson" * 30
+    frame.loc[4:9, "text"] += " jonesby hartwell" * 10
+    texts = save(tmp_path, "t.csv", frame)
+    for stop in (["--extra-stop-words", "jonesby"], ["--stop-words", save(tmp_path, "stop.txt", "the\njonesby\n")]):
+        run("fit", texts, "-k", 3, *stop, "-o", tmp_path / "m", "--report", tmp_path / "quoted.html")
+        run("report", tmp_path / "m", "-o", tmp_path / "safe.html")
+        quoted, safe = (json.dumps(report_parts((tmp_path / f"{name}.html").read_text())) for name in ("quoted", "safe"))
+        assert [word in quoted for word in ("smithson", "jonesby", "hartwell")] == [True, True, True]
+        assert [word in safe for word in ("smithson", "jonesby", "hartwell")] == [False, False, True]
+
+
+def test_the_command_in_the_methods_builds_the_same_model(tmp_path):
+    frame = story(60)
+    for row in frame.itertuples():
+        save(tmp_path, f"all my/letters/{row.id}.txt", row.text)
+    save(tmp_path, "lists/dates.csv", frame.assign(file=frame.id + ".txt")[["file", "date"]])
+    options = [tmp_path / "all my/letters", "--metadata", tmp_path / "lists/dates.csv", "--extra-stop-words", "barn"]
+    run("fit", *options, "-o", tmp_path / "m", "--report", tmp_path / "r.html")
+    command = report_parts((tmp_path / "r.html").read_text())["home"]["command"]
+    assert tmp_path.name not in command
+    run(*shlex.split(command)[1:], cwd=tmp_path)
+    assert run("trends", tmp_path / "topics.model").stdout == run("trends", tmp_path / "m").stdout
+    run("report", tmp_path / "m", "-o", tmp_path / "r.html")
+    assert "TEXTS --metadata METADATA" in report_parts((tmp_path / "r.html").read_text())["home"]["command"]
+
+
+def test_the_main_path_and_downloads_in_firefox(report, model, tmp_path):
+    require(program := shutil.which("firefox-esr") or shutil.which("firefox"), "Firefox")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    preferences = {
+        "browser.download.dir": str(tmp_path),
+        "browser.download.folderList": 2,
+        "network.dns.disabled": True,
+    }
+    firefox = Marionette(port=port, bin=program, headless=True, prefs=preferences, gecko_log=str(tmp_path / "log"))
+
+    def find(selector):
+        return Wait(firefox, 20).until(lambda _: firefox.find_elements(By.CSS_SELECTOR, selector))
+
+    try:
+        firefox.start_session()
+        firefox.navigate(report.as_uri())
+        assert "internet" in find(".sentence")[0].text
+        find(".topic-card h3 a")[1].click()
+        find(".era summary")[-1].click()
+        find("li[data-period='9'] a[data-word]")[0].click()
+        assert find(".passages mark")[0].text == "internet"
+        firefox.go_back()
+        Wait(firefox, 20).until(lambda _: not firefox.find_elements(By.CSS_SELECTOR, ".passages"))
+        find("[aria-label$='share as CSV']")[0].click()
+        find("[aria-label$='share as SVG']")[0].click()
+        Wait(firefox, 20).until(lambda _: sum(path.stat().st_size > 0 for path in tmp_path.glob("topic-1-*.??[vg]")) == 2)
+    finally:
+        firefox.cleanup()
+    assert next(tmp_path.glob("*.svg")).read_text() == run("plot", model, "--topic", 1).stdout.strip()
+    assert len(pd.read_csv(next(tmp_path.glob("*.csv")))) == 10

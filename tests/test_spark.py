@@ -1,5 +1,6 @@
 """On real Spark: two executors in processes of their own, on loopback."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -13,7 +14,7 @@ import pytest
 from chronosage.spark import _rounds
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as sql
-from support import require, story
+from support import report_parts, require, story
 
 FRAME = story(900).assign(speech=lambda frame: frame.index // 5)
 FRAME.loc[[3, 4], ["text", "date"]] = [[None, "1990"], ["wheat", None]]
@@ -61,7 +62,7 @@ def test_a_fit_finds_what_a_local_one_does(fitted, spark):
 def test_results_by_row_point_to_transform_and_passages_are_inferred(fitted):
     with pytest.raises(chronosage.UnavailableError, match="transform"):
         fitted.documents()
-    assert '"d897"' in fitted.report(texts=FRAME[897:]).html
+    assert '"d897"' in json.dumps(report_parts(fitted.report(texts=FRAME[897:]).html))
 
 
 def test_a_retried_task_and_another_partitioning_change_nothing(fitted, frame, tmp_path, monkeypatch):

@@ -71,7 +71,7 @@ class Figure:
     svg: str = field(repr=False)
 
     def save(self, path: Path) -> None:
-        """Writes an SVG file."""
+        """Writes a PDF or PNG file if the path ends so, and else SVG."""
         _core.save_text(json.dumps("figure"), path, self.svg)
 
     def _repr_svg_(self) -> str:

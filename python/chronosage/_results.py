@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from . import _columns, _core, _counts, _reading, _sklearn
@@ -204,13 +204,21 @@ class Results(Parameters):
         self,
         figure: str | None = None,
         *,
-        topic: int | None = None,
+        topic: int | Iterable[int] | None = None,
         top: int | None = None,
         words: str | Sequence[str] = (),
+        since: When | None = None,
+        until: When | None = None,
     ) -> Figure:
-        """A figure: "trends", "timeline" (of one topic), "changes", "periods", or "word" (of `words`)."""
+        """A figure: "trends", "timeline" (of one topic), "changes", "periods", or "word" (of `words`).
+
+        Several topics of "trends", or several words, share one chart.
+        """
         kind = json.dumps(figure or ("word" if words else "trends"))
-        return Figure(self._model.plot(kind, selected(topic, top), [words] if isinstance(words, str) else words))
+        topics = [] if topic is None else list(topic) if isinstance(topic, Iterable) else [topic]
+        selected(min(topics, default=None), top)
+        listed = [words] if isinstance(words, str) else words
+        return Figure(self._model.plot(kind, topics, top, listed, span(since, until)))
 
     def save(self, path: Path) -> None:
         """Writes the model file, which `chronosage.load`, the command and the crate all open."""

@@ -96,7 +96,10 @@ fn check_output(kind: &str, path: PathBuf, inputs: Option<&Texts>) -> PyResult<(
 #[pyfunction]
 fn save_text(py: Python, kind: &str, path: PathBuf, text: &str) -> PyResult<()> {
     let kind: FileKind = parse(kind)?;
-    py.detach(|| kind.save(&path, text)).map_err(raise)
+    let save = || {
+        if kind == FileKind::Figure { chronosage::save_figure(&path, text) } else { kind.save(&path, text) }
+    };
+    py.detach(save).map_err(raise)
 }
 
 /// Runs the command, and returns its exit status.

@@ -239,7 +239,14 @@ impl Model {
         })
     }
 
-    fn plot(&self, figure: &str, selected: Selected, words: Vec<String>) -> PyResult<String> {
-        self.0.plot(parse(figure)?, selection(selected), &words).map_err(raise)
+    fn plot(
+        &self,
+        figure: &str,
+        topics: Vec<usize>,
+        top: Option<usize>,
+        words: Vec<String>,
+        span: Span,
+    ) -> PyResult<String> {
+        self.0.plot_topics(parse(figure)?, &topics, self.between((None, top), span)?, &words).map_err(raise)
     }
 }

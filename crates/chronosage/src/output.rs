@@ -10,6 +10,10 @@ use crate::error::{Error, Result};
 
 /// Enough of a file's start to hold any of the marks below.
 const START_BYTES: u64 = 1024;
+/// What a PDF or PNG figure names as its maker.
+pub(crate) const MAKER: &str = "chronosage";
+/// A PDF file says who made it near its end. One that is larger than this is no figure.
+const PDF_BYTES: u64 = 1 << 26;
 /// As many links in a row as Linux follows.
 const MAX_LINKS: usize = 40;
 /// The first columns of each table that the command writes, and what follows where those are too few to go by.
@@ -48,7 +52,7 @@ pub enum FileKind {
     Checkpoint,
     /// The report.
     Report,
-    /// An SVG figure.
+    /// A figure: SVG, PDF or PNG.
     Figure,
     /// The word probabilities, for NumPy.
     Export,
@@ -68,6 +72,7 @@ impl FileKind {
                 Some(Self::Report)
             }
             _ if start.starts_with(b"<svg xmlns='") && has("viewBox='-4 ") => Some(Self::Figure),
+            _ if start.starts_with(b"\x89PNG") && has(&format!("Software\0{MAKER}")) => Some(Self::Figure),
             _ if start.starts_with(b"PK") && has("vocabulary.npy") => Some(Self::Export),
             _ => is_table(&String::from_utf8_lossy(start)).then_some(Self::Table),
         }
@@ -75,9 +80,14 @@ impl FileKind {
 
     pub(crate) fn at(path: &Path) -> Result<Option<Self>> {
         let mut start = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(START_BYTES).read_to_end(&mut start));
-        read.map_err(Error::io(path))?;
-        Ok(Self::of(&start))
+        let mut file = File::open(path).map_err(Error::io(path))?;
+        (&mut file).take(START_BYTES).read_to_end(&mut start).map_err(Error::io(path))?;
+        if !start.starts_with(b"%PDF") {
+            return Ok(Self::of(&start));
+        }
+        file.take(PDF_BYTES).read_to_end(&mut start).map_err(Error::io(path))?;
+        let mark = format!("<xmp:CreatorTool>{MAKER}<");
+        Ok(memchr::memmem::find(&start, mark.as_bytes()).map(|_| Self::Figure))
     }
 
     fn name(self) -> &'static str {

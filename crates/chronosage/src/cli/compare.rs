@@ -115,7 +115,7 @@ impl Compare {
         } else {
             comparison.summary.iter().for_each(note);
         }
-        self.plot.map_or(Ok(()), |path| FileKind::Figure.save(&path, &comparison.plot()))
+        self.plot.map_or(Ok(()), |path| crate::report::save_figure(&path, &comparison.plot()))
     }
 }
 

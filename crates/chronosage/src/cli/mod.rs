@@ -46,7 +46,7 @@ enum Command {
     Compare(Box<compare::Compare>),
     /// Write a page that shows the topics and how they changed
     Report(Box<report::Report>),
-    /// Draw a figure as SVG
+    /// Draw a figure as SVG, PDF or PNG
     Plot(report::Plot),
     /// Print a script that completes commands and options in a shell
     Completions {

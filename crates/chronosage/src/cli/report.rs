@@ -60,28 +60,40 @@ pub struct Plot {
     #[arg(value_enum, ignore_case = true)]
     figure: Option<Figure>,
 
-    /// A word to draw; may be repeated
+    /// A word to draw; repeat it for several in one chart
     #[arg(long, value_name = "WORD")]
     word: Vec<String>,
 
-    #[command(flatten)]
-    selection: Selection,
+    /// Only this topic; for trends, repeat it or use commas for several in one chart
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    topic: Vec<usize>,
 
-    /// Write to this file instead of standard output
-    #[arg(short, long, value_name = "FILE.svg")]
+    /// At most this many charts, or words in a list
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+
+    /// The first period to show; a label or a date
+    #[arg(long, value_name = "P")]
+    since: Option<String>,
+
+    /// The last period to show
+    #[arg(long, value_name = "P")]
+    until: Option<String>,
+
+    /// Write to this .svg, .pdf or .png file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
 impl Plot {
     pub fn run(self) -> Result<()> {
         let figure = self.figure.unwrap_or(if self.word.is_empty() { Figure::Trends } else { Figure::Word });
-        let svg = self.model.open(FileKind::Figure, &self.output, Vec::new())?.plot(
-            figure,
-            self.selection,
-            &self.word,
-        )?;
+        let model = self.model.open(FileKind::Figure, &self.output, Vec::new())?;
+        let selection = Selection::default().with_top(self.top);
+        let selection = selection.between(&model, self.since.as_deref(), self.until.as_deref())?;
+        let svg = model.plot_topics(figure, &self.topic, selection, &self.word)?;
         match &self.output {
-            Some(path) => FileKind::Figure.save(path, &svg),
+            Some(path) => report::save_figure(path, &svg),
             None => Ok(writeln!(std::io::stdout(), "{svg}")?),
         }
     }

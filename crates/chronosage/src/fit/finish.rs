@@ -15,7 +15,7 @@ use crate::history::{Clues, replacements};
 use crate::math::SparseRows;
 use crate::model::document::Rule;
 use crate::model::factors::Factors;
-use crate::model::{Caller, Header, LEAST_SHARE, Model, Profiles, find, is_tested_apart};
+use crate::model::{Caller, Header, LEAST_SHARE, Model, Profiles, find, is_tested_apart, rare_words};
 use crate::runtime::{Stage, Step};
 use crate::settings::ModelKind;
 
@@ -96,11 +96,13 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         names: Vec::new(),
         fingerprint: executor.fingerprint(),
         caller: Caller::default(),
+        file_options: job.outline.input.side_files().map(|(option, _)| option.into()).collect(),
     };
     let mut model = Model {
         header,
         vocabulary: job.vocabulary.clone(),
         word_counts: word_counts.to_vec(),
+        rare_words: rare_words(job.outline, executor.documents_here()),
         factors,
         background,
         sizes,

@@ -50,6 +50,7 @@ impl Model {
         let mut writer = Writer::packing(&self.header);
         writer.strings("vocabulary", &self.vocabulary);
         writer.array("word_counts", &self.word_counts);
+        writer.array("rare_words", &self.rare_words);
         self.factors.write(&mut writer);
         writer.array("background", &self.background);
         writer.matrix("sizes", &self.sizes);
@@ -101,6 +102,11 @@ impl Model {
         })?;
         let clues: Clues = if is_first { Clues::default() } else { reader.json("clues")? };
         reader.require("clues", clues.is_consistent(words, grid))?;
+        let rare_words = match is_first {
+            true => migrate::rare_words(&header.outline, &word_counts, &findings.dispersion),
+            false => reader.array("rare_words")?,
+        };
+        reader.require("rare_words", rare_words.iter().all(|&word| (word as usize) < words))?;
         let background = reader.amounts("background", words)?;
         let overall = OnceLock::new();
         let cooccurrence = if is_first {
@@ -118,6 +124,7 @@ impl Model {
             header,
             vocabulary,
             word_counts,
+            rare_words,
             factors,
             background,
             sizes,

@@ -27,6 +27,8 @@ pub struct Model {
     pub(crate) header: Header,
     pub(crate) vocabulary: Strings,
     pub(crate) word_counts: Vec<u32>,
+    /// Those that may be from too few rows to show to others.
+    pub(crate) rare_words: Vec<u32>,
     pub(crate) factors: Factors,
     /// exp(m)
     pub(crate) background: Vec<f32>,

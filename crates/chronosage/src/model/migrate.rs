@@ -1,12 +1,13 @@
 //! The parts of a model file that differ between formats, as today's.
 //!
-//! Format 1 packs nothing. It lacks the counts, the causes of changes, the shares, the lives, the clues, and the words of its co-occurrence
+//! Format 1 packs nothing. It lacks the counts, the causes of changes, the shares, the lives, the clues, the rare words, and the words of its co-occurrence
 //! counts. It took no row for a copy.
 
 use serde_json::{Value, json};
 
 use super::header::Header;
 use super::ranking::{Profiles, Ranking};
+use super::rare::{SAFE_ROWS, has_no_rare_words};
 use crate::archive::Reader;
 use crate::corpus::Outline;
 use crate::counts::Cooccurrence;
@@ -48,4 +49,11 @@ pub fn shares(sizes: &Matrix, header: &Header) -> Matrix {
     let share =
         |period: usize, topic: usize| f64::from(sizes.values(period)[topic]) / tokens[period].max(1) as f64;
     Matrix::from_fn(tokens.len(), header.topics, |period, topic| share(period, topic).min(1.0) as f32)
+}
+
+/// A word is in at least as many rows as it has independent tokens.
+pub fn rare_words(outline: &Outline, word_counts: &[u32], dispersion: &[f32]) -> Vec<u32> {
+    let is_rare = |&word: &usize| (word_counts[word] as f32) < SAFE_ROWS as f32 * dispersion[word].max(1.0);
+    let doubtful = if has_no_rare_words(outline) { 0 } else { word_counts.len() };
+    (0..doubtful).filter(is_rare).map(|word| word as u32).collect()
 }

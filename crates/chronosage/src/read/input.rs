@@ -1,6 +1,6 @@
 //! The options for reading.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -75,6 +75,12 @@ pub struct Input {
 }
 
 impl Input {
+    /// The files that are read beside the texts, each after its option.
+    pub(crate) fn side_files(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        let options = [("metadata", &self.metadata), ("vocabulary", &self.vocabulary)];
+        options.into_iter().filter_map(|(option, path)| Some((option, path.as_deref()?)))
+    }
+
     /// Whether the user turned groups off. A column that is really called so is still taken.
     pub(crate) fn has_no_group(&self) -> bool {
         self.group.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("none"))

@@ -62,9 +62,8 @@ impl<'a> Texts<'a> {
             .collect()
     }
 
-    /// The inputs' names without their folders, which are nobody else's business.
-    pub(crate) fn file_names(self) -> Vec<String> {
-        self.paths.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy().into_owned())).collect()
+    pub(crate) fn paths(self) -> &'a [PathBuf] {
+        self.paths
     }
 
     /// Whether they can be read twice, as a pipe cannot.

@@ -1,14 +1,24 @@
-//! The report: one HTML file with its data, figures, styles and script inside it.
+//! Figures, and the report: one HTML file with its data, figures, styles and script inside it.
 //!
-//! Everything is worked out and drawn here. The script only lays out views and follows links.
+//! Every number comes from the tables, and every chart is drawn here. The script lays out views and follows links.
 
+mod axes;
+mod charts;
 mod contest;
+mod discretion;
 mod figures;
+mod home;
 mod methods;
 mod page;
+mod part;
 mod passages;
+mod picture;
 mod series;
 mod svg;
+mod timeline;
+mod topic;
+mod words;
 
 pub use self::figures::Figure;
 pub use self::page::Report;
+pub use self::picture::save_figure;

@@ -1,8 +1,15 @@
-//! Charts of a value over the periods.
+//! Charts of values over the periods.
 
-use super::svg::{ACCENT, Anchor, Drawing, SECOND, Type, brief, path, text_width, ticks};
+use std::ops::Range;
 
-/// A value and its interval. A period that is too thin may run off the top.
+use super::axes::{Axes, Size};
+use super::svg::{ACCENT, Drawing, PALETTE, SECOND, path};
+
+const GREY: &str = "#888";
+/// The axis takes in a band up to this many times the highest value.
+const WIDEST_BAND: f32 = 2.0;
+
+/// A value and its interval. A period that is too thin to trust does not stretch the axis.
 #[derive(Clone, Copy)]
 pub struct Point {
     pub value: f32,
@@ -11,182 +18,175 @@ pub struct Point {
     pub is_thin: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Size {
-    Small,
-    Large,
+#[derive(Clone)]
+pub struct Line {
+    pub name: String,
+    /// By period. An empty one breaks the line.
+    pub points: Vec<Option<Point>>,
 }
 
-/// The axes of a chart over time.
-pub struct Chart<'a> {
-    pub drawing: Drawing,
-    labels: &'a [String],
-    size: Size,
-    top: f32,
+#[derive(Clone, Default)]
+pub struct Chart {
+    pub heading: String,
+    pub unit: &'static str,
+    pub lines: Vec<Line>,
+    /// The periods in which the topic is absent, and those that follow a turn.
+    pub absent: Vec<usize>,
+    pub turns: Vec<usize>,
+    /// A period to mark on the first line.
+    pub peak: Option<usize>,
 }
 
-impl<'a> Chart<'a> {
-    /// Values run from 0 to about `most`. The top label gets the whole unit, and others only a percent sign.
-    pub fn new(heading: &str, labels: &'a [String], size: Size, most: f32, unit: &str) -> Self {
-        let (width, height) = if size == Size::Large { (720.0, 230.0) } else { (240.0, 92.0) };
-        let mut levels = ticks(0.0, most.max(1e-9), if size == Size::Large { 4 } else { 8 });
-        let step = levels.get(1).copied().unwrap_or(most.max(1e-9));
-        levels.push(step * levels.len() as f32);
-        let mut chart = Self {
-            drawing: Drawing::new(width, height, heading),
-            labels,
-            size,
-            top: levels[levels.len() - 1],
-        };
-        if size == Size::Small {
-            levels.drain(1..levels.len() - 1);
+impl Point {
+    pub fn plain(value: f32, is_thin: bool) -> Self {
+        Self { value, low: value, high: value, is_thin }
+    }
+}
+
+impl Chart {
+    /// `labels` are those of all the periods, and `span` those to draw.
+    pub fn draw(&self, labels: &[String], span: Range<usize>, size: Size) -> Drawing {
+        let mut axes = Axes::new(&self.heading, &labels[span.clone()], size, self.most(&span), self.unit);
+        let place = |period: &usize| span.contains(period).then(|| (period - span.start) as f32);
+        let absent: Vec<f32> = self.absent.iter().filter_map(place).collect();
+        let turns: Vec<f32> = self.turns.iter().filter_map(place).filter(|&at| at > 0.0).collect();
+        mark_times(&mut axes, &absent, &turns);
+        let mut is_cut = false;
+        for (line, colour) in self.lines.iter().zip(PALETTE) {
+            draw_line(&mut axes, &line.points[span.clone()], colour);
+            is_cut |= mark_overflow(&mut axes, &line.points[span.clone()], colour);
         }
-        for (at, &level) in levels.iter().enumerate() {
-            let (y, unit) = (chart.y(level), if at + 1 == levels.len() || unit == "%" { unit } else { "" });
-            chart.drawing.rule((0.0, y), (width, y));
-            if at > 0 {
-                chart.drawing.text(
-                    (0.0, y - 4.0),
-                    Type::Axis,
-                    Anchor::Start,
-                    &format!("{}{unit}", brief(level)),
-                );
-            }
+        if let Some((at, point)) = self.peak.and_then(|peak| place(&peak).zip(self.lines[0].points[peak])) {
+            axes.drawing.stroke(&path([(axes.x(at), axes.y(point.value))]), 6.0, SECOND);
         }
-        chart.label_periods();
-        chart
+        let names = self.lines.iter().zip(PALETTE).map(|(line, colour)| (Some(colour), &line.name[..]));
+        let notes = [
+            (!turns.is_empty(), "Dashes: a turning point"),
+            (!absent.is_empty(), "Grey: the topic is absent"),
+            (is_cut, "▲ above the axis"),
+        ];
+        let notes = notes.into_iter().filter(|note| note.0 && size == Size::Large).map(|note| (None, note.1));
+        axes.drawing.legend(names.filter(|_| self.lines.len() > 1 || size == Size::Medium).chain(notes));
+        axes.drawing
     }
 
-    fn label_periods(&mut self) {
-        let (labels, width, y) = (self.labels, self.drawing.width, self.drawing.height - 4.0);
-        // On a phone a large chart's labels are drawn twice as wide.
-        let room = labels.iter().map(|label| text_width(label, 22.0)).fold(70.0, f32::max).min(330.0) + 24.0;
-        let fits = |step: &usize| *step as f32 * width / labels.len() as f32 >= room;
-        let starts_year =
-            |label: &String| ["-01", "-Q1"].iter().any(|end| label.ends_with(end)) && label.len() == 7;
-        let steps: &[usize] = if labels.iter().any(starts_year) {
-            &[1, 2, 4, 12, 24, 48, 60, 120]
-        } else {
-            &[1, 2, 5, 10, 20, 25, 50]
-        };
-        let step = steps.iter().copied().chain((1..).map(|hundreds| 100 * hundreds)).find(fits).unwrap_or(1);
-        let is_round = |at: &usize| {
-            let (label, years) = (&labels[*at], if labels[*at].ends_with('s') { 10 * step } else { step });
-            starts_year(label)
-                || label.trim_end_matches('s').parse().is_ok_and(|year: usize| year.is_multiple_of(years))
-        };
-        let shown: Vec<usize> = match self.size {
-            Size::Small if labels.len() > 1 => vec![0, labels.len() - 1],
-            _ => ((0..step.min(labels.len())).find(is_round).unwrap_or(0)..labels.len())
-                .step_by(step)
-                .collect(),
-        };
-        for at in shown {
-            let label = super::svg::fit(&labels[at], 11.0, width / 2.0 - 10.0);
-            let (x, half) =
-                (self.x(at as f32), text_width(&label, if self.size == Size::Large { 10.0 } else { 8.0 }));
-            let (place, anchor) = match () {
-                () if x < half => (0.0, Anchor::Start),
-                () if x > width - half => (width, Anchor::End),
-                () => (x, Anchor::Middle),
-            };
-            self.drawing.text((place, y), Type::Axis, anchor, &label);
-            if self.size == Size::Large {
-                self.drawing.rule((x, self.y(0.0)), (x, self.y(0.0) + 5.0));
-            }
-        }
+    /// What the axis must reach.
+    fn most(&self, span: &Range<usize>) -> f32 {
+        let points = || self.lines.iter().flat_map(|line| line.points[span.clone()].iter().flatten());
+        let are_all_thin = points().all(|point| point.is_thin);
+        let sound = || points().filter(|point| are_all_thin || !point.is_thin);
+        let value = sound().map(|point| point.value).fold(0.0, f32::max);
+        let band = sound().map(|point| point.high).fold(0.0, f32::max);
+        let peak = self.peak.filter(|peak| span.contains(peak)).and_then(|peak| self.lines[0].points[peak]);
+        let most = if value > 0.0 { band.min(WIDEST_BAND * value) } else { band };
+        most.max(peak.map_or(0.0, |point| point.value))
     }
+}
 
-    fn x(&self, period: f32) -> f32 {
-        let margin = if self.size == Size::Large { 46.0 } else { 0.0 };
-        margin + (self.drawing.width - margin) * (period + 0.5) / self.labels.len() as f32
-    }
-
-    fn y(&self, value: f32) -> f32 {
-        let (above, below) = if self.size == Size::Large { (22.0, 26.0) } else { (14.0, 18.0) };
-        let floor = self.drawing.height - below;
-        floor - (floor - above) * (value / self.top).min(1.0)
-    }
-
-    /// A line in its band. An empty period breaks both.
-    pub fn line(
-        heading: &str,
-        labels: &'a [String],
-        size: Size,
-        points: &[Option<Point>],
-        unit: &str,
-    ) -> Self {
-        let needed = |point: &Point| {
-            if point.is_thin { point.value.min(1.5 * point.low) } else { point.high.min(1.15 * point.value) }
-        };
-        let most = points.iter().flatten().map(needed).fold(0.0, f32::max);
-        let most = if most > 0.0 {
-            most
-        } else {
-            points.iter().flatten().map(|point| point.high).fold(0.0, f32::max)
-        };
-        let mut chart = Self::new(heading, labels, size, most, unit);
-        let filled: Vec<(f32, Point)> =
-            points.iter().enumerate().filter_map(|(at, point)| Some((at as f32, (*point)?))).collect();
-        // Sound periods, and thin ones, which are drawn faintly and joined to their neighbours.
-        let (mut band, mut line): ([String; 2], [String; 2]) = Default::default();
-        for run in filled.chunk_by(|a, b| a.0 + 1.0 == b.0) {
-            let mut start = 0;
-            for part in run.chunk_by(|a, b| a.1.is_thin == b.1.is_thin) {
-                let reach = usize::from(part[0].1.is_thin);
-                let joined = &run[start - reach.min(start)..run.len().min(start + part.len() + reach)];
-                line[reach] += &path(joined.iter().map(|(at, point)| (chart.x(*at), chart.y(point.value))));
-                let widened = [-0.2, 0.2].map(|side| (joined[0].0 + side, joined[0].1));
-                let edge = if run.len() == 1 { &widened } else { joined };
-                let outline = edge
-                    .iter()
-                    .map(|(at, point)| (*at, point.high))
-                    .chain(edge.iter().rev().map(|(at, point)| (*at, point.low)));
-                band[reach] += &(path(outline.map(|(at, value)| (chart.x(at), chart.y(value)))) + "z");
-                start += part.len();
-            }
-        }
-        chart.drawing.fill(&band[0], 0.14);
-        chart.drawing.stroke(
-            &line[0],
-            if labels.len() == 1 {
-                8.0
-            } else if labels.len() > 120 {
-                1.2
-            } else {
-                2.0
-            },
-            ACCENT,
+fn mark_times(axes: &mut Axes, absent: &[f32], turns: &[f32]) {
+    let [floor, top] = [axes.y(0.0), axes.y(axes.top)];
+    for run in absent.chunk_by(|a, b| a + 1.0 == *b) {
+        let [left, right] = [axes.x(run[0] - 0.5), axes.x(run[run.len() - 1] + 0.5)];
+        axes.drawing.fill(
+            &(path([(left, floor), (left, top), (right, top), (right, floor)]) + "z"),
+            GREY,
+            0.14,
         );
-        if !line[1].is_empty() {
-            chart.drawing.fill(&band[1], 0.05);
-            chart.drawing.stroke(&line[1], 0.5, ACCENT);
+    }
+    for &at in turns {
+        let x = axes.x(at - 0.5);
+        axes.drawing.dashes(&path([(x, floor), (x, top)]));
+    }
+}
+
+/// A line in its band. Thin periods are drawn faintly, and joined to their neighbours.
+fn draw_line(axes: &mut Axes, points: &[Option<Point>], colour: &str) {
+    let filled: Vec<(f32, Point)> =
+        points.iter().enumerate().filter_map(|(at, point)| Some((at as f32, (*point)?))).collect();
+    let has_band = filled.iter().any(|(_, point)| point.high > point.low);
+    let width = if points.len() > 120 { 1.2 } else { 2.0 };
+    for run in filled.chunk_by(|a, b| a.0 + 1.0 == b.0) {
+        let mut start = 0;
+        for part in run.chunk_by(|a, b| a.1.is_thin == b.1.is_thin) {
+            let is_thin = part[0].1.is_thin;
+            let reach = usize::from(is_thin);
+            let joined = &run[start - reach.min(start)..run.len().min(start + part.len() + reach)];
+            start += part.len();
+            if has_band {
+                axes.drawing.fill(&band(axes, joined), colour, if is_thin { 0.05 } else { 0.14 });
+            }
+            let line = path(joined.iter().map(|(at, point)| (axes.x(*at), axes.y(point.value))));
+            let width = if is_thin { 0.6 } else { width } * if joined.len() == 1 { 2.5 } else { 1.0 };
+            axes.drawing.stroke(&line, width, colour);
         }
-        chart
+    }
+}
+
+fn band(axes: &Axes, points: &[(f32, Point)]) -> String {
+    let widened = [-0.2, 0.2].map(|side| (points[0].0 + side, points[0].1));
+    let edge = if points.len() == 1 { &widened } else { points };
+    let upper = edge.iter().map(|(at, point)| (*at, point.high));
+    let lower = edge.iter().rev().map(|(at, point)| (*at, point.low));
+    path(upper.chain(lower).map(|(at, value)| (axes.x(at), axes.y(value)))) + "z"
+}
+
+/// Puts an arrowhead over each value above the axis, and a faint one over each such band. Returns whether there was any.
+fn mark_overflow(axes: &mut Axes, points: &[Option<Point>], colour: &str) -> bool {
+    let mut heads = [String::new(), String::new()];
+    let y = axes.y(axes.top);
+    for (at, point) in points.iter().enumerate().filter_map(|(at, point)| Some((at, (*point)?))) {
+        if point.high > axes.top {
+            let x = axes.x(at as f32);
+            heads[usize::from(point.value > axes.top)] +=
+                &(path([(x - 2.5, y + 4.5), (x, y - 0.5), (x + 2.5, y + 4.5)]) + "z");
+        }
+    }
+    for (data, opacity) in heads.iter().zip([0.3, 1.0]).filter(|entry| !entry.0.is_empty()) {
+        axes.drawing.fill(data, colour, opacity);
+    }
+    heads.iter().any(|data| !data.is_empty())
+}
+
+/// A bar for each period. Thin ones also get a mark, since their bars hardly show.
+pub fn bars(heading: &str, labels: &[String], values: &[u64], thin: &[bool], unit: &str) -> Drawing {
+    let most = values.iter().copied().max().unwrap_or(1) as f32;
+    let mut axes = Axes::new(heading, labels, Size::Large, most, unit);
+    let mut bars = String::new();
+    let mut marks = String::new();
+    let half = (0.04 * labels.len() as f32).min(0.42);
+    let floor = axes.y(0.0);
+    for (at, &value) in values.iter().enumerate().filter(|entry| *entry.1 > 0) {
+        let [left, middle, right] = [-half, 0.0, half].map(|side| axes.x(at as f32 + side));
+        let top = axes.y(value as f32).min(floor - 1.0);
+        bars += &(path([(left, floor), (left, top), (right, top), (right, floor)]) + "z");
+        marks.extend(thin[at].then(|| path([(middle, top - 6.0)])));
+    }
+    axes.drawing.fill(&bars, ACCENT, 0.4);
+    axes.drawing.stroke(&marks, 4.0, SECOND);
+    axes.drawing
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn chart(points: &[(f32, f32, bool)], peak: Option<usize>) -> Chart {
+        let point = |&(value, high, is_thin)| Some(Point { value, low: 0.0, high, is_thin });
+        Chart {
+            lines: vec![Line { name: String::new(), points: points.iter().map(point).collect() }],
+            peak,
+            ..Chart::default()
+        }
     }
 
-    /// Marks a value, such as a peak.
-    pub fn dot(&mut self, period: usize, value: f32) {
-        self.drawing.stroke(&path([(self.x(period as f32), self.y(value))]), 6.0, SECOND);
-    }
-
-    /// A bar for each period. Thin ones also get a mark, since their bars hardly show.
-    pub fn bars(heading: &str, labels: &'a [String], values: &[u64], thin: &[bool], unit: &str) -> Self {
-        let mut chart =
-            Self::new(heading, labels, Size::Large, values.iter().copied().max().unwrap_or(1) as f32, unit);
-        let (mut bars, mut marks, half) =
-            (String::new(), String::new(), (0.04 * labels.len() as f32).min(0.42));
-        for (at, &value) in values.iter().enumerate().filter(|entry| *entry.1 > 0) {
-            let (left, right, top) = (
-                chart.x(at as f32 - half),
-                chart.x(at as f32 + half),
-                chart.y(value as f32).min(chart.y(0.0) - 1.0),
-            );
-            bars += &(path([(left, chart.y(0.0)), (left, top), (right, top), (right, chart.y(0.0))]) + "z");
-            marks.extend(thin[at].then(|| path([(chart.x(at as f32), top - 6.0)])));
-        }
-        chart.drawing.fill(&bars, 0.4);
-        chart.drawing.stroke(&marks, 4.0, SECOND);
-        chart
+    #[test]
+    fn nothing_leaves_the_axis_without_a_sign_and_a_peak_never_does() {
+        let has_sign = |chart: Chart| {
+            chart.draw(&["a".into(), "b".into()], 0..2, Size::Large).finish().contains("above the axis")
+        };
+        assert!(!has_sign(chart(&[(9.3, 17.7, false), (2.0, 3.0, false)], None)));
+        assert!(has_sign(chart(&[(9.3, 99.0, false), (2.0, 3.0, false)], None)));
+        assert!(has_sign(chart(&[(50.0, 50.0, true), (2.0, 3.0, false)], None)));
+        assert!(!has_sign(chart(&[(50.0, 50.0, true), (2.0, 3.0, false)], Some(0))));
     }
 }

@@ -8,6 +8,9 @@ use crate::tables::printable;
 
 pub const ACCENT: &str = "#1f5fa8";
 pub const SECOND: &str = "#b8500f";
+/// For lines that share a chart. They differ in lightness too, for print and for readers who see few colours.
+pub const PALETTE: [&str; 8] =
+    [ACCENT, SECOND, "#009e73", "#1d1d1b", "#cc79a7", "#56b4e9", "#e69f00", "#8c8c8c"];
 const HEADING_HEIGHT: f32 = 26.0;
 
 /// A kind of text: its class and its attributes.
@@ -67,6 +70,23 @@ pub fn short(number: f32) -> f64 {
 pub fn brief(number: f32) -> String {
     let rounded = short(number);
     if rounded >= 1000.0 { crate::strings::thousands(rounded as u64) } else { rounded.to_string() }
+}
+
+/// Items joined into lines that fit.
+pub fn wrap(items: &[&str], size: f32, room: f32) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for item in items {
+        match lines.last_mut() {
+            Some(line) if text_width(&format!("{line}, {item},"), size) <= room => {
+                *line += &format!(", {item}")
+            }
+            last => {
+                last.into_iter().for_each(|line| line.push(','));
+                lines.push((*item).into());
+            }
+        }
+    }
+    lines
 }
 
 /// Round values from `low` to `high`, at most this many.
@@ -132,15 +152,26 @@ impl Drawing {
         ));
     }
 
-    pub fn fill(&mut self, data: &str, opacity: f32) {
-        self.markup(format_args!("<path class='area' fill='{ACCENT}' fill-opacity='{opacity}' d='{data}'/>"));
+    /// A line that marks a time.
+    pub fn dashes(&mut self, data: &str) {
+        self.markup(format_args!("<path class='turn' stroke='#666' stroke-dasharray='2 4' d='{data}'/>"));
+    }
+
+    pub fn fill(&mut self, data: &str, colour: &str, opacity: f32) {
+        let class = match colour {
+            ACCENT => "area",
+            SECOND => "second-area",
+            _ => "shade",
+        };
+        self.markup(format_args!(
+            "<path class='{class}' fill='{colour}' fill-opacity='{opacity}' d='{data}'/>"
+        ));
     }
 
     /// Drawings of one size, in rows under a heading.
     pub fn grid(heading: &str, parts: Vec<Self>, columns: usize) -> Self {
-        let (width, height) = parts
-            .first()
-            .map_or((300.0, 0.0), |part| (part.width + 24.0, part.height + HEADING_HEIGHT + 14.0));
+        let width = parts.first().map_or(300.0, |part| part.width + 24.0);
+        let height = parts.iter().map(|part| part.height + HEADING_HEIGHT + 14.0).fold(0.0, f32::max);
         let across = (width * columns.min(parts.len()) as f32 - 24.0).max(text_width(heading, 13.5));
         let mut grid = Self::new(across, height * parts.len().div_ceil(columns) as f32, heading);
         for (at, part) in parts.into_iter().enumerate() {
@@ -149,6 +180,25 @@ impl Drawing {
             grid.markup(format_args!("<g transform='translate({x} {y})'>{}</g>", part.with_heading()));
         }
         grid
+    }
+
+    /// Adds lines of text at the foot, each entry after a stroke of its colour, if it has one.
+    pub fn legend<'a>(&mut self, entries: impl Iterator<Item = (Option<&'a str>, &'a str)>) {
+        let mut x = self.width;
+        for (colour, name) in entries {
+            let name = fit(name, 11.0, self.width - 24.0);
+            let key = if colour.is_some() { 20.0 } else { 0.0 };
+            let width = key + text_width(&name, 11.0);
+            if x + width > self.width {
+                x = 0.0;
+                self.height += 16.0;
+            }
+            let y = self.height - 3.0;
+            colour
+                .inspect(|colour| self.stroke(&path([(x + 1.0, y - 4.0), (x + 14.0, y - 4.0)]), 3.0, colour));
+            self.text((x + key, y), Type::Axis, Anchor::Start, &name);
+            x += width + 16.0;
+        }
     }
 
     fn with_heading(mut self) -> String {

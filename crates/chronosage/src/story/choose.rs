@@ -18,7 +18,7 @@ pub fn choose(found: Vec<Finding>, most: usize, periods: usize) -> Vec<Finding> 
         let (_, next) = waiting.remove(heaviest);
         waiting.retain_mut(|(weight, other)| {
             let is_same_topic = subject(other).is_some_and(|topic| Some(topic) == subject(&next));
-            let is_same_time = other.period.abs_diff(next.period) <= slack(periods);
+            let is_same_time = other.period().abs_diff(next.period()) <= slack(periods);
             *weight *= if is_same_topic { SAME_TOPIC } else { 1.0 };
             *weight *= if is_same_time { SAME_TIME } else { 1.0 };
             *weight *= if other.kind == next.kind { SAME_KIND } else { 1.0 };
@@ -44,22 +44,25 @@ fn interest(kind: StoryKind) -> f64 {
 
 /// Whether a finding tells the same thing again: by its chief word, by most of its words, or by any at the same time.
 fn repeats(one: &Finding, told: &Finding, is_same_time: bool) -> bool {
-    let shared = one.words.iter().filter(|word| told.words.contains(word)).count();
-    shared > 0 && (is_same_time || 2 * shared > one.words.len() || one.words[0] == told.words[0])
+    let shared = one.words().filter(|&word| told.words().any(|other| other == word)).count();
+    shared > 0
+        && (is_same_time || 2 * shared > one.words().count() || one.words().next() == told.words().next())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::history::Turn;
 
     #[test]
     fn the_story_is_spread_out_and_tells_nothing_twice() {
         let finding = |(topic, period, moved, word): (usize, usize, f64, usize)| Finding {
             kind: StoryKind::Surged,
             topic: Some(topic),
-            period,
+            turn: Turn::at(period, &(0..20)),
             moved,
-            words: vec![word],
+            rising: vec![word],
+            falling: Vec::new(),
             text: String::new(),
         };
         let found = [(0, 5, 100.0, 1), (1, 5, 99.0, 1), (0, 5, 90.0, 2), (2, 15, 50.0, 3)].map(finding);

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use crate::history::Turn;
+
 /// What kind of thing a line of the story tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -61,11 +63,28 @@ impl Serialize for StoryKind {
 pub struct Finding {
     pub kind: StoryKind,
     pub topic: Option<usize>,
-    /// The first after the move.
-    pub period: usize,
+    /// The spans that the sentence compares.
+    pub turn: Turn,
     /// In tokens, each counted once for each doubling or halving of its rate.
     pub moved: f64,
-    /// Those that the sentence names, the chief one first.
-    pub words: Vec<usize>,
+    /// The words that the sentence names, each list with its chief one first.
+    pub rising: Vec<usize>,
+    pub falling: Vec<usize>,
     pub text: String,
+}
+
+impl Finding {
+    /// The first after the move.
+    pub fn period(&self) -> usize {
+        self.turn.after.start
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = usize> {
+        self.rising.iter().chain(&self.falling).copied()
+    }
+}
+
+/// The rising words and the falling ones, of words that all go one way.
+pub fn one_way(words: Vec<usize>, is_rise: bool) -> (Vec<usize>, Vec<usize>) {
+    if is_rise { (words, Vec::new()) } else { (Vec::new(), words) }
 }

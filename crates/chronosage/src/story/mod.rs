@@ -9,5 +9,5 @@ mod surges;
 mod tell;
 mod turns;
 
-pub use self::finding::StoryKind;
-pub use self::tell::tell;
+pub use self::finding::{Finding, StoryKind};
+pub use self::tell::{FINDINGS, NOTHING, tell};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::finding::{Finding, StoryKind};
+use super::finding::{Finding, StoryKind, one_way};
 use super::prose;
 use super::scene::Scene;
 use crate::history::{Search, Series, Turn, slack};
@@ -114,6 +114,7 @@ fn describe(scene: &Scene, tracked: &Tracked, shares: &Series, turn: &Turn) -> O
         tracked.tracks.iter().map(|track| track.word).chain(model.usual_lists()[topic].iter().copied());
     let steps = own_words.map(|word| (word, scene.weigh(&model.series(topic, word, &scene.tokens), turn)));
     let words = scene.leading(steps, turn, is_rise);
+    words.first()?;
     let kind = kind(&model.findings.lives[topic], turn, shares.growth(turn));
     let caveat = caveat(scene, topic, shares, turn);
     let text = format!(
@@ -130,14 +131,8 @@ fn describe(scene: &Scene, tracked: &Tracked, shares: &Series, turn: &Turn) -> O
     );
     let moved =
         scene.moved(scene.weigh(shares, turn), &scene.tokens, turn) * caveat.map_or(1.0, |_| OF_SOURCES);
-    (!words.is_empty()).then_some(Finding {
-        kind,
-        topic: Some(topic),
-        period: turn.after.start,
-        moved,
-        words,
-        text,
-    })
+    let (rising, falling) = one_way(words, is_rise);
+    Some(Finding { kind, topic: Some(topic), turn: turn.clone(), moved, rising, falling, text })
 }
 
 fn kind(life: &[bool], turn: &Turn, growth: f64) -> StoryKind {

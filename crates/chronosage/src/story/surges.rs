@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::finding::{Finding, StoryKind};
+use super::finding::{Finding, StoryKind, one_way};
 use super::prose;
 use super::scene::Scene;
 use crate::history::{Series, Track, Turn, events};
@@ -62,7 +62,8 @@ fn describe(scene: &Scene, tracks: &[Track], event: &[usize]) -> Option<Finding>
         prose::count(count(after)),
     );
     let moved = scene.moved(steps().take(WEIGHED).map(|entry| entry.1).sum(), &chief.series.exposures, &turn);
-    Some(Finding { kind, topic, period: after.start, moved, words, text })
+    let (rising, falling) = one_way(words, chief.is_rise);
+    Some(Finding { kind, topic, turn, moved, rising, falling, text })
 }
 
 /// The one that has over half of the words' uses in these periods.

@@ -10,6 +10,11 @@ use super::{shares, surges};
 use crate::history::{Track, eras};
 use crate::model::Model;
 
+/// As many as a reader takes in.
+pub const FINDINGS: usize = 12;
+pub const NOTHING: &str =
+    "Nothing was found: no topic or word made a move that is both sharp and beyond chance.";
+
 /// The findings that matter most in these periods, of one topic or of all.
 pub fn tell(model: &Model, topic: Option<usize>, periods: &Range<usize>, most: usize) -> Vec<Finding> {
     let scene = Scene::new(model);
@@ -21,7 +26,8 @@ pub fn tell(model: &Model, topic: Option<usize>, periods: &Range<usize>, most: u
         found.extend(replacements(&scene, &tracked));
         found.extend(surges::in_topic(&scene, &tracked.tracks));
     }
-    found.retain(|finding| periods.contains(&finding.period) && (topic.is_none() || finding.topic == topic));
+    found
+        .retain(|finding| periods.contains(&finding.period()) && (topic.is_none() || finding.topic == topic));
     choose(found, most, model.grid().periods())
 }
 

@@ -61,13 +61,14 @@ fn turning_point(scene: &Scene, topic: Option<usize>, tracks: &[Track], turn: &T
     Some(Finding {
         kind: StoryKind::Turned,
         topic,
-        period,
+        turn: turn.clone(),
         moved: scene.moved(
             largest.iter().map(|entry| f64::from(entry.1) / 2.0).sum(),
             &tracks.first()?.series.exposures,
             turn,
         ),
-        words: [new, old].concat(),
+        rising: new,
+        falling: old,
         text: format!("{} {subject} turned {clauses}.", prose::when(model, period)),
     })
 }
@@ -102,13 +103,14 @@ fn replacement(scene: &Scene, tracked: &Tracked, old: &Track, new: &Track) -> Op
     is_overtaken.then(|| Finding {
         kind: StoryKind::Replaced,
         topic: Some(tracked.topic),
-        period: new.period(),
+        turn: turn.clone(),
         moved: scene.moved(
             scene.weigh(&new.series, &turn) - scene.weigh(&old.series, &turn),
             &tracked.sizes,
             &turn,
         ),
-        words: vec![new.word, old.word],
+        rising: vec![new.word],
+        falling: vec![old.word],
         text,
     })
 }

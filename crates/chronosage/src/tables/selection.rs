@@ -37,7 +37,8 @@ impl Selection {
         Self { topic: Some(topic), ..Self::default() }
     }
 
-    /// The same, from one of a model's periods to another, for [`Model::changes`], [`Model::story`] and [`Model::quotes`].
+    /// The same, from one of a model's periods to another, for [`Model::changes`], [`Model::story`], [`Model::quotes`]
+    /// and [`Model::plot`].
     /// Each is a period's label or a date, and `None` leaves that end open.
     pub fn between(self, model: &Model, since: Option<&str>, until: Option<&str>) -> Result<Self> {
         if since.or(until).is_none() {

@@ -4,11 +4,7 @@ use super::row::row;
 use super::selection::Selection;
 use crate::error::Result;
 use crate::model::Model;
-use crate::story::{StoryKind, tell};
-
-/// Unless `top` says otherwise.
-const FINDINGS: usize = 12;
-const NOTHING: &str = "Nothing was found: no topic or word made a move that is both sharp and beyond chance.";
+use crate::story::{FINDINGS, NOTHING, StoryKind, tell};
 
 row! {
     /// A finding.
@@ -51,9 +47,9 @@ impl Model {
             rank,
             kind: finding.kind,
             topic: finding.topic,
-            period: Some(&self.period_labels()[finding.period]),
+            period: Some(&self.period_labels()[finding.period()]),
+            words: finding.words().map(|word| self.vocabulary.get(word)).collect(),
             text: finding.text,
-            words: finding.words.iter().map(|&word| self.vocabulary.get(word)).collect(),
         });
         Ok(rows.collect())
     }

@@ -78,16 +78,19 @@ impl Model {
     /// Each period's size, and the words that mark it in all topics; by default up to ten.
     pub fn periods(&self, top: Option<usize>) -> Result<Vec<PeriodRow<'_>>> {
         self.topic_periods(Selection::default().with_top(top)).map(drop)?;
-        let row = |period: usize| {
-            let words = best(self.findings.period_words.row(period).iter(), top.unwrap_or(Selection::WORDS));
-            PeriodRow {
-                period: &self.period_labels()[period],
-                documents: self.census().period_documents[period],
-                tokens: self.census().period_tokens[period],
-                words: words.into_iter().map(|(word, _)| self.vocabulary.get(word)).collect(),
-            }
+        let row = |period: usize| PeriodRow {
+            period: &self.period_labels()[period],
+            documents: self.census().period_documents[period],
+            tokens: self.census().period_tokens[period],
+            words: self.period_words(period, top).map(|word| self.vocabulary.get(word)).collect(),
         };
         Ok((0..self.grid().periods()).map(row).collect())
+    }
+
+    /// Best first.
+    pub(crate) fn period_words(&self, period: usize, top: Option<usize>) -> impl Iterator<Item = usize> {
+        let scores = self.findings.period_words.row(period);
+        best(scores.iter(), top.unwrap_or(Selection::WORDS)).into_iter().map(|entry| entry.0)
     }
 
     /// Each topic's share of each period's tokens, with a 95% interval.

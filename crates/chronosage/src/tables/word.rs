@@ -54,7 +54,7 @@ impl Model {
     }
 
     /// Among `topics`, those that use a word most, in some periods or in all: the `top`, or else the main ones.
-    pub(super) fn main_topics(
+    pub(crate) fn main_topics(
         &self,
         word: usize,
         topics: Range<usize>,
