@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Graft a known history onto real text, run chronosage at its defaults, and score what it finds.
 
-    graft.py SCENARIO CORPUS.jsonl.gz --field category [--command PATH] [--seed N] [--rows N] [--keep FOLDER] [-- FIT OPTIONS]
+    graft.py SCENARIO CORPUS.jsonl.gz --field category [--command PATH] [--seed N] [--rows N]
+             [--keep FOLDER] [-- FIT OPTIONS]
 
 Distinct real texts get random years from 2001 to 2020, so that nothing changes. `--field` names a column of subjects
 that people assigned; the fit never sees it. Then:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import base64
+import gzip
 import io
+import json
 import re
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 
 import pandas as pd
 
@@ -17,7 +21,8 @@ if TYPE_CHECKING:
 HELPERS = """() => {
   const main = document.querySelector("main");
   window.visit = async (hash) => {
-    const drawn = new Promise((resolve) => new MutationObserver(resolve).observe(main, { childList: true, subtree: true }));
+    const changes = { childList: true, subtree: true };
+    const drawn = new Promise((resolve) => new MutationObserver(resolve).observe(main, changes));
     location.hash = hash;
     await drawn;
   };
@@ -32,13 +37,13 @@ HELPERS = """() => {
     return blob.text();
   };
 }"""
-#: What a view says and saves, and for each of its links to passages, how many there are.
+#: What a view says and saves, and where its links lead.
 READ = """async (hash) => {
   await visit(hash);
   const all = (selector) => [...document.querySelectorAll(selector)];
   const read = async (node) => [node.textContent, await saved(node.querySelector("[aria-label$=CSV]"))];
   const share = all("section").filter((section) => section.querySelector("h2").textContent === "Share over time");
-  const found = {
+  return {
     lead: all(".lead")[0].textContent,
     sentences: all(".sentence").map((node) => node.textContent),
     quoted: all(".finding blockquote").length,
@@ -46,21 +51,34 @@ READ = """async (hash) => {
     cards: await Promise.all(all(".change").map(read)),
     rows: all(".changes tbody tr").map((row) => [...row.cells].map((cell) => cell.textContent)),
     searches: all("main a[href^='#/search']").map((one) => one.hash),
-    passages: [],
+    links: [...new Set(all("main a").map((one) => one.hash).filter((one) => one.split("/").length > 4))],
   };
-  for (const link of new Set(all("main a").map((one) => one.hash).filter((one) => one.split("/").length > 4))) {
-    await visit(link);
-    found.passages.push(all(".passages blockquote").length);
-  }
-  return found;
+}"""
+FOLLOW = """async (hash) => {
+  await visit(hash);
+  return document.querySelectorAll(".passages blockquote").length;
 }"""
 #: The heading of each card of the first result.
 SEARCH = """async (hash) => {
   await visit(hash);
   const result = document.querySelector("section");
-  const headings = [...result.querySelectorAll(".card h3")].map((card) => [card.firstChild.textContent, card.lastChild.textContent]);
-  return [result.querySelector("h2").textContent, headings, result.querySelectorAll(".strip").length, result.textContent];
+  const ends = (heading) => [heading.firstChild.textContent, heading.lastChild.textContent];
+  const headings = [...result.querySelectorAll(".card h3")].map(ends);
+  const strips = result.querySelectorAll(".strip").length;
+  return [result.querySelector("h2").textContent, headings, strips, result.textContent];
 }"""
+
+
+def report_parts(html: str) -> dict[str, Any]:
+    """The data of a report, by part."""
+    packed = re.findall(r'id="part-([\w-]+)">([^<]*)<', html)
+    return {name: json.loads(gzip.decompress(base64.b64decode(letters))) for name, letters in packed}
+
+
+def passages_behind(link: str, parts: dict[str, Any], places: dict[str, dict[str, int]]) -> int:
+    view, topic, period, word = map(unquote, link.split("/")[1:])
+    key = f"{topic} {places['periods'].get(period, '')} {places['words'].get(word, '')}"
+    return len(parts[view if view == "periods" else f"topic-{topic}"]["passages"]["places"].get(key, ()))
 
 
 def number(text: str) -> float:
@@ -108,16 +126,27 @@ def check_search(page: Page, address: str, model: chronosage.ChronoSAGE, changes
 
 
 def walk(page: Page, model: chronosage.ChronoSAGE, searches: int) -> Counter[str]:
-    """Searches for about this many of the linked and the changed words. Returns how many things were checked."""
+    """Returns how many things were checked.
+
+    Every link is looked up in the data, and three of each view are followed too. `searches` is about how many of the
+    linked and the changed words are searched for.
+    """
     page.wait_for_selector("h1")
     page.evaluate(HELPERS)
+    parts = report_parts(page.content())
+    lists = {"periods": model.periods_, "words": model.vocabulary_}
+    places = {kind: {name: at for at, name in enumerate(names)} for kind, names in lists.items()}
     changes = model.changes()
     changes = changes[changes.explained_by.isna()].set_index(["topic", "word"])
     checked: Counter[str] = Counter()
     sought = {f"#/search/{word}" for _, word in changes.index}
     for topic in ["periods", "", *range(model.n_topics_)]:
         view = page.evaluate(READ, f"#/{topic}" if isinstance(topic, str) else f"#/topic/{topic}")
-        assert all(view["passages"]), topic
+        passages = {link: passages_behind(link, parts, places) for link in view["links"]}
+        assert all(passages.values()), topic
+        for link in view["links"][:: 1 + len(passages) // 3]:
+            assert page.evaluate(FOLLOW, link) == passages[link], link
+        page.evaluate("visit('#/methods')")
         for text, csv in view["cards"]:
             check_card(text, csv, changes)
         for _, csv in view["share"]:
@@ -133,12 +162,11 @@ def walk(page: Page, model: chronosage.ChronoSAGE, searches: int) -> Counter[str
         elif topic != "periods":
             checked["changes"] += len(view["cards"]) + len(view["rows"])
         sought.update(view["searches"])
-        checked["links to passages"] += len(view["passages"])
-        checked["passages"] += sum(view["passages"])
+        checked["links to passages"] += len(passages)
+        checked["passages"] += sum(passages.values())
         checked["links to a course instead"] += len(view["searches"]) * (topic != "")
     assert checked["changes"] == len(changes)
     for address in sorted(sought)[:: 1 + len(sought) // searches]:
-        page.evaluate("visit('#/methods')")
         check_search(page, address, model, changes)
         checked["searches"] += 1
     return checked

@@ -1,12 +1,8 @@
 """A small corpus with a known story, and the command."""
 
-import base64
-import gzip
 import io
-import json
 import os
 import random
-import re
 import subprocess
 import sys
 import warnings
@@ -39,7 +35,7 @@ def story(rows=300):
 
 
 def planted():
-    """From 1990 to 2009. The telegraph gives way in 1997, space arrives in 2002, and a blight lasts from 2005 to 2006."""
+    """From 1990 to 2009. The telegraph gives way in 1997, space arrives in 2002, and 2005-2006 have a blight."""
     draw, rows = random.Random(1), []
     for row in range(2400):
         year = 1990 + row // 120
@@ -63,7 +59,8 @@ def run(*arguments, status=0, **options):
 
 def table(*arguments):
     return pd.read_csv(
-        io.StringIO(run(*arguments, "--format", "csv").stdout), dtype=dict.fromkeys(["period", "peak", "onset", "first", "last", "id"], str)
+        io.StringIO(run(*arguments, "--format", "csv").stdout),
+        dtype=dict.fromkeys(["period", "peak", "onset", "first", "last", "id"], str),
     )
 
 
@@ -91,12 +88,6 @@ def refusal(source, **options):
     with pytest.raises(chronosage.InputError) as caught:
         read(source, **options)
     return str(caught.value)
-
-
-def report_parts(html):
-    """The data of a report, by part."""
-    packed = re.findall(r'id="part-([\w-]+)">([^<]*)<', html)
-    return {name: json.loads(gzip.decompress(base64.b64decode(letters))) for name, letters in packed}
 
 
 def require(found, what):

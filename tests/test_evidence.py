@@ -9,7 +9,8 @@ import graft
 import numpy as np
 import pandas as pd
 import pytest
-from support import CASES, ROOT, report_parts, run, save, table
+from support import CASES, ROOT, run, save, table
+from walk import report_parts
 
 #: Every third paragraph keeps the runs short.
 SPEECHES = pd.read_json(ROOT / "examples/sotu.jsonl.gz", lines=True, dtype=False)[::3]

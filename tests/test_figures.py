@@ -44,7 +44,9 @@ def test_topics_and_words_share_a_chart_over_the_chosen_periods(model):
 
 def test_the_timeline_draws_every_word_of_its_table():
     rows = story(600)
-    rows["text"] += [" ".join(["", *(f"extraordinarilylong{letter}" for letter in "abcdefghij")]) * (row > 500) for row in range(600)]
+    rows["text"] += [
+        " ".join(["", *(f"extraordinarilylong{letter}" for letter in "abcdefghij")]) * (row > 500) for row in range(600)
+    ]
     model = chronosage.ChronoSAGE(1, period="year", keep_copies=True, verbose=False).fit(rows)
     drawn = " ".join(texts(model.plot("timeline", topic=0).svg))
     listed = model.timeline().word.value_counts()

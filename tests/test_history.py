@@ -8,8 +8,6 @@ import pandas as pd
 import pytest
 from support import ROOT, SPACE, planted, run, save, table
 
-
-
 ROWS = planted()
 
 

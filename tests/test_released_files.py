@@ -5,7 +5,8 @@ import io
 import json
 
 import pytest
-from support import ROOT, report_parts, run
+from support import ROOT, run
+from walk import report_parts
 
 FOLDER = ROOT / "crates/chronosage/tests/fixtures/format-1"
 SAVED = json.loads((FOLDER / "tables.json").read_text(encoding="utf-8"))

@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 import chronosage
 import pandas as pd
 import pytest
-import walk
 from marionette_driver import By, Wait
 from marionette_driver.marionette import Marionette
 from playwright.sync_api import expect, sync_playwright
-from support import ROOT, planted, report_parts, require, run, save, story
+from support import ROOT, planted, require, run, save, story
+from walk import report_parts, walk
 
 ATTACK = "</script><img/src=x/onerror=alert(1)>"
 
@@ -171,10 +171,11 @@ def test_every_link_leads_somewhere_and_every_figure_is_a_tables(corpus, speeche
         kind, period = (chronosage.LDA, "year") if corpus == "planted" else (chronosage.ChronoSAGE, "month")
         model = kind(3, period=period, sweeps=60, verbose=False).fit(rows)
         model.report(path := tmp_path / "r.html", texts=rows)
-    checked = walk.walk(visit(path), model, searches=40)
+    checked = walk(visit(path), model, searches=40)
     assert checked["changes"] >= 2
     assert checked["passages"] >= 2 * checked["links to passages"] > 100
-    assert checked["links to a course instead"] <= 0.02 * checked["links to passages"]
+    # A toy topic has fewer words than it shows, and no passage for the rest.
+    assert corpus != "speeches" or checked["links to a course instead"] <= 0.02 * checked["links to passages"]
 
 
 @pytest.mark.parametrize(
@@ -253,7 +254,9 @@ def test_without_texts_no_rare_word_and_no_own_stop_word_is_passed_on(tmp_path):
     for stop in (["--extra-stop-words", "jonesby"], ["--stop-words", save(tmp_path, "stop.txt", "the\njonesby\n")]):
         run("fit", texts, "-k", 3, *stop, "-o", tmp_path / "m", "--report", tmp_path / "quoted.html")
         run("report", tmp_path / "m", "-o", tmp_path / "safe.html")
-        quoted, safe = (json.dumps(report_parts((tmp_path / f"{name}.html").read_text())) for name in ("quoted", "safe"))
+        quoted, safe = (
+            json.dumps(report_parts((tmp_path / f"{name}.html").read_text())) for name in ("quoted", "safe")
+        )
         assert [word in quoted for word in ("smithson", "jonesby", "hartwell")] == [True, True, True]
         assert [word in safe for word in ("smithson", "jonesby", "hartwell")] == [False, False, True]
 
@@ -299,7 +302,9 @@ def test_the_main_path_and_downloads_in_firefox(report, model, tmp_path):
         Wait(firefox, 20).until(lambda _: not firefox.find_elements(By.CSS_SELECTOR, ".passages"))
         find("[aria-label$='share as CSV']")[0].click()
         find("[aria-label$='share as SVG']")[0].click()
-        Wait(firefox, 20).until(lambda _: sum(path.stat().st_size > 0 for path in tmp_path.glob("topic-1-*.??[vg]")) == 2)
+        Wait(firefox, 20).until(
+            lambda _: sum(path.stat().st_size > 0 for path in tmp_path.glob("topic-1-*.??[vg]")) == 2
+        )
     finally:
         firefox.cleanup()
     assert next(tmp_path.glob("*.svg")).read_text() == run("plot", model, "--topic", 1).stdout.strip()

@@ -14,7 +14,8 @@ import pytest
 from chronosage.spark import _rounds
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as sql
-from support import report_parts, require, story
+from support import require, story
+from walk import report_parts
 
 FRAME = story(900).assign(speech=lambda frame: frame.index // 5)
 FRAME.loc[[3, 4], ["text", "date"]] = [[None, "1990"], ["wheat", None]]

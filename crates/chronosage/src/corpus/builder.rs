@@ -102,6 +102,7 @@ fn build(texts: Texts, asked: &Preparation, runtime: &Runtime) -> Result<Corpus>
     let has_labels = rows.labels.names.len() > 0;
     Ok(Corpus {
         outline: Outline {
+            file_options: input.side_files().map(|(option, _)| option.into()).collect(),
             input: as_kept(input, &rows.origins),
             preparation: words.preparation,
             pipeline: words.pipeline,

@@ -29,6 +29,9 @@ pub struct Outline {
     /// What its groups were found from, if they were not named.
     #[serde(default)]
     pub grouped_by: Option<Basis>,
+    /// The options that named a file beside the texts. Their paths are not kept.
+    #[serde(default)]
+    pub file_options: Vec<String>,
 }
 
 /// Which periods have some tokens, but few beside the period that a typical token is in.

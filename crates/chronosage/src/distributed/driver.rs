@@ -68,6 +68,14 @@ impl Driver {
             words: self.vocabulary.len(),
             ..Census::of(sizes, &strata, pipeline.passage_words.is_some())
         };
-        Ok(Outline { input, preparation, pipeline, strata, census, grouped_by: None })
+        Ok(Outline {
+            input,
+            preparation,
+            pipeline,
+            strata,
+            census,
+            grouped_by: None,
+            file_options: Vec::new(),
+        })
     }
 }

@@ -13,6 +13,10 @@ use crate::math::Running;
 const SMALL: f64 = 0.35;
 /// Of its usual share of the documents that it is in. A subject that is only rare still fills its documents.
 const SCATTERED: f64 = 0.85;
+/// Of an average topic's share. Scraps seldom add up to so much.
+const LARGE: f64 = 0.75;
+/// Of its usual share of the documents that it is in. Below it, a topic is scraps however many they are.
+const IN_SCRAPS: f64 = 0.7;
 /// A period is judged with its neighbours until a topic of usual size would fill this many documents there.
 const DOCUMENTS: f64 = 20.0;
 
@@ -24,12 +28,13 @@ pub fn lives(counts: &Counts, series: Slots) -> Vec<Vec<bool>> {
     let life = |topic: usize| {
         let sizes = Running::new(series.indexes().map(|slot| statistics.sizes.values(slot)[topic]));
         let own = Running::new(series.indexes().map(|slot| spread.own_sizes.values(slot)[topic]));
-        life(&tokens, &sizes, &own, document_length)
+        life(&tokens, &sizes, &own, document_length, LARGE / statistics.grid.topics() as f64)
     };
     (0..statistics.grid.topics()).map(life).collect()
 }
 
-fn life(tokens: &Running, sizes: &Running, own: &Running, document_length: f64) -> Vec<bool> {
+/// With a share of `large` it can be present however much larger it is at other times.
+fn life(tokens: &Running, sizes: &Running, own: &Running, document_length: f64, large: f64) -> Vec<bool> {
     let all = 0..tokens.len();
     let enough = DOCUMENTS * document_length * tokens.over(&all) / sizes.over(&all);
     let windows: Vec<Range<usize>> = all.clone().map(|period| window(tokens, period, enough)).collect();
@@ -41,12 +46,17 @@ fn life(tokens: &Running, sizes: &Running, own: &Running, document_length: f64) 
     let is_absent = |window: &Range<usize>| {
         share(window) < SMALL * usual_share && own.over(window) <= SCATTERED * usual_fill * sizes.over(window)
     };
-    let mut life = without_flickers(windows.iter().map(|window| !is_absent(window)).collect());
+    let is_large = |period: usize| {
+        let least = (large * tokens.at(period)).max(DOCUMENTS / 2.0 * document_length);
+        sizes.at(period) >= least && own.at(period) >= IN_SCRAPS * usual_fill * sizes.at(period)
+    };
+    let is_present = |(period, window): (usize, &Range<usize>)| is_large(period) || !is_absent(window);
+    let mut life = without_flickers(windows.iter().enumerate().map(is_present).collect());
     // A window lends a life to the periods just outside it, so those at its edges must also pass alone.
     let steps = || (1..life.len()).map(|period| (period - 1, period));
     let outwards: Vec<(usize, usize)> = steps().chain(steps().rev().map(|(from, to)| (to, from))).collect();
     for (from, to) in outwards {
-        life[to] &= life[from] || !is_absent(&(to..to + 1));
+        life[to] &= life[from] || is_present((to, &(to..to + 1)));
     }
     life
 }
@@ -80,10 +90,11 @@ mod tests {
         let size = move |period: usize| tokens * if period < 20 { 0.1 } else { share };
         let own = (0..40).map(|period| size(period) * if period < 20 { 0.7 } else { fill });
         life(
-            &Running::new([tokens; 40].into_iter()),
+            &Running::new([tokens; 40]),
             &Running::new((0..40).map(size)),
             &Running::new(own),
             20.0,
+            0.025,
         )
     }
 
@@ -92,6 +103,13 @@ mod tests {
         assert_eq!(after_a_fall(0.012, 0.35, 1e4), [[true; 20], [false; 20]].concat());
         assert_eq!(after_a_fall(0.012, 0.7, 1e4), [true; 40]);
         assert_eq!(after_a_fall(0.08, 0.35, 1e4), [true; 40]);
+    }
+
+    #[test]
+    fn a_topic_that_is_still_large_is_absent_only_if_it_is_all_scraps() {
+        assert_eq!(after_a_fall(0.026, 0.52, 1e4), [true; 40]);
+        assert_eq!(after_a_fall(0.024, 0.52, 1e4), [[true; 20], [false; 20]].concat());
+        assert_eq!(after_a_fall(0.026, 0.35, 1e4), [[true; 20], [false; 20]].concat());
     }
 
     #[test]
@@ -106,6 +124,6 @@ mod tests {
         assert_eq!(life, [[true; 20], [false; 20]].concat());
         let shares = (0..40).map(|period| if period % 4 == 0 { 200.0 } else { 0.0 });
         let [sizes, own] = [1.0, 0.7].map(|fill| Running::new(shares.clone().map(|size| size * fill)));
-        assert_eq!(super::life(&Running::new([500.0; 40]), &sizes, &own, 20.0), [true; 40]);
+        assert_eq!(super::life(&Running::new([500.0; 40]), &sizes, &own, 20.0, 0.09), [true; 40]);
     }
 }

@@ -96,7 +96,6 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         names: Vec::new(),
         fingerprint: executor.fingerprint(),
         caller: Caller::default(),
-        file_options: job.outline.input.side_files().map(|(option, _)| option.into()).collect(),
     };
     let mut model = Model {
         header,

@@ -24,9 +24,6 @@ pub struct Header {
     /// Of the rows' words and periods, to know the same texts again; none if they had no order.
     pub fingerprint: Option<u32>,
     pub caller: Caller,
-    /// The options that named a file beside the texts. Their paths are not kept.
-    #[serde(default)]
-    pub file_options: Vec<String>,
 }
 
 /// What a front end knew about its input, and needs again to give results in the same terms.

@@ -59,7 +59,7 @@ impl Model {
         let shown = |path: &Path| path.strip_prefix(&folder).unwrap_or(path).to_string_lossy().into_owned();
         let mut words: Vec<String> = inputs.iter().map(|path| shown(path)).collect();
         words.extend(inputs.is_empty().then(|| "TEXTS".into()));
-        for option in &self.header.file_options {
+        for option in &self.header.outline.file_options {
             let given = beside.iter().find(|file| file.0 == option);
             words.extend([
                 format!("--{option}"),

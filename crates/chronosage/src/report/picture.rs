@@ -44,8 +44,8 @@ fn failed(cause: impl std::fmt::Debug) -> Error {
 fn parse(svg: &str) -> Result<Tree> {
     let mut options = Options::default();
     let fonts = options.fontdb_mut();
-    fonts.load_font_data(dejavu::sans_condensed::regular().to_vec());
-    fonts.load_font_data(dejavu::sans_condensed::bold().to_vec());
+    fonts.load_font_data(dejavu::sans::regular().to_vec());
+    fonts.load_font_data(dejavu::sans::bold().to_vec());
     let bundled = fonts.faces().next().map_or_default(|face| face.families[0].0.clone());
     fonts.load_system_fonts();
     fonts.set_sans_serif_family(bundled);

@@ -66,7 +66,9 @@ impl Chart {
             (is_cut, "▲ above the axis"),
         ];
         let notes = notes.into_iter().filter(|note| note.0 && size == Size::Large).map(|note| (None, note.1));
-        axes.drawing.legend(names.filter(|_| self.lines.len() > 1 || size == Size::Medium).chain(notes));
+        axes.drawing.legend(
+            names.filter(|_| self.lines.len() > 1 || size == Size::Medium && self.unit != "%").chain(notes),
+        );
         axes.drawing
     }
 

@@ -191,9 +191,9 @@ impl Drawing {
             let width = key + text_width(&name, 11.0);
             if x + width > self.width {
                 x = 0.0;
-                self.height += 16.0;
+                self.height += 18.0;
             }
-            let y = self.height - 3.0;
+            let y = self.height - 4.0;
             colour
                 .inspect(|colour| self.stroke(&path([(x + 1.0, y - 4.0), (x + 14.0, y - 4.0)]), 3.0, colour));
             self.text((x + key, y), Type::Axis, Anchor::Start, &name);

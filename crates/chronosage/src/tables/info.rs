@@ -19,7 +19,7 @@ impl Model {
     /// The counts, settings and versions, and how the fit went, as one JSON object.
     pub fn info(&self) -> Value {
         let Header { version, settings, outline, record, classes, .. } = &self.header;
-        let Outline { input, preparation, pipeline, strata, census, grouped_by } = outline;
+        let Outline { input, preparation, pipeline, strata, census, grouped_by, .. } = outline;
         let periods = &strata.periods;
         let mut all_settings = json!(settings);
         extend(&mut all_settings, json!(input));

@@ -1,6 +1,8 @@
 // A word's course in the whole text and in its topics.
 
 const MOST_RESULTS = 8;
+/** The topics shown for the closest word, and for each of the others. */
+const MOST_TOPICS = [40, 3];
 /** A typed form may be this many letters longer than its stem. */
 const LONGEST_ENDING = 6;
 
@@ -41,7 +43,7 @@ async function searchView(typed) {
   const together = query ? matches(query, entries) : [];
   const apart = together.length ? [] : query.split(/\s+/).filter(Boolean).flatMap((one) => matches(one, entries).slice(0, 1));
   const found = [...together, ...apart].map(({ word }) => word);
-  const results = await Promise.all(found.slice(0, MOST_RESULTS).map((word) => searchResult(word, entries[word])));
+  const results = await Promise.all(found.slice(0, MOST_RESULTS).map((word, at) => searchResult(word, entries[word], MOST_TOPICS[Math.min(at, 1)])));
   const hidden = data.hidden?.[0] ? ` Words from fewer than ${data.hidden[1]} rows are left out of this report.` : "";
   const summary = found.length
     ? [
@@ -56,15 +58,17 @@ async function searchView(typed) {
 /**
  * @param {number} word
  * @param {Entry | null} entry
+ * @param {number} most
  */
-async function searchResult(word, entry) {
+async function searchResult(word, entry, most) {
   if (!entry) return null;
   const { counts, total } = expand(entry[0]);
   const heading = plain("h3", "The whole text", plain("small", counted(total, "use")));
   const tokens = periods.map((period) => period.tokens);
   const overall = plain("li.card", heading, dated ? strip(counts, tokens) : plain("div"), plain("p"));
-  const cards = await Promise.all(entry[1].map(([number, runs]) => useCard(word, number, runs)));
-  return section(own(words[word]), null, null, plain("ul.cards", overall, cards));
+  const cards = await Promise.all(entry[1].slice(0, most).map(([number, runs]) => useCard(word, number, runs)));
+  const note = entry[1].length > most && [`${most} of its ${entry[1].length} topics. `, most < MOST_TOPICS[0] && link(["search", words[word]], {}, "See more")];
+  return section(own(words[word]), note, null, plain("ul.cards", overall, cards));
 }
 
 /**
@@ -82,7 +86,7 @@ async function useCard(word, number, runs) {
   const marked = [...periods.keys()].filter((at) => within.lists[at].includes(word));
   const facts = [
     topics[number].lasting.some((entry) => entry[0] === word) && [toPassages(null, "A lasting word"), ". "],
-    change && [toPassages(null, `A real ${change.direction}`), " in ", when(change.onset), ", highest in ", when(change.peak), ".", partners(change), " "],
+    change && [toPassages(null, `A real ${change.direction}`), ", with its onset in ", when(change.onset), " and its peak in ", when(change.peak), ".", partners(change), " "],
     marked.length > 0 && ["It marks ", between(marked.map((at) => toPassages(at, own(periods[at].label))), ", "), "."],
   ];
   const heading = plain("h3", topicLink(number), plain("small", counted(total, "use")));
