@@ -16,7 +16,7 @@ use crate::runtime::Runtime;
 
 pub const MOST_IN_A_PLACE: usize = 4;
 /// Bytes of passages before they are packed: so many, and so many more for each topic.
-const ROOM: usize = 5_000_000;
+const ROOM: usize = 8_000_000;
 const ROOM_A_TOPIC: usize = 110_000;
 /// Besides its text, a quote takes about this many.
 const OVERHEAD: usize = 40;
