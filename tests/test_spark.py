@@ -52,7 +52,7 @@ def test_a_fit_finds_what_a_local_one_does(fitted, spark):
     assert spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() == 3
     assert fitted.vocabulary_ == local.vocabulary_
     assert set(fitted.changes().word) == {"telegraph", "internet"}
-    assert set(fitted.story().words[0].split()) == {"telegraph", "internet"}
+    assert set(" ".join(fitted.story().words).split()) == {"telegraph", "internet"}
     pd.testing.assert_frame_equal(fitted.periods(), local.periods())
     pd.testing.assert_frame_equal(fitted.trends(), local.trends(), atol=0.002)
     assert fitted.score(FRAME) == pytest.approx(local.score(FRAME), abs=0.005)

@@ -89,13 +89,7 @@ mod tests {
     fn after_a_fall(share: f32, fill: f32, tokens: f32) -> Vec<bool> {
         let size = move |period: usize| tokens * if period < 20 { 0.1 } else { share };
         let own = (0..40).map(|period| size(period) * if period < 20 { 0.7 } else { fill });
-        life(
-            &Running::new([tokens; 40]),
-            &Running::new((0..40).map(size)),
-            &Running::new(own),
-            20.0,
-            0.025,
-        )
+        life(&Running::new([tokens; 40]), &Running::new((0..40).map(size)), &Running::new(own), 20.0, 0.025)
     }
 
     #[test]
