@@ -49,6 +49,24 @@ def planted():
     return pd.DataFrame(rows, columns=["id", "date", "text"])
 
 
+def outlets(differ=True):
+    """From 2000 to 2009 the Post grows from a tenth of the text to nine tenths, and the telegraph gives way in 2005.
+
+    If they `differ`, the Post has more on space, says "maize" for "corn", and has more "folks" and, in news, "power".
+    """
+    draw, rows = random.Random(1), []
+    for row in range(3000):
+        year = row // 300
+        outlet = "Post" if draw.random() < 0.1 + 0.8 * year / 9 else "Times"
+        is_apart = differ and outlet == "Post"
+        subject = draw.choices([FARM, NEWS, SPACE], [2, 2, 5 if is_apart else 1])[0]
+        words = draw.choices(subject, k=12) + ["telegraph" if year < 5 else "internet"] * (subject is NEWS)
+        words += ["folks"] * (draw.random() < (0.4 if is_apart else 0.1))
+        words += ["power"] * (draw.random() < (0.9 if is_apart and subject is NEWS else 0.25))
+        rows.append((str(2000 + year), outlet, " ".join(words).replace("corn", "maize" if is_apart else "corn")))
+    return pd.DataFrame(rows, columns=["date", "outlet", "text"])
+
+
 def run(*arguments, status=0, **options):
     done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, **options)
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()

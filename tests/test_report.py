@@ -12,7 +12,7 @@ import pytest
 from marionette_driver import By, Wait
 from marionette_driver.marionette import Marionette
 from playwright.sync_api import expect, sync_playwright
-from support import ROOT, planted, require, run, save, story
+from support import ROOT, outlets, planted, require, run, save, story
 from walk import report_parts, walk
 
 ATTACK = "</script><img/src=x/onerror=alert(1)>"
@@ -309,3 +309,28 @@ def test_the_main_path_and_downloads_in_firefox(report, model, tmp_path):
         firefox.cleanup()
     assert next(tmp_path.glob("*.svg")).read_text() == run("plot", model, "--topic", 1).stdout.strip()
     assert len(pd.read_csv(next(tmp_path.glob("*.csv")))) == 10
+
+
+def test_two_levels_are_compared(visit, tmp_path):
+    frame = outlets()
+    frame.loc[frame.index % 10 == 0, "outlet"] = ATTACK
+    model = chronosage.ChronoSAGE(3, period="year", by="outlet").fit(frame)
+    model.report(tmp_path / "levels.html", texts=frame)
+    page = visit(tmp_path / "levels.html")
+    page.get_by_role("link", name="Compare").click()
+    page.get_by_label("First level").select_option("Post")
+    expect(page.locator("h3.side0")).to_have_text("Post")
+    expect(page.locator(".sides > div").first.locator("tr", has_text="maize")).to_contain_text("× more")
+
+    card = page.locator(".level-card").first
+    expect(card.locator("h3 .number")).to_have_text(str(model.word("rocket").topic[0]))
+    post, times = (card.locator(f"path.{kind}").first.bounding_box() for kind in ("line", "second"))
+    assert post["y"] < times["y"]
+    with page.expect_download() as saved:
+        page.get_by_label("Save distance as CSV").click()
+    distances = model.distance(levels=["Post", "Times"], overall=True).distance
+    assert pd.read_csv(saved.value.path()).distance.tolist() == pytest.approx(distances.tolist(), rel=1e-3)
+
+    page.get_by_label("Second level").select_option(ATTACK)
+    page.reload()
+    expect(page.locator("h3.side1")).to_have_text(ATTACK)

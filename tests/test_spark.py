@@ -14,7 +14,7 @@ import pytest
 from chronosage.spark import _rounds
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as sql
-from support import require, story
+from support import outlets, require, story
 from walk import report_parts
 
 FRAME = story(900).assign(speech=lambda frame: frame.index // 5)
@@ -58,6 +58,18 @@ def test_a_fit_finds_what_a_local_one_does(fitted, spark):
     assert fitted.score(FRAME) == pytest.approx(local.score(FRAME), abs=0.005)
     assert [fitted.info()[name] for name in ("documents", "empty_rows", "undated_rows", "groups")] == [900, 1, 1, 180]
     assert not spark.sparkContext._jsc.getPersistentRDDs()
+
+
+def test_levels_reach_the_fit_and_the_transform(spark):
+    rows = outlets()
+    rows.loc[::50, "outlet"] = None
+    frame, options = spark.createDataFrame(rows), {"n_topics": 3, "period": "year", "iterations": 2, "by": "outlet"}
+    model = chronosage.spark.fit(frame, **options)
+    assert set(model.differences().word) == set(chronosage.ChronoSAGE(**options).fit(rows).differences().word)
+    assert model.info()["rows_without_level"] == 60
+    assert (model.distance(overall=True).distance > 0).all()
+    shares = chronosage.spark.transform(model, frame.limit(20)).toPandas()
+    assert np.array_equal(np.stack(shares.topics), model.transform(shares.drop(columns="topics")))
 
 
 def test_results_by_row_point_to_transform_and_passages_are_inferred(fitted):

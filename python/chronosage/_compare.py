@@ -25,6 +25,8 @@ class Comparison:
     recommended_topics: int
     #: None if ChronoSAGE was not among the models.
     time_helps: bool | None
+    #: None without `by`.
+    levels_help: bool | None
     summary: str
     figure: Figure = field(repr=False)
 
@@ -39,6 +41,7 @@ def compare(
     *,
     dates: Any = None,
     groups: Any = None,
+    by: Any = None,
     models: str | Sequence[str] = (),
     n_topics: int | Sequence[int] | None = None,
     runs: int | None = None,
@@ -57,7 +60,7 @@ def compare(
     """
     shared = SAGE(**parameters)
     words = [str(column) for column in range(texts.shape[1])] if _counts.is_matrix(texts) else []
-    given = _reading.read(shared, texts, {"date": dates, "group": groups}, words=words)
+    given = _reading.read(shared, texts, {"date": dates, "group": groups}, words=words, by=by)
     outside = (
         None if reference is None else _reading.read(_for_reference(shared, reference), reference, words=words).texts
     )
@@ -69,8 +72,8 @@ def compare(
         preparation = shared._preparation(given.has_tokens, given.period_order)
         found, (read, is_notable) = _core.compare(given.texts, outside, preparation, contest, shared._run(shown))
     _reading.tell(read, is_notable, given.columns, shared.verbose)
-    table, topics, helps, summary, svg = found
-    return Comparison(frame(table), topics, helps, "\n".join(summary), Figure(svg))
+    table, topics, time_helps, levels_help, summary, svg = found
+    return Comparison(frame(table), topics, time_helps, levels_help, "\n".join(summary), Figure(svg))
 
 
 def _for_reference(shared: SAGE, reference: Any) -> SAGE:

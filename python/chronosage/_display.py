@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._options import Path
+from .errors import ReadingWarning
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,10 +28,15 @@ def frame(table: dict[str, list[Any]]) -> pd.DataFrame:
 
     result = pd.DataFrame(table)
     # Empty in every row, these would have no type.
-    for column in table.keys() & {"explained_by", "replaces", "replaced_by"}:
+    for column in table.keys() & {"explained_by", "replaces", "replaced_by", "reference"}:
         result[column] = result[column].astype("str").where(result[column].notna())
     # A row with no usable word has no topic, which would turn the column into floats.
     return result.astype({"topic": "Int64"}) if None in table.get("topic", ()) else result
+
+
+def warn_of(note: str) -> None:
+    """The core calls this with each line that the command would print beside a result."""
+    warnings.warn(note, ReadingWarning, stacklevel=3)
 
 
 class Progress:

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from . import _columns, _core, _counts, _labels, _reading, _sklearn
 from ._display import progress
+from ._groups import Groups
 from ._options import DEFAULTS, Path, encode, parameter_names
-from ._results import Results, floats
+from ._results import floats
 from .errors import SettingError, UnavailableError
 
 if TYPE_CHECKING:
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
-class TopicModel(Results):
-    """What the four models share. See `Parameters` for their parameters, and `Results` for their tables.
+class TopicModel(Groups):
+    """What the four models share. See `Parameters` for their parameters, and `Results` and `Groups` for their tables.
 
     Texts are a list of strings or of token lists, a pandas, polars or Arrow column, a data frame with text and
     date columns, a matrix or bags of counts, or the path of anything that the command reads. Dates are
@@ -42,10 +43,12 @@ class TopicModel(Results):
         dates: Any = None,
         ids: Any = None,
         groups: Any = None,
+        by: Any = None,
         vocabulary: _counts.Vocabulary | None = None,
     ) -> Self:
         """Fits the texts `X`. Rows that share a group are not independent evidence.
 
+        `by` gives each text a level, such as its party, which gets words and shares of its own.
         `y` is used only by `NaiveBayes`. `vocabulary` names the columns of a count matrix.
 
         >>> texts = ["wheat harvest farm", "navy ships fleet"] * 20
@@ -57,7 +60,8 @@ class TopicModel(Results):
         if vocabulary is None and _counts.is_matrix(X):
             words = [str(column) for column in range(X.shape[1])]
         labels = y if isinstance(self, NaiveBayes) else None
-        given = _reading.read(self, X, {"date": dates, "id": ids, "group": groups, "label": labels}, words=words)
+        roles = {"date": dates, "id": ids, "group": groups, "label": labels}
+        given = _reading.read(self, X, roles, words=words, by=by)
         words = words if given.has_tokens else []
         if self.checkpoint is not None:
             _core.check_output(json.dumps("checkpoint"), self.checkpoint, given.texts)
@@ -76,7 +80,9 @@ class TopicModel(Results):
         self._labels = {_columns.cell(label).strip(): label for label in given.labels}
         return self._adopt(model)
 
-    def transform(self, X: Any, *, dates: Any = None, vocabulary: _counts.Vocabulary | None = None) -> Any:
+    def transform(
+        self, X: Any, *, dates: Any = None, by: Any = None, vocabulary: _counts.Vocabulary | None = None
+    ) -> Any:
         """Rows x topics: each text's topic shares, or zeros if it has no known word.
 
         A text is read in its own period; in the nearest, if its date is outside the model's; and with no time
@@ -87,7 +93,7 @@ class TopicModel(Results):
         [1.0, 0.0]
         """
         container = self._sklearn_output_config.get("transform")
-        return _sklearn.contain(self._shares(X, dates, vocabulary), self.get_feature_names_out(), X, container)
+        return _sklearn.contain(self._shares(X, dates, vocabulary, by), self.get_feature_names_out(), X, container)
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Has `transform` give a "pandas" or a "polars" frame, or by "default" an array."""
@@ -96,22 +102,24 @@ class TopicModel(Results):
             self._sklearn_output_config = {"transform": transform}
         return self
 
-    def _shares(self, X: Any, dates: Any, vocabulary: _counts.Vocabulary | None = None) -> NDArray[np.float32]:
-        model, texts = self._model, self._new_texts(X, vocabulary, date=dates)
+    def _shares(
+        self, X: Any, dates: Any, vocabulary: _counts.Vocabulary | None = None, by: Any = None
+    ) -> NDArray[np.float32]:
+        model, texts = self._model, self._new_texts(X, vocabulary, by, date=dates)
         with progress(self.verbose) as shown:
             return floats(model.transform(texts, self._run(shown, texts)), self.n_topics_)
 
-    def fit_transform(self, X: Any, y: Any = None, *, dates: Any = None, **more: Any) -> Any:
+    def fit_transform(self, X: Any, y: Any = None, *, dates: Any = None, by: Any = None, **more: Any) -> Any:
         """`fit`, then `transform` on the same texts."""
-        X, dates = (list(given) if hasattr(given, "__next__") else given for given in (X, dates))
-        return self.fit(X, y, dates=dates, **more).transform(X, dates=dates)
+        X, dates, by = (list(given) if hasattr(given, "__next__") else given for given in (X, dates, by))
+        return self.fit(X, y, dates=dates, by=by, **more).transform(X, dates=dates, by=by)
 
-    def score(self, X: Any, y: Any = None, *, dates: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, *, dates: Any = None, by: Any = None) -> float:
         """The log likelihood of a held-out token, given the other half of its text. Higher is better."""
-        return -math.log(self._measure("perplexity", X, dates, None))
+        return -math.log(self._measure("perplexity", X, dates, None, by))
 
-    def _measure(self, metric: str, texts: Any, dates: Any, labels: Any) -> float:
-        figures = self.evaluate(held_out=texts, dates=dates, labels=labels).dropna().set_index("metric")["value"]
+    def _measure(self, metric: str, texts: Any, dates: Any, labels: Any, by: Any = None) -> float:
+        figures = self.evaluate(held_out=texts, dates=dates, labels=labels, by=by).dropna().set_index("metric")["value"]
         if metric not in figures:
             raise UnavailableError(f"these texts give no {metric}")
         return float(figures[metric])
@@ -199,11 +207,11 @@ class NaiveBayes(TopicModel):
         likeliest: NDArray[np.intp] = self.predict_proba(X, dates=dates).argmax(axis=1)
         return self.classes_[likeliest]
 
-    def score(self, X: Any, y: Any = None, *, dates: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, *, dates: Any = None, by: Any = None) -> float:
         """The accuracy on the rows that have a label; without labels, as for the other models."""
         if y is None or not self._model.strings("classes"):
-            return super().score(X, dates=dates)
-        return self._measure("accuracy", X, dates, y)
+            return super().score(X, dates=dates, by=by)
+        return self._measure("accuracy", X, dates, y, by)
 
 
 def estimator_of(kind: str) -> type[TopicModel]:

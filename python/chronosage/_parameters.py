@@ -41,6 +41,7 @@ class Parameters:
         no_documents: Keep no results by row.
         text, date, id, group, label: Columns of a file or data frame; the first four are found unasked, and
             `group="none"` makes each row its own source.
+        by: The column whose levels, such as parties, differ in words and shares. `fit` also takes its values.
         date_format, skip_bad_dates, encoding, delimiter, no_quotes, lines, sheet, metadata: How to read files.
         random_state: The seed, or a NumPy generator to draw one from. It has a fixed default.
         n_jobs: Threads; by default all cores. They never change the result.
@@ -80,6 +81,7 @@ class Parameters:
     id: str | None = None
     group: str | None = None
     label: str | None = None
+    by: str | None = None
     date_format: str | None = None
     skip_bad_dates: bool = False
     encoding: str | None = None

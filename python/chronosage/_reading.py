@@ -40,35 +40,56 @@ def read(
     *,
     words: Sequence[str] = (),
     model: _core.Model | None = None,
+    by: Any = None,
+    further: Mapping[str, Any] | None = None,
 ) -> Given:
-    """`roles` are columns given beside the texts, by their `ROLES`. With a `model` the texts are new ones for it."""
+    """`roles` are columns given beside the texts, by their `ROLES`. With a `model` the texts are new ones for it.
+
+    `by` is the column of levels, or its name. `further` are other columns by name, with None for one in the source.
+    """
     options = parameters._input()
+    further = dict(further or {})
+    if by is not None:
+        options["by"] = by if isinstance(by, str) else options["by"] or name_of(by)
+        further |= {} if isinstance(by, str) else {options["by"]: by}
+    named = {"by": options["by"]} if by is not None else {}
+    beside = {name: column for name, column in further.items() if column is not None}
     roles = {role: column for role, column in (roles or {}).items() if column is not None}
     if (paths := _paths(source)) is not None:
-        if roles:
+        if roles or beside:
             raise InputError(
-                "a file has its own columns; name them with date=, id=, group= or label= (one text goes in a list)"
+                "a file has its own columns; name them with date=, id=, group=, label= or by= (one text goes in a list)"
             )
-        options = options if model is None else {name: options[name] for name in FILE_OPTIONS}
+        options = options if model is None else {name: options[name] for name in FILE_OPTIONS} | named
         return Given(_core.Texts(encode(options), paths, parameters.metadata, {}, {}))
     found, others = None, {}
     source = _frames.with_dated_index(source)
     if (names := _frames.header(source)) is not None:
         if len(names) > 1 and parameters.text is None and _frames.is_counts(source):
             raise InputError("the frame has only numbers; for counts, give X.to_numpy() with vocabulary=X.columns")
-        found = find_columns(parameters, _frames.sample(source, names), "date" in roles, model)
+        wanted = {"other_columns": [name for name in further if name not in beside]} | named
+        wanted |= {"by": None} if options["by"] in beside else {}
+        found = find_columns(parameters, _frames.sample(source, names), "date" in roles, model, wanted)
         roles = {role: _frames.column_at(source, at) for role, at in found.roles.items()} | roles
         others = {names[at]: _frames.names_in(_frames.column_at(source, at)) for at in found.spare}
+        beside = {name: _frames.column_at(source, at) for name, at in found.others.items()} | beside
         options |= picked(found)
         source = _frames.texts(source, found)
     texts, has_tokens = _counts.convert(source, words)
     order = _frames.order_of(roles.get("date")) if parameters.period == "label" else []
     if "label" in roles:
         roles["label"] = _known_labels(roles["label"], model)
-    options = options if model is None else {"skip_bad_dates": parameters.skip_bad_dates}
+    options = options if model is None else {"skip_bad_dates": parameters.skip_bad_dates} | named
+    others |= {name: _columns.convert(column) for name, column in beside.items()}
     roles_for_core = {role: _columns.convert(column) for role, column in roles.items()}
     converted = _core.Texts(encode(options), [], None, {"text": texts} | roles_for_core, others)
     return Given(converted, has_tokens, found, order, roles.get("label", []))
+
+
+def name_of(column: Any) -> str:
+    """What a column of levels that comes alone is called."""
+    name = getattr(column, "name", None)
+    return name if isinstance(name, str) and name else "level"
 
 
 def _known_labels(column: Any, model: _core.Model | None) -> list[Any]:
@@ -98,14 +119,17 @@ def find_columns(
     sample: _core._Sample,
     has_dates: bool,
     model: _core.Model | None,
+    wanted: Mapping[str, Any] | None = None,
 ) -> _core.Columns:
+    """`wanted` are options that take the place of the parameters'."""
+    wanted = dict(wanted or {})
     if model is not None:
         # New text need not have every column of the fit.
         named = {name: value for name, value in parameters._input().items() if name in ROLES and value in sample[0]}
         if set(texts := parameters._input()["text"] or ()) <= set(sample[0]):
             named["text"] = list(texts)
-        return model.find_columns(sample, encode(named), has_dates)
-    options = encode(parameters._input())
+        return model.find_columns(sample, encode(named | wanted), has_dates)
+    options = encode(parameters._input() | wanted)
     return _core.find_columns(
         sample, options, parameters._preparation()[0], encode({"model": parameters._kind}), has_dates
     )

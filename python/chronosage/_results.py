@@ -40,7 +40,10 @@ def floats(data: bytearray, columns: int) -> NDArray[np.float32]:
 
 
 class Results(Parameters):
-    """Tables are data frames with the command's columns. `topic` picks one topic; `top` limits each list."""
+    """Tables are data frames with the command's columns. `topic` picks one topic; `top` limits each list.
+
+    `level` picks the text of one level of the fit's `by`.
+    """
 
     #: A count matrix's words, in the order of its columns.
     _matrix_words: Sequence[str] = ()
@@ -57,9 +60,14 @@ class Results(Parameters):
         self.model_, self.n_topics_ = model, len(model.topic_shares())
         return self
 
-    def _new_texts(self, texts: Any, vocabulary: _counts.Vocabulary | None = None, **roles: Any) -> _core.Texts:
+    def _new_texts(
+        self, texts: Any, vocabulary: _counts.Vocabulary | None = None, by: Any = None, **roles: Any
+    ) -> _core.Texts:
         words = self._matrix_words if vocabulary is None else _counts.words_of(vocabulary)
-        return _reading.read(self, texts, roles, words=words, model=self._model).texts
+        return _reading.read(self, texts, roles, words=words, model=self._model, by=by).texts
+
+    def _of_level(self, level: Any) -> _core.Model:
+        return self._model if level is None else self._model.level(_columns.cell(level), self._run(None))
 
     def _table(
         self,
@@ -69,45 +77,58 @@ class Results(Parameters):
         words: Sequence[str] = (),
         since: When | None = None,
         until: When | None = None,
+        level: Any = None,
     ) -> pd.DataFrame:
-        return frame(self._model.table(name, selected(topic, top), words, span(since, until)))
+        return frame(self._of_level(level).table(name, selected(topic, top), words, span(since, until)))
 
     def story(
-        self, topic: int | None = None, top: int | None = None, *, since: When | None = None, until: When | None = None
+        self,
+        topic: int | None = None,
+        top: int | None = None,
+        *,
+        since: When | None = None,
+        until: When | None = None,
+        level: Any = None,
     ) -> pd.DataFrame:
         """What happened? The dozen findings that matter most, each as a sentence."""
-        return self._table("story", topic, top, since=since, until=until)
+        return self._table("story", topic, top, since=since, until=until, level=level)
 
-    def eras(self, topic: int | None = None, top: int | None = None) -> pd.DataFrame:
+    def eras(self, topic: int | None = None, top: int | None = None, *, level: Any = None) -> pd.DataFrame:
         """When did each topic live, and where did it turn?"""
-        return self._table("eras", topic, top)
+        return self._table("eras", topic, top, level=level)
 
-    def topics(self, topic: int | None = None, top: int | None = None, rank: str | None = None) -> pd.DataFrame:
+    def topics(
+        self, topic: int | None = None, top: int | None = None, rank: str | None = None, *, level: Any = None
+    ) -> pd.DataFrame:
         """What is each topic about? `rank` is "relevance", "probability", "frex", "lift" or "paper"."""
-        return frame(self._model.topics(selected(topic, top), json.dumps(rank)))
+        return frame(self._of_level(level).topics(selected(topic, top), json.dumps(rank)))
 
-    def timeline(self, topic: int | None = None, top: int | None = None) -> pd.DataFrame:
+    def timeline(self, topic: int | None = None, top: int | None = None, *, level: Any = None) -> pd.DataFrame:
         """Which words mark a topic in each period?"""
-        return self._table("timeline", topic, top)
+        return self._table("timeline", topic, top, level=level)
 
-    def periods(self, top: int | None = None) -> pd.DataFrame:
+    def periods(self, top: int | None = None, *, level: Any = None) -> pd.DataFrame:
         """What is in each period, and which words mark it in all topics?"""
-        return self._table("periods", None, top)
-
-    def trends(self, topic: int | None = None) -> pd.DataFrame:
-        """How large is each topic over time? With 95% intervals."""
-        return self._table("trends", topic, None)
+        return self._table("periods", None, top, level=level)
 
     def changes(
-        self, topic: int | None = None, top: int | None = None, *, since: When | None = None, until: When | None = None
+        self,
+        topic: int | None = None,
+        top: int | None = None,
+        *,
+        since: When | None = None,
+        until: When | None = None,
+        level: Any = None,
     ) -> pd.DataFrame:
         """Which words really changed within a topic, and when? Strongest first. `since` and `until` go by the onset."""
-        return self._table("changes", topic, top, since=since, until=until)
+        return self._table("changes", topic, top, since=since, until=until, level=level)
 
-    def word(self, *words: str | Sequence[str], topic: int | None = None, top: int | None = None) -> pd.DataFrame:
+    def word(
+        self, *words: str | Sequence[str], topic: int | None = None, top: int | None = None, level: Any = None
+    ) -> pd.DataFrame:
         """How were these words used, by topic and period?"""
         listed = [word for given in words for word in ([given] if isinstance(given, str) else given)]
-        return self._table("word", topic, top, listed)
+        return self._table("word", topic, top, listed, level=level)
 
     def documents(self, topic: int | None = None, top: int | None = None) -> pd.DataFrame:
         """Each fitted row's main topics, largest first."""
@@ -123,12 +144,14 @@ class Results(Parameters):
         top: int | None = None,
         period: When | None = None,
         word: str | None = None,
+        by: Any = None,
+        level: Any = None,
     ) -> pd.DataFrame:
         """Which passages of the fitted `texts` and `dates` lie behind a topic, a period or a word?"""
-        given = self._new_texts(texts, date=dates, id=ids)
+        given = self._new_texts(texts, by=by, date=dates, id=ids)
         with progress(self.verbose) as shown:
             run = self._run(shown, given)
-            return frame(self._model.quotes(given, word, selected(topic, top), span(period, period), run))
+            return frame(self._of_level(level).quotes(given, word, selected(topic, top), span(period, period), run))
 
     def infer(
         self,
@@ -138,10 +161,11 @@ class Results(Parameters):
         ids: Any = None,
         topic: int | None = None,
         top: int | None = None,
+        by: Any = None,
         vocabulary: _counts.Vocabulary | None = None,
     ) -> pd.DataFrame:
         """The same table for new texts."""
-        given = self._new_texts(texts, vocabulary, date=dates, id=ids)
+        given = self._new_texts(texts, vocabulary, by, date=dates, id=ids)
         with progress(self.verbose) as shown:
             return frame(self._model.infer(given, selected(topic, top), self._run(shown, given)))
 
@@ -152,19 +176,20 @@ class Results(Parameters):
         *,
         dates: Any = None,
         labels: Any = None,
+        by: Any = None,
         per_topic: bool = False,
         per_period: bool = False,
         rank: str | None = None,
     ) -> pd.DataFrame:
         """Coherence on `reference`, or else on the fitted texts; and perplexity and accuracy on `held_out`.
 
-        `dates` and `labels` are those of `held_out`. The frame's `attrs["notes"]` says why any figure is missing.
+        `dates`, `labels` and `by` are those of `held_out`. The frame's `attrs["notes"]` says why any figure is missing.
         """
         outside = None if reference is None else self._new_texts(reference)
-        held = None if held_out is None else self._new_texts(held_out, date=dates, label=labels)
-        by = "topic" if per_topic else "period" if per_period else "model"
+        held = None if held_out is None else self._new_texts(held_out, by=by, date=dates, label=labels)
+        unit = "topic" if per_topic else "period" if per_period else "model"
         with progress(self.verbose) as shown:
-            table, notes = self._model.evaluate((outside, held), by, json.dumps(rank), self._run(shown))
+            table, notes = self._model.evaluate((outside, held), unit, json.dumps(rank), self._run(shown))
         result = frame(table)
         result.attrs["notes"] = notes
         return result
@@ -189,13 +214,15 @@ class Results(Parameters):
         dates: Any = None,
         ids: Any = None,
         title: str | None = None,
+        by: Any = None,
+        level: Any = None,
     ) -> Report:
         """The report, also written to `path`. Given the fitted `texts` and `dates`, it quotes passages from them."""
-        given = None if texts is None else self._new_texts(texts, date=dates, id=ids)
+        given = None if texts is None else self._new_texts(texts, by=by, date=dates, id=ids)
         if path is not None:
             _core.check_output(json.dumps("report"), path, given)
         with progress(self.verbose) as shown:
-            report = Report(self._model.report(given, title, self._run(shown)))
+            report = Report(self._of_level(level).report(given, title, self._run(shown)))
         if path is not None:
             report.save(path)
         return report
@@ -209,24 +236,25 @@ class Results(Parameters):
         words: str | Sequence[str] = (),
         since: When | None = None,
         until: When | None = None,
+        level: Any = None,
     ) -> Figure:
-        """A figure: "trends", "timeline" (of one topic), "changes", "periods", or "word" (of `words`).
+        """A figure: "trends", "timeline" (of one topic), "changes", "periods", "word", "levels" or "distance".
 
-        Several topics of "trends", or several words, share one chart.
+        "word" takes `words`. Several topics of "trends", or several words, share one chart.
         """
         kind = json.dumps(figure or ("word" if words else "trends"))
         topics = [] if topic is None else list(topic) if isinstance(topic, Iterable) else [topic]
         selected(min(topics, default=None), top)
         listed = [words] if isinstance(words, str) else words
-        return Figure(self._model.plot(kind, topics, top, listed, span(since, until)))
+        return Figure(self._of_level(level).plot(kind, topics, top, listed, span(since, until)))
 
     def save(self, path: Path) -> None:
         """Writes the model file, which `chronosage.load`, the command and the crate all open."""
         self._model.save(path)
 
-    def export(self, path: Path) -> None:
+    def export(self, path: Path, *, level: Any = None) -> None:
         """Writes `phi`, `vocabulary` and `periods` as NumPy's `.npz`."""
-        self._model.export(path)
+        self._of_level(level).export(path)
 
     @property
     def vocabulary_(self) -> list[str]:
@@ -239,11 +267,16 @@ class Results(Parameters):
         return self._model.strings("periods")
 
     @property
+    def levels_(self) -> list[str]:
+        """The levels of the fit's `by`, from the one with most rows."""
+        return self._model.strings("levels")
+
+    @property
     def components_(self) -> NDArray[np.float32]:
         """Topics x words: the probabilities over all time, in the order of `vocabulary_`."""
         return self.word_probabilities()
 
-    def word_probabilities(self, period: str | int | None = None) -> NDArray[np.float32]:
+    def word_probabilities(self, period: str | int | None = None, *, level: Any = None) -> NDArray[np.float32]:
         """Topics x words: the probabilities in the period with this label, in the order of `vocabulary_`."""
         import numpy as np
 
@@ -251,7 +284,8 @@ class Results(Parameters):
             raise InputError(f"the model has no period {period!r}")
         words = {word: at for at, word in enumerate(self._model.strings("words"))}
         table = floats(
-            self._model.word_probabilities(None if period is None else self.periods_.index(str(period))), len(words)
+            self._of_level(level).word_probabilities(None if period is None else self.periods_.index(str(period))),
+            len(words),
         )
         if not self._matrix_words:
             return table

@@ -22,7 +22,7 @@ class ModelFileError(ChronosageError, ValueError):
 
 
 class ReadingWarning(UserWarning):
-    """A column was picked by its content, or some rows or words were set aside. The message is the summary."""
+    """Something about the texts that a user would not assume: a column picked by its content, rows set aside, …"""
 
 
 class NotFittedError(ChronosageError, ValueError, AttributeError):

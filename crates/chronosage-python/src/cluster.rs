@@ -17,6 +17,8 @@ type Passages = (Vec<u32>, Vec<Option<i64>>, Vec<PyBackedBytes>);
 type Encoded = (Vec<usize>, Vec<u32>, Vec<bool>, Vec<Vec<u8>>, Vec<u64>, Vec<u64>, Vec<u64>, Vec<u64>);
 /// A slot, and its rows, empty rows, passages and tokens.
 type SlotSize = (u32, u64, u64, u64, u64);
+/// Each distinct date with its rows and tokens, and each distinct level with its rows.
+type Survey = (Vec<(String, u64, u64)>, Vec<(String, u64)>);
 /// A key, a spelling, its tokens and its documents.
 type Use = (String, String, u64, u64);
 
@@ -75,8 +77,8 @@ pub fn choose_words(py: Python, task: &[u8], uses: Vec<Use>) -> PyResult<Vec<Use
 
 #[pyfunction]
 pub fn encode(py: Python, task: &[u8], texts: &Texts) -> PyResult<Encoded> {
-    let encoded =
-        Run::on_one_thread().watch(py, |runtime| distributed::encode(task, &texts.records()?, runtime))?;
+    let encoded = Run::on_one_thread()
+        .watch(py, |runtime| distributed::encode_by(task, &texts.records()?, &texts.levels()?, runtime))?;
     let flat = |distributed::Encoded { row, slot, size, is_cut, bag }| {
         (row, slot, is_cut, bag, size.rows, size.empty_rows, size.passages, size.tokens)
     };
@@ -96,20 +98,23 @@ impl Planner {
     #[new]
     fn new(
         py: Python,
-        dates: Vec<(String, u64, u64)>,
+        survey: Survey,
         texts: Vec<PyBackedStr>,
         input: &str,
         preparation: Preparing,
         settings: &str,
         run: Run,
     ) -> PyResult<Self> {
+        let (dates, levels) = survey;
         let dates: Vec<_> = dates.iter().map(|(date, rows, tokens)| (&date[..], [*rows, *tokens])).collect();
+        let levels: Vec<_> = levels.iter().map(|(level, rows)| (&level[..], *rows)).collect();
         let texts: Vec<&str> = texts.iter().map(|text| &**text).collect();
         let input: Input = parse(input)?;
         let settings: Settings = parse(settings)?;
         let preparation = preparation.read(false)?;
         run.watch(py, |runtime| {
-            distributed::Planner::new(&dates, &texts, &input, &preparation, &settings, runtime)
+            distributed::Planner::new(&dates, &texts, &input, &preparation, &settings, runtime)?
+                .with_levels(&levels)
         })
         .map(Self)
     }

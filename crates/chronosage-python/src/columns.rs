@@ -23,6 +23,8 @@ pub struct Columns {
     shorter: Vec<usize>,
     /// Those of the date, id, group and label that there are.
     roles: BTreeMap<&'static str, usize>,
+    /// The further ones that were asked for, by the name that they were asked for under.
+    others: BTreeMap<String, usize>,
     /// Those in which a fit looks for the rows' sources.
     spare: Vec<usize>,
     /// The names of the text and the date, if their content picked them.
@@ -38,6 +40,7 @@ impl From<chronosage::Columns> for Columns {
             text: found.text,
             shorter: found.shorter,
             roles: roles.into_iter().filter_map(|(role, column)| Some((role, column?))).collect(),
+            others: found.other_names.into_iter().zip(found.others).collect(),
             spare: found.spare,
             picked: (found.picked.text, found.picked.date),
         }

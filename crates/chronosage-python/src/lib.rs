@@ -46,8 +46,8 @@ fn fit(
     })
 }
 
-/// The table, the recommended number of topics, whether time helps, the summary and the figure.
-type Compared<'py> = (Bound<'py, PyDict>, usize, Option<bool>, Vec<String>, String);
+/// The table, the recommended number of topics, whether time and the levels help, the summary and the figure.
+type Compared<'py> = (Bound<'py, PyDict>, usize, Option<bool>, Option<bool>, Vec<String>, String);
 
 #[pyfunction]
 fn compare<'py>(
@@ -72,6 +72,7 @@ fn compare<'py>(
             table::columns(py, None, found.rows.clone())?,
             found.recommended_topics,
             found.time_helps,
+            found.levels_help,
             found.summary.clone(),
             found.plot(),
         ),

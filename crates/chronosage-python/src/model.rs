@@ -78,6 +78,10 @@ impl Model {
         Ok(Self(model))
     }
 
+    fn level(&self, py: Python, name: &str, run: Run) -> PyResult<Self> {
+        run.watch(py, |runtime| self.0.level(name, runtime)).map(Self)
+    }
+
     fn info(&self) -> String {
         self.0.info().to_string()
     }
@@ -98,11 +102,12 @@ impl Model {
         self.0.topic_count()
     }
 
-    /// Words, periods, classes, the words of a matrix's columns, or stop words.
+    /// Words, periods, levels, classes, the words of a matrix's columns, or stop words.
     fn strings(&self, kind: &str) -> Vec<&str> {
         let listed = match kind {
             "words" => return self.0.vocabulary().collect(),
             "periods" => self.0.period_labels(),
+            "levels" => self.0.levels(),
             "classes" => self.0.classes(),
             "matrix_words" => &self.0.caller().matrix_words,
             _ => self.0.stop_words(),
@@ -134,6 +139,7 @@ impl Model {
         columns(py, Some(&self.0), self.0.topics(selection(selected), parse(ranking)?).map_err(raise)?)
     }
 
+    /// `words` are those to look up, or levels.
     fn table<'py>(
         &self,
         py: Python<'py>,
@@ -151,10 +157,52 @@ impl Model {
             "periods" => model.periods(selection.top).map(|rows| columns(py, Some(model), rows)),
             "trends" => model.trends(selection).map(|rows| columns(py, Some(model), rows)),
             "changes" => model.changes(selection).map(|rows| columns(py, Some(model), rows)),
+            "differences" => model
+                .differences(words.first().map(String::as_str), selection)
+                .map(|rows| columns(py, Some(model), rows)),
+            "distance" => model.distance(&words, selection).map(|rows| columns(py, Some(model), rows)),
+            "overall_distance" => model.overall_distance(&words).map(|rows| columns(py, Some(model), rows)),
             "word" => model.word(&words, selection).map(|rows| columns(py, Some(model), rows)),
             _ => model.documents(selection).map(|rows| columns(py, Some(model), rows)),
         }
         .map_err(raise)?
+    }
+
+    fn trends_by<'py>(
+        &self,
+        py: Python<'py>,
+        column: String,
+        is_mix_fixed: bool,
+        texts: Option<&Texts>,
+        selected: Selected,
+        run: Run,
+    ) -> PyResult<Table<'py>> {
+        let model = &self.0;
+        let selection = selection(selected);
+        if is_mix_fixed {
+            let rows = run.watch(py, |runtime| {
+                Texts::with_any(texts, |texts| model.trends_at_fixed_mix(&column, texts, selection, runtime))
+            })?;
+            return columns(py, Some(model), rows);
+        }
+        let rows = run.watch(py, |runtime| {
+            Texts::with_any(texts, |texts| model.trends_by(&column, texts, selection, runtime))
+        })?;
+        columns(py, Some(model), rows)
+    }
+
+    fn effects<'py>(
+        &self,
+        py: Python<'py>,
+        on: Vec<String>,
+        texts: Option<&Texts>,
+        selected: Selected,
+        run: Run,
+    ) -> PyResult<Table<'py>> {
+        let rows = run.watch(py, |runtime| {
+            Texts::with_any(texts, |texts| self.0.effects(&on, texts, selection(selected), runtime))
+        })?;
+        columns(py, Some(&self.0), rows)
     }
 
     fn quotes<'py>(

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use chronosage::distributed::Scheduler;
+use chronosage::tables::printable;
 use chronosage::{Error, Progress, Runtime};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError};
 use pyo3::prelude::*;
@@ -74,7 +75,9 @@ impl Run {
         work: impl FnOnce(&Runtime, &Scheduler) -> chronosage::Result<T> + Send,
     ) -> PyResult<T> {
         let shared = Arc::new(Shared::default());
-        let runtime = self.runtime(Arc::clone(&shared));
+        let (listener, notes) = channel();
+        let runtime =
+            self.runtime(Arc::clone(&shared)).on_note(move |line| drop(listener.send(line.to_owned())));
         let serve = |request: Option<Request>| {
             Python::attach(|py| {
                 self.look_in(py, &shared)?;
@@ -84,7 +87,7 @@ impl Run {
                 Ok::<_, PyErr>(())
             })
         };
-        py.detach(|| {
+        let result = py.detach(|| {
             std::thread::scope(|scope| {
                 let (sender, requests) = channel::<Request>();
                 let scheduler = move |tasks| {
@@ -104,7 +107,11 @@ impl Run {
                 }
                 worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(raise)
             })
-        })
+        })?;
+        for line in notes.try_iter() {
+            py.import("chronosage._display")?.call_method1("warn_of", (printable(&line),))?;
+        }
+        Ok(result)
     }
 
     fn runtime(&self, shared: Arc<Shared>) -> Runtime {

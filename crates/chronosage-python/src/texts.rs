@@ -113,6 +113,11 @@ impl Texts {
         Ok(records)
     }
 
+    /// The cells of the only further column, or none.
+    pub fn levels(&self) -> chronosage::Result<Vec<&str>> {
+        self.others.values().next().map_or(Ok(Vec::new()), Column::cells)
+    }
+
     pub fn with<T>(
         &self,
         work: impl FnOnce(chronosage::Texts) -> chronosage::Result<T>,

@@ -37,6 +37,7 @@ pub mod cli;
 mod conveyor;
 mod corpus;
 mod counts;
+mod covariates;
 pub mod distributed;
 mod error;
 mod evaluate;

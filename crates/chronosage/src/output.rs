@@ -17,7 +17,7 @@ const PDF_BYTES: u64 = 1 << 26;
 /// As many links in a row as Linux follows.
 const MAX_LINKS: usize = 40;
 /// The first columns of each table that the command writes, and what follows where those are too few to go by.
-const TABLE_STARTS: [&str; 21] = [
+const TABLE_STARTS: [&str; 24] = [
     "rank kind topic period",
     "rank what happened",
     "topic first last evidence",
@@ -29,6 +29,9 @@ const TABLE_STARTS: [&str; 21] = [
     "topic period words count",
     "topic period share low",
     "topic word peak evidence",
+    "topic word level evidence",
+    "topic period distance low",
+    "topic term estimate low",
     "topic size pmi_median",
     "period documents tokens words",
     "period lists pmi_median",

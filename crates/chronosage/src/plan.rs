@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::corpus::Strata;
 use crate::error::{Error, Result};
 use crate::settings::{MAX_TOPICS, ModelKind, Sampler, Settings};
 
@@ -41,23 +42,25 @@ pub struct Plan {
     pub sampler: Sampler,
     /// Of the random numbers.
     pub seed: u64,
+    /// Whether the levels get effects. They are counted and tested in any case.
+    pub models_levels: bool,
     /// Whether the model keeps results by row.
     pub keeps_rows: bool,
 }
 
 impl Plan {
-    /// For a corpus with this many usable documents, copies of them, periods and classes.
+    /// For a corpus with this many usable documents, copies of them and classes.
     pub(crate) fn new(
         settings: &Settings,
         documents: usize,
         copies: usize,
-        periods: usize,
+        strata: &Strata,
         classes: usize,
     ) -> Result<Self> {
         settings.check()?;
         let Settings { model, paper, seed, .. } = *settings;
         let topics = count_topics(settings, documents, copies, classes)?;
-        if settings.needs_dates() && periods == 0 {
+        if settings.needs_dates() && strata.periods.is_empty() {
             let problem = "no row has a date; name the date column with --date, or use --model sage";
             return Err(Error::Corpus(problem.into()));
         }
@@ -81,6 +84,10 @@ impl Plan {
             beta: settings.beta.or(paper.then_some(beta)),
             sampler: settings.sampler.unwrap_or_default(),
             seed,
+            models_levels: !strata.levels.is_empty()
+                && model.is_sage()
+                && !paper
+                && settings.iterations != Some(0),
             keeps_rows: !settings.no_documents,
         })
     }

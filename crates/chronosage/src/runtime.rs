@@ -87,6 +87,7 @@ pub struct Runtime {
     pub(crate) checkpoint: Option<PathBuf>,
     pub(crate) level: Level,
     observer: Box<Observer>,
+    listener: Box<dyn Fn(&str) + Send + Sync>,
 }
 
 impl Default for Runtime {
@@ -98,6 +99,7 @@ impl Default for Runtime {
             checkpoint: None,
             level: Level::new(),
             observer: Box::new(|_| ControlFlow::Continue(())),
+            listener: Box::new(|_| ()),
         }
     }
 }
@@ -133,6 +135,16 @@ impl Runtime {
     #[must_use]
     pub fn on_progress(self, observer: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
         Self { observer: Box::new(observer), ..self }
+    }
+
+    /// Calls `listener` with each sentence that a user should see, such as how many rows had an unknown level.
+    #[must_use]
+    pub fn on_note(self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { listener: Box::new(listener), ..self }
+    }
+
+    pub(crate) fn note(&self, line: &str) {
+        (self.listener)(line);
     }
 
     /// Runs `work` in a pool of its own: a global pool would be left without threads by a fork.

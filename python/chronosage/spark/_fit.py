@@ -20,7 +20,7 @@ from .._estimators import TopicModel, estimator_of
 from .._options import encode
 from ..errors import InputError, SettingError, UnavailableError
 from . import _rounds
-from ._reading import Fields, as_texts, is_connect, map_rows, survey_dates
+from ._reading import Fields, as_texts, is_connect, map_rows, survey_dates, survey_levels
 
 #: The language and the phrases are learned from about this many tokens, in at most this many texts.
 PIPELINE_TOKENS = 2_000_000
@@ -51,7 +51,7 @@ def fit(
     Args:
         sample_tokens: The size of the sample on which the driver runs the Gibbs start.
         partitions: About how many tasks a round has; by default one for each core, and more in a large corpus.
-        parameters: The estimator's, among them the columns `text`, `date` and `group`.
+        parameters: The estimator's, among them the columns `text`, `date`, `group` and `by`.
 
     Returns:
         An ordinary fitted estimator, without results by row: `transform` gives those.
@@ -72,7 +72,8 @@ def fit(
     _core.check_for_cluster(preparation, settings)
     date = fields.column(found.roles.get("date"))
     group = sql.nullif(sql.trim(fields.column(found.roles.get("group"))), sql.lit(""))
-    rows = frame.select(fields.text(found).alias("text"), date.alias("date"), group.alias("group"))
+    level = fields.column(found.others.get(estimator.by or ""))
+    rows = frame.select(fields.text(found), date, group, level).toDF("text", "date", "group", "level")
     with ExitStack() as held, progress(estimator.verbose) as shown:
         run, dates = estimator._run(shown), survey_dates(rows, reading, preparation[0])
         if not dates:
@@ -80,7 +81,8 @@ def fit(
         count, tokens = (sum(date[at] for date in dates) for at in (1, 2))
         wanted = min(math.ceil(PIPELINE_TOKENS * count / max(tokens, 1)), PIPELINE_TEXTS)
         texts = [row.text or "" for row in rows.select("text").orderBy(sql.xxhash64("text")).limit(wanted).collect()]
-        planner = _core.Planner(dates, texts, reading, preparation, settings, run)
+        levels = survey_levels(rows) if estimator.by else []
+        planner = _core.Planner((dates, levels), texts, reading, preparation, settings, run)
         del texts
         with _rounds.broadcast(rows, planner.task()) as task:
             driver = planner.with_words(_words(rows, task), run)
@@ -141,7 +143,8 @@ def _encode(rows: DataFrame, task: Broadcast[bytes]) -> DataFrame:
 
     def each_batch(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            sources, slots, is_cut, bags, *sizes = _core.encode(task.value, as_texts(batch["text"], batch["date"]))
+            texts = as_texts(batch["text"], batch["date"], others={"level": batch["level"]})
+            sources, slots, is_cut, bags, *sizes = _core.encode(task.value, texts)
             taken = batch.select(["group", "own"]).take(pa.array(sources, pa.int64()))
             columns = {
                 "slot": pa.array(slots, pa.int32()),
@@ -156,6 +159,7 @@ def _encode(rows: DataFrame, task: Broadcast[bytes]) -> DataFrame:
     hashed = rows.select(
         "text",
         "date",
+        "level",
         sql.when(sql.col("group").isNotNull(), sql.xxhash64("group")).alias("group"),
         sql.xxhash64("text").alias("own"),
     )
@@ -198,8 +202,8 @@ def _sample(encoded: DataFrame, slots: list[Row], tokens: int) -> _core._Passage
     chances = _by_slot({slot.slot: max(share, LEAST_SAMPLED / slot.passages) for slot in slots})
     drawn = (
         encoded.where((_uniform(sql.col("lot")) < chances) & (sql.length("bag") > 0))
-        .select("slot", "lot", "bag")
+        .select("slot", "lot", "unit", "bag")
         .toArrow()
-        .sort_by("lot")
+        .sort_by([("lot", "ascending"), ("unit", "ascending")])
     )
-    return drawn["slot"].to_pylist(), [None] * len(drawn), drawn["bag"].to_pylist()
+    return drawn["slot"].to_pylist(), drawn["unit"].to_pylist(), drawn["bag"].to_pylist()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import pyarrow as pa
@@ -15,6 +15,8 @@ from ..errors import InputError
 
 #: Far more than there are days in recorded history's usual spans; a column with more does not hold dates.
 MOST_DATES = 400_000
+#: Far more spellings than a fit may have levels, so that the core refuses a column that has them all.
+MOST_LEVELS = 100_000
 
 
 class Fields:
@@ -74,8 +76,16 @@ def is_connect(frame: DataFrame) -> bool:
     return type(frame).__module__.startswith("pyspark.sql.connect")
 
 
-def as_texts(texts: Any, dates: Any, reading: str = "{}") -> _core.Texts:
-    return _core.Texts(reading, [], None, {"text": _columns.convert(texts), "date": _columns.convert(dates)}, {})
+def as_texts(texts: Any, dates: Any, reading: str = "{}", others: Mapping[str, Any] | None = None) -> _core.Texts:
+    roles = {"text": _columns.convert(texts), "date": _columns.convert(dates)}
+    return _core.Texts(reading, [], None, roles, {name: _columns.convert(own) for name, own in (others or {}).items()})
+
+
+def survey_levels(rows: DataFrame) -> list[tuple[str, int]]:
+    """Each distinct level with its rows, the commonest first."""
+    found = rows.where(sql.col("level").isNotNull()).groupBy("level").count()
+    commonest = found.orderBy(sql.desc("count"), "level").limit(MOST_LEVELS).collect()
+    return [(row["level"], row["count"]) for row in commonest]
 
 
 def map_rows(

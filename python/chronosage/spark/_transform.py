@@ -25,6 +25,7 @@ def transform(
     text: str | Sequence[str] | None = None,
     date: str | None = None,
     date_format: str | None = None,
+    by: str | None = None,
     output: str = "topics",
 ) -> DataFrame:
     """Adds each row's topic shares as an array column, with zeros for a row that has no known word.
@@ -34,10 +35,11 @@ def transform(
     if output.lower() in map(str.lower, frame.columns):
         raise InputError(f"the frame already has a column {output!r}; choose another with output=")
     fields, topics = Fields(frame), model._model.topic_count()
-    named = encode({"text": [text] if isinstance(text, str) else text, "date": date})
+    named = encode({"text": [text] if isinstance(text, str) else text, "date": date, "by": by})
     columns = model._model.find_columns(fields.sample(not (text and date)), named, False)
     words, dates = fields.text(columns), fields.column(columns.roles.get("date"))
-    chosen = {"date_format": date_format, "skip_bad_dates": model.skip_bad_dates}
+    levels = fields.column(next(iter(columns.others.values()), None))
+    chosen = {"date_format": date_format, "skip_bad_dates": model.skip_bad_dates, "by": "level"}
     if model.periods_:
         preparation = json.dumps({"period": model.info()["settings"]["period"]})
         like = encode(chosen | {"date_format": date_format or model.date_format})
@@ -48,14 +50,15 @@ def transform(
     def each_batch(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         core = _core.Model(model_bytes())
         for batch in batches:
-            *kept, given, dated = batch.columns
-            shares = np.frombuffer(core.transform(as_texts(given, dated, reading), (1, None, None, None)), np.float32)
+            *kept, given, dated, level = batch.columns
+            texts = as_texts(given, dated, reading, {"level": level})
+            shares = np.frombuffer(core.transform(texts, (1, None, None, None)), np.float32)
             column = pa.ListArray.from_arrays(np.arange(0, len(shares) + 1, topics, dtype=np.int32), shares)
-            yield pa.record_batch([*kept, column], names=[*batch.schema.names[:-2], "shares"])
+            yield pa.record_batch([*kept, column], names=[*batch.schema.names[:-3], "shares"])
 
     # Spark would take a dot in a column's name for a path.
-    plain = frame.select("*", words, dates).toDF(*(f"column{at}" for at in range(len(frame.columns) + 2)))
-    schema = StructType([*plain.schema.fields[:-2], StructField("shares", ArrayType(FloatType()))])
+    plain = frame.select("*", words, dates, levels).toDF(*(f"column{at}" for at in range(len(frame.columns) + 3)))
+    schema = StructType([*plain.schema.fields[:-3], StructField("shares", ArrayType(FloatType()))])
     return plain.mapInArrow(each_batch, schema).toDF(*frame.columns, output)
 
 

@@ -86,6 +86,16 @@ impl<'a> Writer<'a> {
         self.array(&format!("{name}.ends"), strings.parts().1);
     }
 
+    /// So that what was packed can be freed before the bytes are put together.
+    pub fn into_owned(self) -> Writer<'static> {
+        let own = |Array { name, element, bytes }| Array {
+            name,
+            element,
+            bytes: Cow::Owned(Cow::into_owned(bytes)),
+        };
+        Writer { arrays: self.arrays.into_iter().map(own).collect(), packs: self.packs }
+    }
+
     pub fn into_bytes(self, kind: Kind) -> Vec<u8> {
         let room = self.arrays.iter().map(|array| array.bytes.len() + ENTRY_BYTES).sum();
         let mut bytes = Vec::with_capacity(room);

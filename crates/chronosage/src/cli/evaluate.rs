@@ -54,7 +54,7 @@ pub fn texts<'a>(paths: &'a [PathBuf], input: &'a Input) -> Option<Texts<'a>> {
 
 /// How to read a reference beside other texts: as they are read, where it has the same columns.
 pub fn for_reference(input: &Input, is_alone: bool) -> Input {
-    let bare = Input { date: None, id: None, group: None, label: None, ..input.clone() };
+    let bare = Input { date: None, id: None, group: None, label: None, by: None, ..input.clone() };
     if is_alone { bare } else { Input { no_quotes: input.no_quotes, ..Input::default() } }
 }
 

@@ -142,7 +142,15 @@ impl Fit {
                 100.0 * accuracy
             ));
         }
-        self.tell_story(&model, output)
+        self.tell_story(&model, output)?;
+        if let Some(by_level) = &model.by_level {
+            let count = thousands(by_level.differences.len() as u64);
+            self.machine.note(format_args!(
+                "The levels show {count} differences in words; see: chronosage differences {}",
+                output.display()
+            ));
+        }
+        Ok(())
     }
 
     fn tell_story(&self, model: &Model, path: &Path) -> Result<()> {

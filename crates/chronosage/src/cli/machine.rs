@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::channel;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -87,6 +88,8 @@ impl Machine {
             }
             if STOP.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
+        let (sender, notes) = channel();
+        let runtime = runtime.on_note(move |line| drop(sender.send(line.to_owned())));
         let runtime = self.threads.into_iter().fold(runtime, Runtime::threads);
         let runtime = self
             .max_memory
@@ -94,6 +97,7 @@ impl Machine {
             .fold(runtime, |runtime, gigabytes| runtime.memory((gigabytes * 1e9) as u64));
         let result = work(&checkpoint.into_iter().fold(runtime, Runtime::checkpoint));
         bar.finish_and_clear();
+        notes.try_iter().for_each(|line| self.note(line));
         result
     }
 }

@@ -11,6 +11,7 @@ mod print;
 mod query;
 mod quotes;
 mod report;
+mod shares;
 mod source;
 
 use std::ffi::OsString;
@@ -36,6 +37,10 @@ enum Command {
     Fit(Box<fit::Fit>),
     #[command(flatten)]
     Query(query::Query),
+    /// How large is each topic over time, in all the text or in each level of a column?
+    Trends(Box<shares::Trends>),
+    /// How does each topic's share differ with the texts' other columns?
+    Effects(Box<shares::Effects>),
     /// Which passages lie behind a topic, a period or a word?
     Quotes(Box<quotes::Quotes>),
     /// The main topics of each row of new text
@@ -87,6 +92,8 @@ impl Command {
         match self {
             Self::Fit(command) => command.run(),
             Self::Query(command) => command.run(),
+            Self::Trends(command) => command.run(),
+            Self::Effects(command) => command.run(),
             Self::Quotes(command) => command.run(),
             Self::Infer(command) => command.run(),
             Self::Evaluate(command) => command.run(),

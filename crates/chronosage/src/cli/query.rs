@@ -7,20 +7,20 @@ use serde_json::Value;
 use super::display;
 use super::note::note;
 use super::print::{Form, Output};
-use super::source::ModelFile;
+use super::source::{LevelOfModel, ModelFile, of_level};
 use crate::error::Result;
 use crate::model::Model;
 use crate::output::FileKind;
 use crate::strings::thousands;
 use crate::tables::{Cell, Ranking, Selection, safe_json};
 
-/// Changes in a table for people, unless `--top` says otherwise.
-const CHANGES_SHOWN: usize = 40;
+/// Changes or differences in a table for people, unless `--top` says otherwise.
+const FINDINGS_SHOWN: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Source {
     #[command(flatten)]
-    model: ModelFile,
+    model: LevelOfModel,
 
     #[command(flatten)]
     output: Output,
@@ -39,6 +39,23 @@ pub struct Selected {
 
     #[command(flatten)]
     source: Source,
+}
+
+/// For a table that takes in all the levels.
+#[derive(clap::Args)]
+pub struct Whole {
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    model: ModelFile,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Whole {
+    fn open(&self) -> Result<Model> {
+        self.model.open(FileKind::Table, &self.output.output, Vec::new())
+    }
 }
 
 #[derive(clap::Args)]
@@ -90,10 +107,27 @@ pub enum Query {
         #[command(flatten)]
         source: Source,
     },
-    /// How large is each topic over time?
-    Trends(Selected),
     /// Which words really changed within a topic, and when?
     Changes(Timed),
+    /// Which words does a level use more or less than the others?
+    Differences {
+        /// Only those of this level
+        #[arg(long, value_name = "L")]
+        level: Option<String>,
+        #[command(flatten)]
+        whole: Whole,
+    },
+    /// How far apart is the levels' wording, over time?
+    Distance {
+        /// Give it twice for the distance between two levels [default: the average between any two]
+        #[arg(long, value_name = "L")]
+        level: Vec<String>,
+        /// The average over all topics
+        #[arg(long, conflicts_with = "topic")]
+        overall: bool,
+        #[command(flatten)]
+        whole: Whole,
+    },
     /// How was a word used, by topic and period?
     Word {
         #[command(flatten)]
@@ -104,7 +138,7 @@ pub enum Query {
         words: Vec<String>,
     },
     /// Each input row's main topics, largest first
-    Documents(Selected),
+    Documents(Whole),
     /// A model's counts, settings and versions
     Info(Source),
     /// Write the word probabilities for NumPy
@@ -112,6 +146,9 @@ pub enum Query {
         /// A file written by `fit`
         model: PathBuf,
 
+        /// The probabilities of this level of the fit's --by column [default: those of text with no level]
+        #[arg(long, value_name = "L")]
+        level: Option<String>,
         /// The .npz file to write
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
@@ -145,9 +182,6 @@ impl Query {
             Self::Periods { top, source } => {
                 source.open().and_then(|(model, output)| output.rows(&model, model.periods(top)?))
             }
-            Self::Trends(Selected { selection, source }) => {
-                source.open().and_then(|(model, output)| output.rows(&model, model.trends(selection)?))
-            }
             Self::Changes(timed) => changes(&timed),
             Self::Eras(Selected { selection, source }) => {
                 source.open().and_then(|(model, output)| output.rows(&model, model.eras(selection)?))
@@ -164,13 +198,15 @@ impl Query {
             Self::Word { selected: Selected { selection, source }, words } => {
                 source.open().and_then(|(model, output)| output.rows(&model, model.word(&words, selection)?))
             }
-            Self::Documents(Selected { selection, source }) => {
-                source.open().and_then(|(model, output)| output.rows(&model, model.documents(selection)?))
+            Self::Documents(whole) => {
+                whole.open().and_then(|model| whole.output.rows(&model, model.documents(whole.selection)?))
             }
+            Self::Differences { level, whole } => differences(level.as_deref(), &whole),
+            Self::Distance { level, overall, whole } => distance(&level, overall, &whole),
             Self::Info(source) => info(&source),
-            Self::Export { model, output } => {
+            Self::Export { model, level, output } => {
                 FileKind::Export.check(&output, std::slice::from_ref(&model))?;
-                Model::load(model)?.export(output)
+                of_level(Model::load(model)?, level.as_deref())?.export(output)
             }
         }
     }
@@ -182,14 +218,11 @@ fn changes(timed: &Timed) -> Result<()> {
     let count = rows.iter().filter(|row| row.explained_by.is_none()).count();
     let explained = rows.len() - count;
     let is_for_a_person = output.form() == Form::Table;
-    let shown = if is_for_a_person && selection.top.is_none() { CHANGES_SHOWN } else { rows.len() };
+    let shown = if is_for_a_person && selection.top.is_none() { FINDINGS_SHOWN } else { rows.len() };
     rows.truncate(if is_for_a_person { shown.min(count) } else { shown });
     if is_for_a_person { display::changes(&model, &rows, output) } else { output.rows(&model, rows) }?;
     if count > shown {
-        note(format_args!(
-            "The strongest {shown} of {}; use --top, --topic or --format csv for more.",
-            thousands(count as u64)
-        ));
+        note_the_rest(shown, count);
     } else if count + explained == 0 {
         note("No word's rate moves more than chance would explain.");
     }
@@ -200,6 +233,40 @@ fn changes(timed: &Timed) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+fn note_the_rest(shown: usize, count: usize) {
+    let count = thousands(count as u64);
+    note(format_args!("The strongest {shown} of {count}; use --top, --topic or --format csv for more."));
+}
+
+fn differences(level: Option<&str>, whole: &Whole) -> Result<()> {
+    let model = whole.open()?;
+    let rows = model.differences(level, whole.selection)?;
+    let count = rows.len();
+    let is_cut =
+        whole.output.form() == Form::Table && whole.selection.top.is_none() && count > FINDINGS_SHOWN;
+    whole.output.rows(&model, rows.into_iter().take(if is_cut { FINDINGS_SHOWN } else { count }))?;
+    if is_cut {
+        note_the_rest(FINDINGS_SHOWN, count);
+    } else if count == 0 {
+        note(
+            "No word's rate differs more than chance would explain, between levels that have text at the same time.",
+        );
+    }
+    Ok(())
+}
+
+fn distance(between: &[String], is_overall: bool, whole: &Whole) -> Result<()> {
+    let model = whole.open()?;
+    let rows =
+        if is_overall { model.overall_distance(between) } else { model.distance(between, whole.selection) }?;
+    if rows.is_empty() {
+        note(
+            "No period has two levels with two sources each, which a distance needs; a longer --period may.",
+        );
+    }
+    whole.output.rows(&model, rows)
 }
 
 fn info(source: &Source) -> Result<()> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::machine::Machine;
 use super::note::note;
 use super::print::Output;
-use super::source::ModelFile;
+use super::source::LevelOfModel;
 use crate::error::Result;
 use crate::output::FileKind;
 use crate::read::{Input, Texts};
@@ -14,7 +14,7 @@ use crate::tables::Selection;
 #[derive(clap::Args)]
 pub struct Quotes {
     #[command(flatten)]
-    model: ModelFile,
+    model: LevelOfModel,
 
     /// The texts that the model was fitted on
     #[arg(long, required = true, value_name = "INPUT", num_args = 1..)]

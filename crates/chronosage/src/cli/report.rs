@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::evaluate::texts;
 use super::machine::Machine;
-use super::source::ModelFile;
+use super::source::LevelOfModel;
 use crate::error::Result;
 use crate::output::FileKind;
 use crate::read::{Input, Texts};
@@ -15,7 +15,7 @@ use crate::tables::Selection;
 #[derive(clap::Args)]
 pub struct Report {
     #[command(flatten)]
-    model: ModelFile,
+    model: LevelOfModel,
 
     /// The page to write
     #[arg(short, long, value_name = "FILE.html")]
@@ -54,7 +54,7 @@ impl Report {
 #[derive(clap::Args)]
 pub struct Plot {
     #[command(flatten)]
-    model: ModelFile,
+    model: LevelOfModel,
 
     /// What to draw [default: trends, or word if --word is given]
     #[arg(value_enum, ignore_case = true)]

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::error::Result;
 use crate::model::Model;
 use crate::output::FileKind;
+use crate::runtime::Runtime;
 
 #[derive(clap::Args)]
 pub struct ModelFile {
@@ -25,6 +26,30 @@ impl ModelFile {
         let mut model = Model::load(&self.model)?;
         self.names.iter().try_for_each(|path| model.read_names(path))?;
         Ok(model)
+    }
+}
+
+/// A model, or one level's part of it.
+#[derive(clap::Args)]
+pub struct LevelOfModel {
+    #[command(flatten)]
+    file: ModelFile,
+    /// Only the text of this level of the fit's --by column
+    #[arg(long, value_name = "L", help_heading = None::<&str>)]
+    level: Option<String>,
+}
+
+impl LevelOfModel {
+    /// As [`ModelFile::open`].
+    pub fn open(&self, kind: FileKind, output: &Option<PathBuf>, inputs: Vec<PathBuf>) -> Result<Model> {
+        of_level(self.file.open(kind, output, inputs)?, self.level.as_deref())
+    }
+}
+
+pub fn of_level(model: Model, level: Option<&str>) -> Result<Model> {
+    match level {
+        Some(level) => model.level(level, &Runtime::default()),
+        None => Ok(model),
     }
 }
 

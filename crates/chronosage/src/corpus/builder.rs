@@ -9,16 +9,18 @@ use super::collected::{Collected, collect};
 use super::dating::{Dating, Weight};
 use super::documents::Documents;
 use super::grouping::{Basis, Layout};
+use super::levels::{Levels, levels_of};
 use super::outline::Outline;
 use super::preparation::Preparation;
 use super::prepared::{Copies, Corpus};
 use super::selection::set_limits;
 use super::spellings::Spellings;
+use super::strata::{Slot, Stratum};
 use super::units::RowUnits;
 use super::{copies, languages, phrases, vocabulary};
 use crate::error::{Result, quoted};
 use crate::math::SparseRows;
-use crate::read::{DateForm, Input, Origins, Record, Texts};
+use crate::read::{DateForm, Input, Origins, Record, Texts, find_column, no_column};
 use crate::runtime::{Runtime, Stage, Step};
 use crate::strings::{Interner, Strings};
 use crate::text::Pipeline;
@@ -66,7 +68,9 @@ fn build(texts: Texts, asked: &Preparation, runtime: &Runtime) -> Result<Corpus>
     let input = texts.input();
     let form = DateForm::new(input.date_format.as_deref())?;
     let (mut rows, mut chunks, spellings) = collect(texts, asked, runtime)?;
-    let dating = date(&mut rows, &mut chunks, form, &input, asked)?;
+    let mut dating = date(&mut rows, &mut chunks, form, &input, asked)?;
+    let levels = find_levels(&rows, &input, &mut dating)?;
+    let stratum = |row: usize| Stratum { slot: dating.slots[row], level: levels.get(row) };
     let step = runtime.step(Stage::Reading, rows.len(), None);
 
     // A label may be all that a copy has to add.
@@ -74,7 +78,10 @@ fn build(texts: Texts, asked: &Preparation, runtime: &Runtime) -> Result<Corpus>
     let repeats = if asked.keep_copies {
         Vec::new()
     } else {
-        copies::find(&chunks, &dating.slots, &spellings.strings, is_labelled)
+        // Each level keeps its own copy, as each period does.
+        let numbers: Vec<Slot> =
+            (0..rows.len()).map(|row| dating.strata.grid(0).number(stratum(row))).collect();
+        copies::find(&chunks, &numbers, &spellings.strings, is_labelled)
     };
     let (copy_rows, copied) = copies::take_out(&mut chunks, &repeats);
     step.report()?;
@@ -85,8 +92,8 @@ fn build(texts: Texts, asked: &Preparation, runtime: &Runtime) -> Result<Corpus>
 
     let copy_sources: Vec<u32> =
         words.copy_sources.iter().map(|&copy| copy_rows[copy as usize] as u32).collect();
-    let mut documents = ungrouped(words.bags, &words.sources, &dating, words.counts.clone());
-    let mut copies = ungrouped(words.copy_bags, &copy_sources, &dating, words.counts);
+    let mut documents = ungrouped(words.bags, &words.sources, &dating, &levels, words.counts.clone());
+    let mut copies = ungrouped(words.copy_bags, &copy_sources, &dating, &levels, words.counts);
     let (groups, grouped_by) = group(&mut rows, &input, &Layout::new(&documents, &words.sources, &dating));
     let group_count = groups.iter().flatten().collect::<foldhash::HashSet<_>>().len();
     let units = RowUnits::new(groups, &repeats);
@@ -97,7 +104,7 @@ fn build(texts: Texts, asked: &Preparation, runtime: &Runtime) -> Result<Corpus>
     let copies = Copies { documents: copies, sources: copy_sources };
 
     let is_split = words.pipeline.passage_words.is_some();
-    let counted = census(&rows, &documents, &words.sources, &copies, &dating, is_split);
+    let counted = census(&rows, &documents, &words.sources, &copies, &dating, stratum, is_split);
     let census = Census { groups: group_count, copies: copy_rows.len(), ..counted };
     let has_labels = rows.labels.names.len() > 0;
     Ok(Corpus {
@@ -139,6 +146,15 @@ fn date(
         chunks.iter_mut().for_each(|chunk| chunk.retain(&mut kept));
     }
     Ok(dating)
+}
+
+/// Gives the strata their levels, and returns each row's.
+fn find_levels(rows: &Collected, input: &Input, dating: &mut Dating) -> Result<Levels> {
+    let Some(name) = &input.by else { return Ok(Levels::default()) };
+    let column = find_column(&rows.others, name).ok_or_else(|| no_column(name))?;
+    let (names, levels) = levels_of(name, column, &dating.kept)?;
+    dating.strata.levels = names;
+    Ok(levels)
 }
 
 /// The vocabulary, and the texts in it.
@@ -198,10 +214,24 @@ fn by_document<T: Copy>(by_row: &[T], sources: &[u32]) -> Vec<T> {
 }
 
 /// Each input row is a unit.
-fn ungrouped(bags: SparseRows, sources: &[u32], dating: &Dating, word_counts: Vec<u32>) -> Documents {
+fn ungrouped(
+    bags: SparseRows,
+    sources: &[u32],
+    dating: &Dating,
+    levels: &Levels,
+    word_counts: Vec<u32>,
+) -> Documents {
     let tokens = bags.parts().2.iter().map(|&count| count as u64).sum();
     let slots = by_document(&dating.slots, sources);
-    Documents { bags, slots, units: sources.to_vec(), shared_units: 0, tokens, word_counts }
+    Documents {
+        bags,
+        slots,
+        levels: levels.select(sources),
+        units: sources.to_vec(),
+        shared_units: 0,
+        tokens,
+        word_counts,
+    }
 }
 
 /// Each row's group, and what the groups were found from if they were not named.
@@ -238,6 +268,7 @@ fn census(
     sources: &[u32],
     copies: &Copies,
     dating: &Dating,
+    stratum: impl Fn(usize) -> Stratum,
     is_split: bool,
 ) -> Census {
     let size = |bags: &SparseRows, passages: std::ops::Range<usize>| {
@@ -261,7 +292,7 @@ fn census(
         notices: rows.set_aside.notices,
         stray_dates: dating.strays.len(),
         unreadable_dates: dating.unreadable,
-        ..Census::of(kept().map(|row| (dating.slots[row], sizes[row])), &dating.strata, is_split)
+        ..Census::of(kept().map(|row| (stratum(row), sizes[row])), &dating.strata, is_split)
     }
 }
 

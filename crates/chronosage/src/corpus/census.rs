@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::strata::{Slot, Strata};
+use super::strata::{Strata, Stratum};
 
 /// What a corpus holds, and what became of its rows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +41,11 @@ pub struct Census {
     pub period_documents: Vec<u64>,
     /// Tokens in each period.
     pub period_tokens: Vec<u64>,
+    /// Rows with no value in the column of [`crate::Input::by`].
+    pub rows_without_level: usize,
+    /// Rows in each stratum, if there are levels.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) stratum_rows: Vec<u64>,
 }
 
 /// The size of some rows of one slot. Those of several add up.
@@ -64,16 +69,28 @@ impl Size {
 
 impl Census {
     /// The counts that follow from the rows within the range of dates.
-    pub(crate) fn of(sizes: impl IntoIterator<Item = (Slot, Size)>, strata: &Strata, is_split: bool) -> Self {
+    pub(crate) fn of(
+        sizes: impl IntoIterator<Item = (Stratum, Size)>,
+        strata: &Strata,
+        is_split: bool,
+    ) -> Self {
         let zeros = vec![0; strata.periods.len()];
         let mut census = Self { period_documents: zeros.clone(), period_tokens: zeros, ..Self::default() };
-        for (slot, size) in sizes {
+        let grid = strata.grid(0);
+        if grid.levels() > 0 {
+            census.stratum_rows = vec![0; grid.by_stratum().periods()];
+        }
+        for (stratum, size) in sizes {
+            if grid.levels() > 0 {
+                census.stratum_rows[grid.number(stratum).index()] += size.rows;
+                census.rows_without_level += if stratum.level.is_none() { size.rows as usize } else { 0 };
+            }
             census.tokens += size.tokens;
             census.empty_rows += size.empty_rows as usize;
             if is_split {
                 census.passages += size.passages as usize;
             }
-            if let Some(period) = strata.period_of(slot) {
+            if let Some(period) = strata.period_of(stratum.slot) {
                 census.period_documents[period] += size.rows;
                 census.period_tokens[period] += size.tokens;
             } else if !strata.periods.is_empty() {

@@ -180,7 +180,7 @@ impl DateColumn {
             Period::Label => of_label(self.written(value)),
             _ => dates[value].map(|date| periods.of_day(date.first)),
         };
-        let of_value: Vec<Slot> = (0..dates.len()).map(|value| strata.slot(period(value), None)).collect();
+        let of_value: Vec<Slot> = (0..dates.len()).map(|value| strata.slot(period(value))).collect();
         self.value_of_row.iter().map(|&value| of_value[value as usize]).collect()
     }
 

@@ -1,6 +1,9 @@
 //! The texts as a fit sees them: bags of words, each in a slot and a unit of evidence.
 
-use super::strata::Slot;
+use std::borrow::Cow;
+
+use super::levels::Levels;
+use super::strata::{Axis, Grid, Slot, Stratum};
 use crate::math::SparseRows;
 
 /// All the documents of a corpus, or a part of them. A document is a row or, if the rows were split, a passage.
@@ -9,6 +12,7 @@ pub struct Documents {
     /// Documents x words.
     pub bags: SparseRows,
     pub slots: Vec<Slot>,
+    pub levels: Levels,
     /// Each one's unit of evidence: its group, or else a number of its own.
     pub units: Vec<u32>,
     /// The units below this number may have documents that are not neighbours.
@@ -26,6 +30,32 @@ impl Documents {
 
     pub fn words(&self) -> usize {
         self.word_counts.len()
+    }
+
+    /// The same documents with other words. The counts of the whole corpus stay.
+    pub fn with_bags(&self, bags: SparseRows) -> Self {
+        Self {
+            tokens: bags.parts().2.iter().map(|&count| count as u64).sum(),
+            bags,
+            slots: self.slots.clone(),
+            levels: self.levels.clone(),
+            units: self.units.clone(),
+            shared_units: self.shared_units,
+            word_counts: self.word_counts.clone(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn stratum(&self, document: usize) -> Stratum {
+        Stratum { slot: self.slots[document], level: self.levels.get(document) }
+    }
+
+    /// Each one's slot in [`Grid::on`] an axis.
+    pub fn slots_on(&self, axis: Axis, grid: Grid) -> Cow<'_, [Slot]> {
+        match axis {
+            Axis::Time => Cow::Borrowed(&self.slots),
+            Axis::Strata => (0..self.len()).map(|document| grid.number(self.stratum(document))).collect(),
+        }
     }
 
     /// Those that have a word.

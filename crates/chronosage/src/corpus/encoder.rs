@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use super::chunk::Chunk;
 use super::dating::DateColumn;
+use super::levels::{LevelFinder, Levels, Unplaced};
 use super::lexicon::Lexicon;
 use super::periods::Period;
 use super::preparation::Preparation;
-use super::strata::{Slot, Strata};
+use super::strata::{Slot, Strata, Stratum};
 use crate::conveyor::{self, PerThread};
 use crate::error::Result;
 use crate::read::date::Written;
@@ -19,10 +20,17 @@ pub struct Encoded {
     pub rows: Batch,
     /// Each row's slot.
     pub slots: Vec<Slot>,
+    pub levels: Levels,
     /// By passage. Unless the model splits its texts, each row is one passage.
     pub words: Chunk,
     /// Each passage's row in this batch.
     pub sources: Vec<u32>,
+}
+
+impl Encoded {
+    pub fn stratum(&self, row: usize) -> Stratum {
+        Stratum { slot: self.slots[row], level: self.levels.get(row) }
+    }
 }
 
 /// What new text is measured against.
@@ -36,9 +44,9 @@ pub struct Encoding<'a> {
 }
 
 impl Encoding<'_> {
-    /// The same, for text whose dates do not matter.
+    /// The same, for text whose dates and levels do not matter.
     pub fn undated(self) -> Self {
-        Self { needs: self.needs.undated(), ..self }
+        Self { needs: Needs { levels: false, ..self.needs.undated() }, ..self }
     }
 
     /// Gives batches to `work` on all threads, and its results to `take` in order. Memory does not grow with
@@ -51,23 +59,31 @@ impl Encoding<'_> {
         mut take: impl FnMut(&Encoded, T) -> Result<()> + Send,
     ) -> Result<()> {
         let work = &work;
+        let by = texts.input().by.or_else(|| self.needs.like?.by.clone()).filter(|_| self.needs.levels);
+        let finder = LevelFinder::new(&self.strata.levels);
         runtime.install(move || {
+            let mut unplaced = Unplaced::default();
             let lexers = PerThread::new(|| self.lexicon.lexer());
             let encode = |(rows, slots): (Batch, Vec<Option<Slot>>)| {
                 let (words, sources) = lexers
                     .with(|_, lexer| self.lexicon.encode(lexer, &rows.texts, |row| slots[row].is_some()));
-                let slots = slots.iter().map(|slot| slot.unwrap_or(self.strata.slot(None, None))).collect();
-                let encoded = Encoded { rows, slots, words, sources };
+                let slots = slots.iter().map(|slot| slot.unwrap_or(self.strata.slot(None))).collect();
+                let levels = finder.find_each(rows.other(by.as_deref()));
+                let encoded = Encoded { rows, slots, levels, words, sources };
                 (work(&encoded), encoded)
             };
             conveyor::run(
                 |send| self.date(texts, send),
                 encode,
                 |(result, encoded)| {
+                    unplaced.add(encoded.slots.len(), encoded.rows.other(by.as_deref()), &encoded.levels);
                     take(&encoded, result)?;
                     runtime.step(Stage::Reading, encoded.rows.first_row + encoded.slots.len(), None).report()
                 },
-            )
+            )?;
+            let column = by.filter(|_| self.fitted.is_none());
+            column.and_then(|column| unplaced.describe(&column)).inspect(|line| runtime.note(line));
+            Ok(())
         })
     }
 

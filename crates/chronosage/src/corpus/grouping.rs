@@ -43,6 +43,18 @@ pub enum Basis {
     Order,
 }
 
+/// Whether nearly all of these pairs of a group and a value have their group's first value.
+pub fn is_constant_within<T: PartialEq + Copy>(pairs: impl Iterator<Item = (u32, T)>) -> bool {
+    let mut firsts = HashMap::default();
+    let mut all = 0.0;
+    let mut alike = 0.0;
+    for (group, value) in pairs {
+        all += 1.0;
+        alike += f64::from(*firsts.entry(group).or_insert(value) == value);
+    }
+    alike >= WITHIN * all
+}
+
 /// The rows of a corpus, as the search for groups needs them.
 pub struct Layout<'a> {
     documents: &'a Documents,
@@ -118,7 +130,17 @@ impl<'a> Layout<'a> {
         };
         let measured = excesses.iter().position(|&excess| excess > 0.0 && excess >= NEARLY * most);
         let chosen = measured.or_else(|| readings.iter().position(is_many))?;
-        Some(readings.swap_remove(chosen))
+        // Blocks of one speech are no sample of its party.
+        let is_finer = readings[chosen].0 == Basis::Order && !self.documents.levels.0.is_empty();
+        let coarser = readings.iter().position(|reading| is_finer && self.has_one_level_each(&reading.1));
+        Some(readings.swap_remove(coarser.unwrap_or(chosen)))
+    }
+
+    fn has_one_level_each(&self, groups: &[Option<u32>]) -> bool {
+        let placed = |document: usize| {
+            Some((groups[self.sources[document] as usize]?, self.documents.levels.get(document)))
+        };
+        is_constant_within(self.documents.usable().filter_map(placed))
     }
 
     /// How far the design effect is above 1; 0 if chance could account for it.

@@ -46,10 +46,12 @@ pub fn thin_periods(tokens: &[u64]) -> Vec<bool> {
 
 impl Outline {
     pub fn is_notable(&self) -> bool {
-        let Census { empty_rows, undated_rows, addresses, notices, copies, .. } = &self.census;
+        let Census { empty_rows, undated_rows, addresses, notices, copies, rows_without_level, .. } =
+            &self.census;
         let is_mixed = self.preparation.language.is_some_and(|language| language.each().count() > 1);
-        let has_asides =
-            [empty_rows, undated_rows, addresses, notices, copies].iter().any(|&&count| count > 0);
+        let has_asides = [empty_rows, undated_rows, addresses, notices, copies, rows_without_level]
+            .iter()
+            .any(|&&count| count > 0);
         has_asides || is_mixed || self.grouped_by.is_some()
     }
 
@@ -84,8 +86,20 @@ impl Outline {
         }
         lines.extend(self.describe_language());
         lines.extend(self.describe_periods());
+        lines.extend(self.describe_levels());
         lines.extend(self.describe_groups());
         lines
+    }
+
+    fn describe_levels(&self) -> Option<String> {
+        let levels = &self.strata.levels;
+        let column = quoted(self.input.by.as_ref().filter(|_| !levels.is_empty())?);
+        let missing = counted(&[(self.census.rows_without_level, "with none, which get no level's effects")]);
+        Some(format!(
+            "Levels:   {} of {column} ({}){missing}",
+            thousands(levels.len() as u64),
+            listed(levels)
+        ))
     }
 
     fn describe_groups(&self) -> Option<String> {

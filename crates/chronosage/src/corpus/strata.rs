@@ -1,13 +1,11 @@
 //! The axes along which texts differ, and every index that is made from them.
 //!
-//! A slot is a period of a level. Each level also has a slot for text with no date. The dated slots come first, a
-//! level's periods side by side. Text of no level is in the first run of them, which is the only one without levels.
+//! A slot is a period or, after the last of them, the place of text with no date. A stratum is a level in a slot; text
+//! of no level has one too. A cell is a topic in a slot, in a level or in a stratum.
 //!
 //! ```text
-//! periods of no level · periods of level 0 · … · undated of no level · undated of level 0 · …
+//! first slot: no level · level 0 · level 1 · …    second slot: no level · level 0 · …
 //! ```
-//!
-//! A cell is a topic in a slot.
 
 use std::ops::Range;
 
@@ -20,7 +18,7 @@ use super::periods::Periods;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Strata {
     pub periods: Periods,
-    /// The values of a column whose texts are told apart.
+    /// The values of a column whose texts are told apart. A level's place here is its id.
     #[serde(default)]
     pub levels: Vec<String>,
 }
@@ -29,12 +27,11 @@ pub struct Strata {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grid {
     periods: usize,
-    /// The levels, and one more for text of none.
-    runs: usize,
+    levels: usize,
     topics: usize,
 }
 
-/// Where a text lies on the axes.
+/// Where a text lies in time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable, Serialize)]
 #[repr(transparent)]
 pub struct Slot(u32);
@@ -46,17 +43,32 @@ pub struct Slots {
     end: usize,
 }
 
+/// Where a text lies on both axes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stratum {
+    pub slot: Slot,
+    pub level: Option<usize>,
+}
+
+/// What documents are counted by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Axis {
+    Time,
+    /// Time and level together.
+    Strata,
+}
+
 impl Strata {
     pub fn of(periods: Periods) -> Self {
         Self { periods, levels: Vec::new() }
     }
 
     pub fn grid(&self, topics: usize) -> Grid {
-        Grid { periods: self.periods.len(), runs: self.levels.len() + 1, topics }
+        Grid { periods: self.periods.len(), levels: self.levels.len(), topics }
     }
 
-    pub fn slot(&self, period: Option<usize>, level: Option<usize>) -> Slot {
-        self.grid(0).slot(period, level)
+    pub fn slot(&self, period: Option<usize>) -> Slot {
+        self.grid(0).slot(period)
     }
 
     pub fn period_of(&self, slot: Slot) -> Option<usize> {
@@ -65,9 +77,18 @@ impl Strata {
 }
 
 impl Grid {
+    pub fn new(periods: usize, levels: usize, topics: usize) -> Self {
+        Self { periods, levels, topics }
+    }
+
     #[inline(always)]
     pub fn periods(self) -> usize {
         self.periods
+    }
+
+    #[inline(always)]
+    pub fn levels(self) -> usize {
+        self.levels
     }
 
     #[inline(always)]
@@ -76,34 +97,34 @@ impl Grid {
     }
 
     pub fn all(self) -> Slots {
-        Slots { first: 0, end: (self.periods + 1) * self.runs }
+        Slots { first: 0, end: self.periods + 1 }
     }
 
+    /// In the order of time.
     #[inline(always)]
     pub fn dated(self) -> Slots {
-        Slots { first: 0, end: self.periods * self.runs }
+        Slots { first: 0, end: self.periods }
     }
 
-    /// A level's slots in the order of time.
-    pub fn series(self, level: Option<usize>) -> Slots {
-        let first = run_of(level) * self.periods;
-        Slots { first, end: first + self.periods }
+    /// Those that a table has a line for: the periods or, without any, the undated text.
+    pub fn shown(self) -> Slots {
+        Slots { first: 0, end: self.periods.max(1) }
     }
 
-    pub fn undated(self, level: Option<usize>) -> Slot {
-        Slot::at(self.dated().end + run_of(level))
+    pub fn undated(self) -> Slot {
+        Slot::at(self.periods)
     }
 
-    pub fn slot(self, period: Option<usize>, level: Option<usize>) -> Slot {
-        period.map_or(self.undated(level), |period| self.series(level).get(period))
+    pub fn slot(self, period: Option<usize>) -> Slot {
+        period.map_or(self.undated(), Slot::at)
     }
 
     pub fn period_of(self, slot: Slot) -> Option<usize> {
-        self.is_dated(slot).then(|| slot.index() % self.periods)
+        self.is_dated(slot).then(|| slot.index())
     }
 
     pub fn is_dated(self, slot: Slot) -> bool {
-        slot.index() < self.dated().end
+        slot.index() < self.periods
     }
 
     /// The slot with a number that came from outside, if there is one.
@@ -130,8 +151,63 @@ impl Grid {
     }
 }
 
-fn run_of(level: Option<usize>) -> usize {
-    level.map_or(0, |level| level + 1)
+impl Grid {
+    /// The grid that has a dated slot for each stratum of this one. So all that is counted by period can be counted
+    /// by stratum, with the same code.
+    pub fn by_stratum(self) -> Self {
+        Self { periods: self.strata_in(self.all()).len(), levels: 0, topics: self.topics }
+    }
+
+    pub fn on(self, axis: Axis) -> Self {
+        if axis == Axis::Time { self } else { self.by_stratum() }
+    }
+
+    /// The grid of one level's text alone.
+    pub fn of_one_level(self) -> Self {
+        Self { levels: 1, ..self }
+    }
+
+    /// A stratum's slot in [`Grid::by_stratum`]. Without levels it is the stratum's own.
+    #[inline(always)]
+    pub fn number(self, Stratum { slot, level }: Stratum) -> Slot {
+        Slot::at(slot.index() * (self.levels + 1) + level.map_or(0, |level| level + 1))
+    }
+
+    /// The stratum with that number.
+    #[inline(always)]
+    pub fn stratum(self, number: Slot) -> Stratum {
+        let slot = Slot::at(number.index() / (self.levels + 1));
+        Stratum { slot, level: (number.index() % (self.levels + 1)).checked_sub(1) }
+    }
+
+    /// The same for a number that came from outside.
+    pub fn checked_stratum(self, number: u32) -> Option<Stratum> {
+        Some(self.stratum(Slot(number))).filter(|stratum| stratum.slot <= self.undated())
+    }
+
+    /// The numbers of the strata in some slots.
+    pub fn strata_in(self, slots: Slots) -> Slots {
+        Slots { first: slots.first * (self.levels + 1), end: slots.end * (self.levels + 1) }
+    }
+
+    /// The numbers of a level's strata, by slot.
+    pub fn strata_of(self, level: Option<usize>) -> impl ExactSizeIterator<Item = Slot> + Clone {
+        self.all().iter().map(move |slot| self.number(Stratum { slot, level }))
+    }
+
+    /// The cells of a level, over all time.
+    #[inline(always)]
+    pub fn level_cells(self, level: usize) -> Range<usize> {
+        self.cells(Slot::at(level))
+    }
+}
+
+impl From<Slot> for Stratum {
+    /// That of no level.
+    #[inline(always)]
+    fn from(slot: Slot) -> Self {
+        Self { slot, level: None }
+    }
 }
 
 impl Slot {
@@ -195,30 +271,27 @@ impl From<Slot> for Slots {
 mod tests {
     use super::*;
 
-    fn or_none(count: usize) -> impl Iterator<Item = Option<usize>> + Clone {
-        (0..count).map(Some).chain([None])
-    }
-
     #[test]
     fn every_period_level_and_topic_has_a_cell_of_its_own() {
         for (periods, levels, topics) in [(0, 0, 1), (0, 2, 3), (1, 0, 2), (4, 0, 3), (3, 2, 5)] {
-            let grid = Grid { periods, runs: levels + 1, topics };
+            let grid = Grid { periods, levels, topics };
             let mut cells = Vec::new();
-            for level in or_none(levels) {
-                let dated = (0..periods).map(|period| grid.slot(Some(period), level));
-                assert!(grid.series(level).iter().eq(dated));
-                for period in or_none(periods) {
-                    let slot = grid.slot(period, level);
+            for level in (0..levels).map(Some).chain([None]) {
+                for (period, number) in (0..periods).map(Some).chain([None]).zip(grid.strata_of(level)) {
+                    let slot = grid.slot(period);
                     assert_eq!(grid.period_of(slot), period);
-                    assert_eq!(grid.checked(slot.0), Some(slot));
-                    assert!(grid.cells(slot).eq((0..topics).map(|topic| grid.cell(slot, topic))));
-                    assert!(grid.cells(slot).map(|cell| grid.place(cell)).eq((0..topics).map(|k| (slot, k))));
-                    cells.extend(grid.cells(slot));
+                    assert_eq!(grid.checked_stratum(number.0), Some(Stratum { slot, level }));
+                    assert!(grid.strata_in(slot.into()).indexes().contains(&number.index()));
+                    assert!(
+                        grid.cells(number).map(|cell| grid.place(cell)).eq((0..topics).map(|k| (number, k)))
+                    );
+                    cells.extend(grid.cells(number));
                 }
             }
             cells.sort_unstable();
-            assert!(grid.cells(grid.all()).eq(cells));
+            assert!(grid.cells(grid.by_stratum().dated()).eq(cells));
             assert_eq!(grid.checked(grid.all().len() as u32), None);
+            assert_eq!(grid.checked_stratum(grid.by_stratum().periods() as u32), None);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The sums that a model keeps, so that it can be tested again or extended without its texts.
 
 use super::correction::Correction;
+use super::moments::Moments;
 use super::spread::Spread;
 use super::statistics::Statistics;
 use crate::archive::{Kind, Reader, Writer};
@@ -50,12 +51,29 @@ impl KeptCounts {
         spread.write(&mut writer);
         writer.array("breadths", breadths);
         correction.iter().for_each(|correction| correction.write(&mut writer));
+        let writer = writer.into_owned();
+        drop(counts);
         Self(writer.into_bytes(COUNTS))
     }
 
     /// n[t,w] alone: words x slots.
     pub fn word_slots(&self, words: usize, grid: Grid) -> Result<SparseRows> {
         Reader::open(COUNTS, &self.0)?.sparse("word_slots", words, grid.all().len())
+    }
+
+    /// [`Counts::breadths`] alone.
+    pub fn breadths(&self, words: usize) -> Result<Vec<f32>> {
+        Reader::open(COUNTS, &self.0)?.amounts("breadths", words)
+    }
+
+    /// [`Spread::shares`] alone.
+    pub fn moments(&self, grid: Grid) -> Result<Moments> {
+        Moments::read(&Reader::open(COUNTS, &self.0)?, grid)
+    }
+
+    /// [`Counts::correction`] alone.
+    pub fn correction(&self, grid: Grid) -> Result<Option<Correction>> {
+        Correction::read(&Reader::open(COUNTS, &self.0)?, grid)
     }
 
     /// `cells` are the model's, which stand in if none were kept here.

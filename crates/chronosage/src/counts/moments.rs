@@ -1,6 +1,8 @@
 //! How a topic's share varies between the units of a slot.
 
+use crate::archive::{Reader, Writer};
 use crate::corpus::{Grid, Slot};
+use crate::error::Result;
 
 /// Sums over units, with `n` a topic's tokens in a unit and `l` the unit's length.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +19,17 @@ impl Moments {
         let lengths = vec![[0.0; 2]; grid.dated().len()];
         let counts = vec![[0.0; 3]; grid.cells(grid.dated()).len()];
         Self { grid, lengths, counts }
+    }
+
+    pub fn write<'a>(&'a self, writer: &mut Writer<'a>) {
+        writer.array("unit_lengths", self.lengths.as_flattened());
+        writer.array("unit_counts", self.counts.as_flattened());
+    }
+
+    pub fn read(reader: &Reader, grid: Grid) -> Result<Self> {
+        let lengths = read_sums(reader, "unit_lengths", grid.dated().len())?;
+        let counts = read_sums(reader, "unit_counts", grid.cells(grid.dated()).len())?;
+        Ok(Self { grid, lengths, counts })
     }
 
     /// Adds the sums over other units.
@@ -40,4 +53,10 @@ impl Moments {
             *products += count * length;
         }
     }
+}
+
+fn read_sums<const N: usize>(reader: &Reader, name: &str, len: usize) -> Result<Vec<[f64; N]>> {
+    let sums: Vec<f64> = reader.array(name)?;
+    reader.require(name, sums.len() == len * N && sums.iter().all(|sum| sum.is_finite()))?;
+    Ok(sums.as_chunks().0.to_vec())
 }

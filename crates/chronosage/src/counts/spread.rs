@@ -55,28 +55,19 @@ impl Spread {
         writer.sparse("word_spread", &self.words);
         writer.array("length_squares", &self.length_squares);
         writer.matrix("own_sizes", &self.own_sizes);
-        writer.array("unit_lengths", self.shares.lengths.as_flattened());
-        writer.array("unit_counts", self.shares.counts.as_flattened());
+        self.shares.write(writer);
     }
 
     pub fn read(reader: &Reader, words: usize, grid: Grid) -> Result<Self> {
         let slots = grid.dated().len();
         let cells = grid.cells(grid.dated()).len();
-        let lengths = read_sums(reader, "unit_lengths", slots)?;
-        let counts = read_sums(reader, "unit_counts", cells)?;
         Ok(Self {
             cells: reader.sparse("spread", words, cells)?,
             size_squares: reader.matrix("size_squares", slots, grid.topics())?,
             words: reader.sparse("word_spread", words, slots)?,
             length_squares: reader.amounts("length_squares", slots)?,
             own_sizes: reader.matrix("own_sizes", slots, grid.topics())?,
-            shares: Moments { grid, lengths, counts },
+            shares: Moments::read(reader, grid)?,
         })
     }
-}
-
-fn read_sums<const N: usize>(reader: &Reader, name: &str, len: usize) -> Result<Vec<[f64; N]>> {
-    let sums: Vec<f64> = reader.array(name)?;
-    reader.require(name, sums.len() == len * N && sums.iter().all(|sum| sum.is_finite()))?;
-    Ok(sums.as_chunks().0.to_vec())
 }

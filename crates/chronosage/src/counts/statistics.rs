@@ -1,9 +1,11 @@
 //! Expected counts, as the E-step returns them.
 
-use crate::archive::{Reader, Writer};
-use crate::corpus::Grid;
+use crate::archive::{Kind, Reader, Writer};
+use crate::corpus::{Axis, Grid};
 use crate::error::Result;
 use crate::math::{Matrix, SparseRows};
+
+const INNER: Kind = Kind { magic: b"chronosage inner", format: 1, name: "result" };
 
 /// Those of two sets of documents add up to those of both.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +25,8 @@ pub struct Statistics {
     pub length_squares: f64,
     /// As the rule of the pass defines it.
     pub log_likelihood: f64,
+    /// The same on [`Grid::by_stratum`], if there are levels.
+    pub by_stratum: Option<Box<Self>>,
 }
 
 impl Statistics {
@@ -30,8 +34,18 @@ impl Statistics {
         self.word_squares.len()
     }
 
+    /// Those by stratum must have been asked for.
+    pub fn on(&self, axis: Axis) -> &Self {
+        self.by_stratum.as_deref().filter(|_| axis == Axis::Strata).unwrap_or(self)
+    }
+
     pub fn tokens(&self) -> f64 {
         self.sizes.column_sums().iter().sum()
+    }
+
+    /// The weight of one token of a word: 1 if it never repeats within a document.
+    pub fn token_weight(&self, word: usize) -> f32 {
+        self.word_slots.row(word).sum() / self.word_squares[word].max(1.0)
     }
 
     /// Adds those of other documents.
@@ -43,6 +57,7 @@ impl Statistics {
         self.word_squares.iter_mut().zip(&other.word_squares).for_each(|(sum, square)| *sum += square);
         self.length_squares += other.length_squares;
         self.log_likelihood += other.log_likelihood;
+        self.by_stratum.iter_mut().zip(&other.by_stratum).for_each(|(own, other)| own.add(other));
     }
 
     /// Makes topic `order[i]` topic `i`.
@@ -50,6 +65,7 @@ impl Statistics {
         reorder_topics(&mut self.cells, self.grid, order);
         self.sizes = self.sizes.select_columns(order);
         self.word_topics = self.word_topics.select_columns(order);
+        self.by_stratum.iter_mut().for_each(|own| own.reorder(order));
     }
 
     pub fn write<'a>(&'a self, writer: &mut Writer<'a>) {
@@ -59,11 +75,20 @@ impl Statistics {
         writer.sparse("cells", &self.cells);
         writer.array("word_squares", &self.word_squares);
         writer.owned("totals", &[self.length_squares, self.log_likelihood]);
+        if let Some(by_stratum) = &self.by_stratum {
+            let mut inner = Writer::new(&());
+            by_stratum.write(&mut inner);
+            writer.owned("by_stratum", &inner.into_bytes(INNER));
+        }
     }
 
     pub fn read(reader: &Reader, words: usize, grid: Grid) -> Result<Self> {
         let [length_squares, log_likelihood] = reader.array("totals")?[..] else {
             return Err(reader.inconsistent("totals"));
+        };
+        let read_inner = || {
+            let bytes = reader.array("by_stratum")?;
+            Self::read(&Reader::open(INNER, &bytes)?, words, grid.by_stratum()).map(Box::new)
         };
         Ok(Self {
             grid,
@@ -74,6 +99,7 @@ impl Statistics {
             word_squares: reader.amounts("word_squares", words)?,
             length_squares,
             log_likelihood,
+            by_stratum: reader.has("by_stratum").then(read_inner).transpose()?,
         })
     }
 }

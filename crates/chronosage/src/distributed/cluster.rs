@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::round::{Round, Work};
 use super::sums::{Sums, from_another_round};
-use crate::corpus::{Documents, Grid, Slots};
+use crate::corpus::{Axis, Documents, Grid, Slot, Slots};
 use crate::counts::{Cooccurrence, Mix, Move, Spread, Statistics};
 use crate::error::Result;
 use crate::fit::{Executor, Pass, Recount, Schedule, Settled, gather_spread};
@@ -18,7 +18,7 @@ use crate::runtime::Step;
 /// A task cannot start from a document's last topics, so it takes more passes over it.
 const COLD: Rule = Rule::Collapsed { passes: 10 };
 
-/// Slots whose parts get the same task. It has only their curves, which are most of a model.
+/// Strata whose parts get the same task. It has only their curves, which are most of a model.
 pub type Slice = Range<usize>;
 
 /// Takes a task for each slice, does [`super::run`] on every part with its slice's task, and returns the sum.
@@ -34,8 +34,10 @@ pub struct Cluster<'a> {
 impl Cluster<'_> {
     fn send(&self, work: impl Fn(Slots) -> Work) -> Result<Sums> {
         let task = |slice: &Slice| {
+            let slot = |number: usize| self.grid.stratum(Slot::at(number)).slot.index();
+            let slots = Slots::at(slot(slice.start)..slot(slice.end.max(1) - 1) + 1);
             let word_counts = self.sample.word_counts.clone();
-            Round { grid: self.grid, word_counts, work: work(Slots::at(slice.clone())) }.to_bytes()
+            Round { grid: self.grid, word_counts, work: work(slots) }.to_bytes()
         };
         Sums::from_bytes(&(self.scheduler)(self.slices.iter().map(task).collect())?)
     }
@@ -72,7 +74,7 @@ impl Executor for Cluster<'_> {
         step: Step,
     ) -> Result<Settled> {
         let statistics = self.count(factors, pass)?;
-        let without_cells = Pass { cell_floor: f32::MAX, ..pass };
+        let without_cells = Pass { cell_floor: f32::MAX, stratum_floor: None, ..pass };
         let (_, documents) =
             Schedule::new(self.sample, factors.topics()).run_once(factors, without_cells, None, step)?;
         Ok(Settled { statistics, documents })
@@ -84,13 +86,15 @@ impl Executor for Cluster<'_> {
         factors: &Factors,
         pass: Pass,
         settled: &Settled,
+        axis: Axis,
         step: Step,
     ) -> Result<(Spread, Vec<f32>)> {
-        let Statistics { word_topics, sizes, .. } = &settled.statistics;
+        let Statistics { word_topics, sizes, .. } = settled.statistics.on(axis);
         let (_, breadths) =
-            gather_spread(self.sample, &settled.documents, factors, word_topics, sizes, step)?;
+            gather_spread(self.sample, &settled.documents, factors, word_topics, sizes, axis, step)?;
         let work = |slots| Work::Spread {
             pass,
+            axis,
             factors: factors.for_slots(slots),
             word_topics: word_topics.clone(),
             sizes: sizes.clone(),
@@ -111,6 +115,10 @@ impl Executor for Cluster<'_> {
 
     fn shares_by_mix(&self, _: &Matrix, _: Grid, _: &SparseRows, _: Step) -> Vec<SharesByMix> {
         Vec::new()
+    }
+
+    fn remark_on_sources(&self, _: &SparseRows, _: Grid) -> Option<String> {
+        None
     }
 
     fn cooccurrence(&self, lists: &[Vec<usize>]) -> Result<Cooccurrence> {

@@ -55,8 +55,9 @@ impl Driver {
 
     fn outline(&self, sizes: &[(u32, Size)], groups: usize) -> Result<Outline> {
         let Recipe { input, preparation, pipeline, strata } = self.recipe.clone();
-        let placed =
-            |&(slot, size): &(u32, Size)| Ok((strata.grid(0).checked(slot).ok_or_else(foreign)?, size));
+        let placed = |&(slot, size): &(u32, Size)| {
+            Ok((strata.grid(0).checked_stratum(slot).ok_or_else(foreign)?, size))
+        };
         let sizes: Vec<_> = sizes.iter().map(placed).collect::<Result<_>>()?;
         let Census { documents, unreadable_dates, stray_dates, rows_out_of_range, .. } = self.dated;
         let census = Census {

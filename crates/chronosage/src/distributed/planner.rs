@@ -3,8 +3,8 @@
 use super::driver::Driver;
 use super::recipe::Recipe;
 use crate::corpus::{
-    Census, Corpus, Period, Preparation, WordUse, choose_uses, date_survey, require_words, set_limits,
-    settle_dates,
+    Census, Corpus, Period, Preparation, WordUse, choose_levels, choose_uses, date_survey, require_words,
+    set_limits, settle_dates,
 };
 use crate::error::{Error, Result};
 use crate::read::{Input, Record};
@@ -65,6 +65,14 @@ impl Planner {
         set_limits(&mut preparation, kept);
         let recipe = Recipe { input, preparation, pipeline: sample.pipeline, strata: dating.strata };
         Ok(Self { recipe, settings: Settings { no_documents: true, ..settings.clone() }, dated })
+    }
+
+    /// Gives the fit the levels of [`Input::by`]. `values` are that column's distinct cells, each with its rows.
+    pub fn with_levels(mut self, values: &[(&str, u64)]) -> Result<Self> {
+        if let Some(column) = &self.recipe.input.by {
+            self.recipe.strata.levels = choose_levels(column, values.iter().copied())?;
+        }
+        Ok(self)
     }
 
     /// Refuses what cannot be fitted on a cluster, whatever the texts.

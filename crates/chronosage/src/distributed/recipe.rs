@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::passage::{Encoded, bytes_of};
 use crate::archive::{Kind, Reader, Writer};
 use crate::corpus::{
-    Encoding, Lexicon, Preparation, Size, Slot, Strata, WordUse, choose_uses, passages_by_row, word_uses,
+    Encoding, LevelFinder, Lexicon, Preparation, Size, Slot, Strata, Stratum, WordUse, choose_uses,
+    passages_by_row, word_uses,
 };
 use crate::error::Result;
 use crate::read::{Batch, Dates, Input, Needs, Record, Texts};
@@ -73,22 +74,35 @@ pub fn choose_words(task: &[u8], uses: Vec<WordUse>, runtime: &Runtime) -> Resul
 
 /// The passages of some records. `task` is from [`super::Driver::task`].
 pub fn encode(task: &[u8], records: &[Record], runtime: &Runtime) -> Result<Vec<Encoded>> {
+    encode_by(task, records, &[], runtime)
+}
+
+/// The same for a fit with levels. `levels` are the records' cells in that column.
+pub fn encode_by(
+    task: &[u8],
+    records: &[Record],
+    levels: &[&str],
+    runtime: &Runtime,
+) -> Result<Vec<Encoded>> {
     let reader = Reader::open(ENCODING, task)?;
     let recipe: Recipe = reader.header()?;
     let lexicon = Lexicon::new(&recipe.pipeline, &reader.strings("vocabulary")?);
     runtime.install(|| {
         let mut lexer = lexicon.lexer();
+        let finder = LevelFinder::new(&recipe.strata.levels);
         let mut encoded = Vec::new();
         recipe.date(&lexicon, records, |batch, slots| {
             let (words, sources) = lexicon.encode(&mut lexer, &batch.texts, |_| true);
             let bags = words.bags();
             for (row, passages) in passages_by_row(&sources).enumerate() {
                 let Some(slot) = slots[row] else { continue };
+                let level = levels.get(batch.first_row + row).and_then(|cell| finder.find(cell));
+                let number = recipe.strata.grid(0).number(Stratum { slot, level });
                 let tokens = passages.clone().map(|passage| bags.row(passage).sum() as u64).sum();
                 let mut size = Size::of_row(passages.len(), tokens);
                 encoded.extend(passages.clone().map(|passage| Encoded {
                     row: batch.first_row + row,
-                    slot: slot.index() as u32,
+                    slot: number.index() as u32,
                     size: std::mem::take(&mut size),
                     is_cut: passages.len() > 1,
                     bag: bytes_of(bags.row(passage)),

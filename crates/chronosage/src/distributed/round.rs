@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::passage::{Passage, documents};
 use super::sums::Sums;
 use crate::archive::{Kind, Reader, Writer};
-use crate::corpus::Grid;
+use crate::corpus::{Axis, Grid};
 use crate::counts::Lists;
 use crate::error::Result;
 use crate::fit::{DocumentCounts, Pass, Schedule, gather_spread};
@@ -25,7 +25,7 @@ pub enum Work {
     /// The E-step.
     Count { pass: Pass, factors: Factors },
     /// The spread around n[w,k] and n[t,k] of the whole corpus.
-    Spread { pass: Pass, factors: Factors, word_topics: Matrix, sizes: Matrix },
+    Spread { pass: Pass, axis: Axis, factors: Factors, word_topics: Matrix, sizes: Matrix },
     /// How often these lists' words meet.
     Meet(Vec<Vec<usize>>),
 }
@@ -34,7 +34,7 @@ pub enum Work {
 #[derive(Serialize, Deserialize)]
 enum Tag {
     Count(Pass),
-    Spread(Pass),
+    Spread(Pass, Axis),
     Meet(Vec<Vec<usize>>),
 }
 
@@ -48,9 +48,10 @@ pub fn run(task: &[u8], passages: &[Passage], runtime: &Runtime) -> Result<Vec<u
         Work::Count { pass, factors } => {
             schedule().run(&factors, pass, &mut DocumentCounts::default(), step).map(Sums::Statistics)
         }
-        Work::Spread { pass, factors, word_topics, sizes } => {
+        Work::Spread { pass, axis, factors, word_topics, sizes } => {
+            let pass = Pass { cell_floor: f32::MAX, stratum_floor: None, ..pass };
             let (_, counts) = schedule().run_once(&factors, pass, None, step)?;
-            let (spread, _) = gather_spread(&documents, &counts, &factors, &word_topics, &sizes, step)?;
+            let (spread, _) = gather_spread(&documents, &counts, &factors, &word_topics, &sizes, axis, step)?;
             Ok(Sums::Spread(spread))
         }
         Work::Meet(lists) => {
@@ -64,7 +65,7 @@ impl Round {
     pub fn to_bytes(&self) -> Vec<u8> {
         let tag = match &self.work {
             Work::Count { pass, .. } => Tag::Count(*pass),
-            Work::Spread { pass, .. } => Tag::Spread(*pass),
+            Work::Spread { pass, axis, .. } => Tag::Spread(*pass, *axis),
             Work::Meet(lists) => Tag::Meet(lists.clone()),
         };
         let mut writer = Writer::new(&(self.grid, tag));
@@ -86,11 +87,12 @@ impl Round {
         let words = word_counts.len();
         let work = match tag {
             Tag::Count(pass) => Work::Count { pass, factors: Factors::read(&reader, words, grid)? },
-            Tag::Spread(pass) => Work::Spread {
+            Tag::Spread(pass, axis) => Work::Spread {
                 pass,
+                axis,
                 factors: Factors::read(&reader, words, grid)?,
                 word_topics: reader.matrix("word_topics", words, grid.topics())?,
-                sizes: reader.matrix("sizes", grid.all().len(), grid.topics())?,
+                sizes: reader.matrix("sizes", grid.on(axis).all().len(), grid.topics())?,
             },
             Tag::Meet(lists) => Work::Meet(lists),
         };

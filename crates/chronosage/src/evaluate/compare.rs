@@ -8,7 +8,7 @@ use super::contest::{Candidate, Contest};
 use super::held_out::Halves;
 use super::trial::Trial;
 use super::verdict::{self, Comparison, ComparisonRow};
-use crate::corpus::{Corpus, Encoding, Lexicon, Outline, Slot};
+use crate::corpus::{Corpus, Documents, Encoding, Lexicon, Outline};
 use crate::counts::{Cooccurrence, Lists};
 use crate::error::{Error, Result};
 use crate::fit::{self, Checkpoint, Estimate, Job, Sample, Start, Threads};
@@ -42,8 +42,8 @@ impl Corpus {
         contest.check()?;
         let (candidates, asked) = contest.candidates(!self.periods().is_empty());
         let (rest, held) = self.hold_out(contest.settings.seed);
-        let halves = split_by_word(&held, &self.documents.slots, contest.settings.seed);
-        if halves.slots.len() < 2 {
+        let halves = split_by_word(&held, &self.documents, contest.settings.seed);
+        if halves.strata.len() < 2 {
             return Err(Error::Corpus("there is too little text to hold some back for a comparison".into()));
         }
         let entries = rest.entries(contest, &candidates, asked, runtime)?;
@@ -53,8 +53,10 @@ impl Corpus {
             let mut trials = Vec::new();
             for (number, entry) in (1..).zip(&entries) {
                 let Entry { candidate, run, plan, .. } = entry;
+                let is_twin = !entry.is_asked && !plan.models_levels && self.outline.strata.levels.len() > 1;
+                let aside = if is_twin { " without levels" } else { "" };
                 announce(&format!(
-                    "Fit {number} of {}: {candidate}, {} topics, run {run}",
+                    "Fit {number} of {}: {candidate}{aside}, {} topics, run {run}",
                     entries.len(),
                     plan.topics
                 ));
@@ -97,7 +99,15 @@ impl Corpus {
                     let plan = self.plan(&contest.settings_for(candidate, topics, run), runtime)?;
                     entries.push(Entry { candidate, is_asked: place < asked, run: run + 1, plan });
                 }
-                entries[first..].sort_by_key(|entry| (entry.plan.paper, entry.plan.sweeps));
+                let with_levels = entries[first..].iter().find(|entry| entry.plan.models_levels);
+                let twin = with_levels.map(|entry| Entry {
+                    is_asked: false,
+                    plan: Plan { models_levels: false, ..entry.plan.clone() },
+                    ..*entry
+                });
+                entries.extend(twin);
+                entries[first..]
+                    .sort_by_key(|entry| (entry.plan.paper, entry.plan.sweeps, entry.plan.models_levels));
             }
         }
         Ok(entries)
@@ -116,7 +126,7 @@ impl Corpus {
                 let wanted = Plan { model: ModelKind::Lda, iterations: None, ..plan.clone() };
                 let sample = match shared.take().filter(|shared| shared.0 == wanted) {
                     Some((_, sample)) => sample,
-                    None => fit::sample(documents, plan, runtime, &mut none)?,
+                    None => fit::sample(documents, Job::of(self, plan, runtime), &mut none)?,
                 };
                 Start::Sampled(documents, &shared.insert((wanted, sample)).1)
             }
@@ -151,9 +161,19 @@ impl Corpus {
         let mut factors = estimate.factors;
         let alpha = factors.timeless_prior();
         factors.prior = Matrix::from_fn(factors.prior.rows(), alpha.len(), |_, topic| alpha[topic]);
+        factors.levels.iter_mut().for_each(|levels| levels.prior.all_values_mut().fill(1.0));
         let scores = halves.score(&factors, plan.model, runtime.level);
         let perplexity = scalar::exp(-scores.iter().sum::<f64>() / halves.hidden_tokens());
-        Trial { candidate, topics: plan.topics, run, is_asked, scores, perplexity, lists }
+        Trial {
+            candidate,
+            topics: plan.topics,
+            run,
+            is_asked,
+            has_levels: plan.models_levels,
+            scores,
+            perplexity,
+            lists,
+        }
     }
 
     fn count_in_reference(&self, lists: &Lists, reference: Texts, runtime: &Runtime) -> Result<Cooccurrence> {
@@ -169,16 +189,16 @@ impl Corpus {
     }
 }
 
-fn split_by_word(held: &SparseRows, slots: &[Slot], seed: u64) -> Halves {
+fn split_by_word(held: &SparseRows, documents: &Documents, seed: u64) -> Halves {
     let mut halves = Halves::default();
     let mut stream = Stream::new(seed, usize::MAX - 1);
-    for (bag, &slot) in held.iter().zip(slots).filter(|entry| entry.0.len() >= 2) {
+    for (document, bag) in held.iter().enumerate().filter(|entry| entry.1.len() >= 2) {
         let mut is_seen: Vec<bool> = (0..bag.len()).map(|at| at % 2 == 0).collect();
         stream.shuffle(&mut is_seen);
         for (wanted, half) in [(true, &mut halves.seen), (false, &mut halves.hidden)] {
             half.push_row(bag.iter().zip(&is_seen).filter(|entry| *entry.1 == wanted).map(|entry| entry.0));
         }
-        halves.slots.push(slot);
+        halves.strata.push(documents.stratum(document));
     }
     halves
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fearless_simd::{Level, dispatch};
 
-use crate::corpus::{Encoded, Slot, label_key};
+use crate::corpus::{Encoded, Stratum, label_key};
 use crate::error::{Error, Result};
 use crate::math::blocks::{add_scaled, dot, flat, zeros};
 use crate::math::scalar::{exp, ln};
@@ -21,13 +21,13 @@ use crate::settings::ModelKind;
 pub struct Halves {
     pub seen: SparseRows,
     pub hidden: SparseRows,
-    pub slots: Vec<Slot>,
+    pub strata: Vec<Stratum>,
 }
 
 impl Halves {
     /// For each document, the log likelihood of its hidden half.
     pub fn score(&self, factors: &Factors, model: ModelKind, level: Level) -> Vec<f64> {
-        let mut scores = vec![0.0; self.slots.len()];
+        let mut scores = vec![0.0; self.strata.len()];
         let mut shares = zeros(factors.topics());
         let mut row = zeros(factors.topics());
         // In Naive Bayes the prior is already part of the posterior.
@@ -36,16 +36,17 @@ impl Halves {
             level,
             Rule::settling(model),
             &self.seen,
-            &|document| self.slots[document],
+            &|document| self.strata[document],
             &mut |document, counts| {
-                let slot = self.slots[document];
+                let stratum = self.strata[document];
                 shares.copy_from_slice(counts);
                 dispatch!(level, simd => {
-                    add_scaled(simd, &mut shares, prior_weight, factors.prior.row(slot.index()));
+                    factors.load_prior(simd, stratum, &mut row);
+                    add_scaled(simd, &mut shares, prior_weight, &row);
                     let total: f32 = flat(&shares).iter().sum();
                     for (word, count) in self.hidden.row(document).iter() {
-                        factors.gather(simd, slot, word, &mut row);
-                        let chance = dot(simd, &row, &shares) / total * factors.shared(slot, word);
+                        factors.gather(simd, stratum, word, &mut row);
+                        let chance = dot(simd, &row, &shares) / total * factors.shared(stratum.slot, word);
                         scores[document] += f64::from(count) * ln(f64::from(chance.max(f32::MIN_POSITIVE)));
                     }
                 });
@@ -68,7 +69,7 @@ impl Halves {
                 words.extend(tokens.iter().skip(first).step_by(2));
                 half.push_tally(&mut words);
             }
-            halves.slots.push(batch.slots[row as usize]);
+            halves.strata.push(batch.stratum(row as usize));
         }
         halves
     }

@@ -4,6 +4,7 @@ mod coherence;
 mod compare;
 mod contest;
 mod flag;
+mod gain;
 mod held_out;
 mod quality;
 mod trial;

@@ -1,18 +1,14 @@
 //! What a comparison says: how many topics, whether time helped, and how stable the topics are.
 
-use std::collections::BTreeMap;
-
 use super::contest::Candidate;
+use super::gain::{Gain, mean};
 use super::trial::Trial;
-use crate::math::scalar::{Z_95, exp, student_95};
 use crate::settings::ModelKind;
 use crate::tables::row;
 
 /// More topics must lower the perplexity by this share to be worth reading.
 const WORTH_MORE_TOPICS: f64 = 0.02;
-/// Time helps if it lowers the perplexity by this share, and by this many standard errors.
-const WORTH_TIME: f64 = 0.002;
-const CLEAR: f64 = 3.0;
+const FEW_GROUPS: &str = "there are too few groups to hold whole ones back";
 
 row! {
     /// One figure of one fit.
@@ -41,13 +37,10 @@ pub struct Comparison {
     /// Whether ChronoSAGE predicts clearly better than SAGE from the same start; none if it was not among the models,
     /// or if there are too few groups to tell.
     pub time_helps: Option<bool>,
+    /// The same for the levels' effects, against the same fit without them; none if no model has any.
+    pub levels_help: Option<bool>,
     /// The same in sentences, with the topics' stability.
     pub summary: Vec<String>,
-}
-
-fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    (count > 0.0).then_some(sum / count)
 }
 
 impl Comparison {
@@ -76,11 +69,13 @@ pub(super) fn conclude(
     units: Option<&[u32]>,
     has_reference: bool,
 ) -> Comparison {
-    let runs = |candidate: Candidate, topics: usize| {
-        trials.iter().filter(move |trial| (trial.candidate, trial.topics) == (candidate, topics))
+    let runs = |candidate: Candidate, topics: usize, has_levels: bool| {
+        let wanted = (candidate, topics, has_levels);
+        trials.iter().filter(move |trial| (trial.candidate, trial.topics, trial.has_levels) == wanted)
     };
     let perplexity = |trial: &Trial| {
-        mean(runs(trial.candidate, trial.topics).map(|run| run.perplexity)).unwrap_or(f64::MAX)
+        mean(runs(trial.candidate, trial.topics, trial.has_levels).map(|run| run.perplexity))
+            .unwrap_or(f64::MAX)
     };
     let asked = || trials.iter().filter(|trial| trial.is_asked);
     let best = asked().min_by(|a, b| perplexity(a).total_cmp(&perplexity(b))).expect("a contest has a fit");
@@ -88,7 +83,13 @@ pub(super) fn conclude(
         trial.candidate == best.candidate && perplexity(trial) * (1.0 - WORTH_MORE_TOPICS) <= perplexity(best)
     };
     let topics = asked().filter(is_enough).map(|trial| trial.topics).min().unwrap_or(best.topics);
-    let mut result = Comparison { rows, recommended_topics: topics, time_helps: None, summary: Vec::new() };
+    let mut result = Comparison {
+        rows,
+        recommended_topics: topics,
+        time_helps: None,
+        levels_help: None,
+        summary: Vec::new(),
+    };
 
     let fewer = asked().any(|trial| trial.topics < topics);
     let more = asked().any(|trial| trial.topics > topics);
@@ -102,40 +103,33 @@ pub(super) fn conclude(
         .summary
         .push(format!("Recommended: {topics} topics (-k {topics}) with {}: {reason}.", best.candidate));
 
-    let timed =
-        asked().map(|trial| trial.candidate).filter(|candidate| candidate.model == ModelKind::Chronosage);
-    let timed = timed.min_by_key(|candidate| candidate.paper);
-    if timed.is_some() && units.is_none() {
-        result.summary.push(
-            "Whether time helps cannot be told: there are too few groups to hold whole ones back.".into(),
-        );
+    let timed = asked().filter(|trial| trial.candidate.model == ModelKind::Chronosage);
+    if let Some(&Trial { candidate, has_levels, .. }) = timed.min_by_key(|trial| trial.candidate.paper) {
+        let without = runs(Candidate { model: ModelKind::Sage, ..candidate }, topics, has_levels);
+        let gain = Gain::new(runs(candidate, topics, has_levels).zip(without).collect(), units, tokens);
+        result.time_helps = gain.as_ref().map(|gain| gain.helps);
+        result.summary.push(match gain {
+            Some(gain) => format!(
+                "Time {}: {gain} with {candidate} than with the same fit without time.",
+                if gain.helps { "helps" } else { "does not help" }
+            ),
+            None => format!("Whether time helps cannot be told: {FEW_GROUPS}."),
+        });
     }
-    if let Some((timed, units)) = timed.zip(units) {
-        let pairs = || runs(timed, topics).zip(runs(Candidate { model: ModelKind::Sage, ..timed }, topics));
-        let gain = |document: usize| {
-            mean(pairs().map(|(with, without)| with.scores[document] - without.scores[document]))
-                .unwrap_or(0.0)
-        };
-        let mut gains = BTreeMap::<u32, f64>::new();
-        units
-            .iter()
-            .enumerate()
-            .for_each(|(document, &unit)| *gains.entry(unit).or_default() += gain(document));
-        let count = gains.len() as f64;
-        let total: f64 = gains.values().sum();
-        let squares: f64 = gains.values().map(|gain| (gain - total / count).powi(2)).sum();
-        // Few units say little of their own spread.
-        let error = (squares * count / (count - 1.0).max(1.0)).sqrt() * student_95(count - 1.0) / Z_95;
-        let lowered = 1.0 - exp(-total / tokens);
-        let helps = count > 1.0 && lowered >= WORTH_TIME && total >= CLEAR * error;
-        result.time_helps = Some(helps);
-        result.summary.push(format!(
-            "Time {}: held-out perplexity is {:.1}% {} (± {:.1}) with {timed} than with the same fit without time.",
-            if helps { "helps" } else { "does not help" },
-            100.0 * lowered.abs(),
-            if lowered >= 0.0 { "lower" } else { "higher" },
-            200.0 * error / tokens,
-        ));
+    if let Some(&Trial { candidate, .. }) = asked().find(|trial| trial.has_levels) {
+        let gain = Gain::new(
+            runs(candidate, topics, true).zip(runs(candidate, topics, false)).collect(),
+            units,
+            tokens,
+        );
+        result.levels_help = gain.as_ref().map(|gain| gain.helps);
+        result.summary.push(match gain {
+            Some(gain) => format!(
+                "The levels {}: {gain} with {candidate} than with the same fit without --by.",
+                if gain.helps { "help" } else { "do not help" }
+            ),
+            None => format!("Whether the levels help cannot be told: {FEW_GROUPS}."),
+        });
     }
     result.summary.push(match result.mean(&best.candidate.to_string(), topics, "stability") {
         Some(share) => format!(

@@ -9,7 +9,7 @@ use crate::math::best;
 use crate::math::curves::Verdict;
 
 /// The expected share of false ones among the changes listed; the usual level in the social sciences.
-const FALSE_DISCOVERY_RATE: f32 = 0.05;
+pub const FALSE_DISCOVERY_RATE: f32 = 0.05;
 
 /// A word whose rate within a topic moves.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,16 +68,15 @@ impl Candidate {
         Some(Self { course, shape, verdict })
     }
 
-    /// `sizes` are the topic's tokens by period.
-    pub fn of(mover: &Mover, sizes: &[f32]) -> Option<Self> {
+    pub fn of(mover: &Mover) -> Option<Self> {
         if let Some(ratios) = mover.relative_ratios {
-            if_notable(mover.verdict, ratios, mover.counts, sizes)?;
+            if_notable(mover.verdict, ratios, mover.counts, mover.exposures)?;
         }
         let course = Move {
             word: mover.word,
             topic: Some(mover.topic),
             counts: mover.counts.to_vec(),
-            exposures: sizes.to_vec(),
+            exposures: mover.exposures.to_vec(),
             weights: mover.weights.to_vec(),
             ratios: mover.own_ratios.to_vec(),
         };

@@ -12,7 +12,7 @@ use super::shape::Swing;
 use super::shares::Intervals;
 use super::spelling::Spellings;
 use super::trials::Trials;
-use super::usage::Usage;
+use super::usage::{Favours, Usage};
 use super::{marks, pooled};
 use crate::corpus::{Grid, Periods};
 use crate::counts::{Counts, Mix, Move, PairCounts};
@@ -33,6 +33,7 @@ pub struct Context<'a> {
     /// n[t,k], with all that rows repeat of each other.
     pub written_sizes: &'a Matrix,
     pub mixes: &'a Mixes<'a>,
+    pub favours: &'a Favours<'a>,
 }
 
 /// Without periods there is nothing to find, and every list is empty.
@@ -74,7 +75,7 @@ impl Findings {
                 explained_words: Vec::new(),
             });
         }
-        let usage = Usage::new(counts);
+        let usage = Usage::new(counts, context.favours);
         let family = Family::new(&context.periods.gaps());
         let chunks = family.chunks(PairCounts::by_word(&counts.statistics));
         let trials = Trials::learn(&usage, &family, &chunks, step)?;
@@ -153,7 +154,7 @@ fn try_all(
     let judge = |words: &Range<usize>| {
         let tried = trials.run(words.clone(), step)?;
         let movers = trials.movers(&tried);
-        let candidates = movers.iter().filter_map(|mover| Candidate::of(mover, &usage.sizes[mover.topic]));
+        let candidates = movers.iter().filter_map(Candidate::of);
         Ok((Vec::from_iter(candidates), marks::within_topics(usage, words.clone(), &movers)))
     };
     let (candidates, marks): (Vec<_>, Vec<_>) = chunks.par_iter().map(judge).collect::<Result<_>>()?;

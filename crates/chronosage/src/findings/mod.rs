@@ -1,7 +1,10 @@
-//! What happened over time. Everything here is a function of [`crate::counts::Counts`], whatever model made them.
+//! What happened over time, and how levels differ. Everything here is a function of [`crate::counts::Counts`], whatever model made them.
 
 mod causes;
 mod changes;
+mod contrast;
+mod differences;
+mod distance;
 mod found;
 mod lists;
 mod lives;
@@ -13,11 +16,15 @@ mod shape;
 mod shares;
 mod spelling;
 mod stored;
+mod stretches;
 mod trials;
 mod usage;
 
 pub use self::causes::Cause;
 pub use self::changes::Change;
+pub use self::differences::{Difference, differences};
+pub use self::distance::{Distance, PAIRED_LEVELS, Products, measure_distances};
 pub use self::found::{Context, Findings};
 pub use self::notable::MIN_CONTRAST;
 pub use self::shape::{Direction, Swing};
+pub use self::shares::Intervals;

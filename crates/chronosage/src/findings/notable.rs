@@ -4,7 +4,7 @@ use super::shape::Shape;
 use crate::math::curves::Verdict;
 
 /// However common change is in a corpus, each one needs this log Bayes factor of its own: odds of twenty to one.
-const MIN_EVIDENCE: f32 = 3.0;
+pub const MIN_EVIDENCE: f32 = 3.0;
 /// With enough text every rate differs a little from constant.
 pub const MIN_CONTRAST: f32 = 1.5;
 

@@ -4,12 +4,13 @@
 //! tested against the word's own course in all of them, and the weaker result counts: a date or a turn of phrase
 //! moves everywhere alike, and says nothing about one topic.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::reshuffle::is_reshuffled;
-use super::usage::{Pooled, Usage};
+use super::usage::{Pooled, Usage, favoured};
 use crate::counts::{Counts, PairCounts};
 use crate::error::Result;
 use crate::math::curves::{Batch, Curves, Evidence, Family, Mixture, Verdict};
@@ -37,11 +38,12 @@ pub struct Trials<'a> {
 }
 
 /// A word in a topic, and its series' numbers in the batches.
-struct Pair {
+struct Pair<'a> {
     word: usize,
     topic: usize,
     counts: Vec<f32>,
     weights: Vec<f32>,
+    exposures: Cow<'a, [f32]>,
     against_constant: usize,
     against_all: Option<usize>,
 }
@@ -53,6 +55,8 @@ pub struct Mover<'a> {
     /// By period: its tokens where the topic is present, and one over their dispersion.
     pub counts: &'a [f32],
     pub weights: &'a [f32],
+    /// The topic's tokens, weighted by how much their levels favour the word.
+    pub exposures: &'a [f32],
     /// Its smoothed rate as a multiple of its average and, if it is widespread, of its course in all topics.
     pub own_ratios: &'a [f32],
     pub relative_ratios: Option<&'a [f32]>,
@@ -60,8 +64,8 @@ pub struct Mover<'a> {
 }
 
 /// The results for a run of words.
-pub struct Tried {
-    pairs: Vec<Pair>,
+pub struct Tried<'a> {
+    pairs: Vec<Pair<'a>>,
     curves: Both<Curves>,
 }
 
@@ -83,7 +87,7 @@ impl<'a> Trials<'a> {
         Ok(Self { usage, family, mixtures })
     }
 
-    pub fn run(&self, words: Range<usize>, step: Step) -> Result<Tried> {
+    pub fn run(&self, words: Range<usize>, step: Step) -> Result<Tried<'a>> {
         step.report()?;
         let (pairs, batches) = self.lay_out(words);
         let smooth = |batch, mixture| self.family.smooth(step.level(), batch, mixture);
@@ -110,6 +114,7 @@ impl<'a> Trials<'a> {
                 topic: pair.topic,
                 counts: &pair.counts,
                 weights: &pair.weights,
+                exposures: &pair.exposures,
                 own_ratios: against_constant.ratios(pair.against_constant),
                 relative_ratios: pair.against_all.map(|series| against_all.ratios(series)),
                 verdict,
@@ -130,7 +135,7 @@ impl<'a> Trials<'a> {
         &self.mixtures.against_constant
     }
 
-    fn lay_out(&self, words: Range<usize>) -> (Vec<Pair>, Both<Batch>) {
+    fn lay_out(&self, words: Range<usize>) -> (Vec<Pair<'a>>, Both<Batch>) {
         let usage = self.usage;
         let Counts { statistics, spread, .. } = usage.counts;
         let widespread = WIDESPREAD * (usage.grid.topics() as f32).sqrt();
@@ -142,11 +147,13 @@ impl<'a> Trials<'a> {
             counts.load(statistics, word, statistics.cells.row(word));
             squares.load(statistics, word, spread.cells.row(word));
             let pooled = (usage.topics_using(word) > widespread).then(|| usage.pooled(word));
+            let favours = (usage.favours)(word);
             for ((topic, counts), (_, squares)) in counts.iter().zip(squares.iter()) {
                 let counts = usage.while_present(topic, counts);
                 let weights = usage.weights(word, topic, &counts, squares);
+                let exposures = favoured(&usage.sizes[topic], favours.as_ref(), topic);
                 let point = |period: usize, course: f32| {
-                    let exposure = usage.sizes[topic][period] * course;
+                    let exposure = exposures[period] * course;
                     (counts[period] * weights[period], exposure * weights[period])
                 };
                 let level = (0..counts.len()).map(|period| point(period, 1.0));
@@ -155,7 +162,7 @@ impl<'a> Trials<'a> {
                     let course = |period: usize| seen[period] / expected[period].max(1e-9);
                     batches.against_all.push((0..counts.len()).map(|period| point(period, course(period))))
                 });
-                pairs.push(Pair { word, topic, counts, weights, against_constant, against_all });
+                pairs.push(Pair { word, topic, counts, weights, exposures, against_constant, against_all });
             }
         }
         (pairs, batches)

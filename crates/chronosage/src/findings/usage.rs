@@ -1,13 +1,19 @@
 //! A word's use over time, and how much its tokens are worth as evidence.
 
+use std::borrow::Cow;
+
 use super::lives::lives;
 use crate::corpus::{Grid, Slots};
 use crate::counts::{Counts, topic_totals};
-use crate::math::SparseRows;
+use crate::math::{Matrix, SparseRows};
+
+/// For a word that some level favours, how much the mix of levels raises its rate: periods x topics.
+pub type Favours<'a> = dyn Fn(usize) -> Option<Matrix> + Sync + 'a;
 
 /// Counts, with the sums of them that every word needs.
 pub struct Usage<'a> {
     pub counts: &'a Counts,
+    pub favours: &'a Favours<'a>,
     pub grid: Grid,
     pub series: Slots,
     /// n[t,k] where the topic is present, and else 0: topics x periods.
@@ -25,15 +31,15 @@ pub struct Usage<'a> {
 /// A word in all topics together, by period.
 pub struct Pooled {
     pub seen: Vec<f32>,
-    /// What would be seen if only the topics' sizes had changed.
+    /// What would be seen if only the topics' sizes and the mix of levels had changed.
     pub expected: Vec<f32>,
 }
 
 impl<'a> Usage<'a> {
-    pub fn new(counts: &'a Counts) -> Self {
+    pub fn new(counts: &'a Counts, favours: &'a Favours<'a>) -> Self {
         let table = &counts.statistics.sizes;
         let grid = counts.statistics.grid;
-        let series = grid.series(None);
+        let series = grid.dated();
         let over_time = |topic| series.indexes().map(|slot| table.values(slot)[topic]).collect();
         let all_sizes: Vec<Vec<f32>> = (0..grid.topics()).map(over_time).collect();
         let while_present = |(sizes, life): (&Vec<f32>, &Vec<bool>)| {
@@ -45,6 +51,7 @@ impl<'a> Usage<'a> {
         let tokens = series.indexes().map(|slot| table.values(slot).iter().sum()).collect();
         Self {
             counts,
+            favours,
             grid,
             series,
             sizes,
@@ -90,9 +97,13 @@ impl<'a> Usage<'a> {
 
     pub fn pooled(&self, word: usize) -> Pooled {
         let mut expected = vec![0.0; self.series.len()];
+        let favours = (self.favours)(word);
         for (topic, sizes) in self.all_sizes.iter().enumerate() {
             let rate = self.rate(word, topic);
-            expected.iter_mut().zip(sizes).for_each(|(sum, size)| *sum += rate * size);
+            expected
+                .iter_mut()
+                .zip(&*favoured(sizes, favours.as_ref(), topic))
+                .for_each(|(sum, size)| *sum += rate * size);
         }
         Pooled { seen: self.seen(word), expected }
     }
@@ -145,6 +156,12 @@ impl<'a> Usage<'a> {
         let residuals: Vec<f32> = self.series.indexes().zip(squares).map(residual).collect();
         weights(counts, &self.while_present(topic, &residuals), |period| rate * self.sizes[topic][period])
     }
+}
+
+/// A topic's tokens by period, as chances for a word with these favours.
+pub fn favoured<'a>(sizes: &'a [f32], favours: Option<&Matrix>, topic: usize) -> Cow<'a, [f32]> {
+    let Some(favours) = favours else { return sizes.into() };
+    sizes.iter().enumerate().map(|(period, size)| size * favours.values(period)[topic]).collect()
 }
 
 /// The dispersion is the series' own, or more where a single unit makes a period's count.

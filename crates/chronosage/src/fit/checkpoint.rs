@@ -35,6 +35,7 @@ impl Checkpoint {
             corpus.census(),
             &corpus.outline.strata,
             &corpus.documents.slots,
+            &corpus.documents.levels.0,
             &corpus.labels,
         );
         let identity = [crc32fast::hash(&serde_json::to_vec(&facts).expect("these are plain values"))];

@@ -6,15 +6,15 @@
 
 use std::ops::Range;
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::tally::Tally;
-use crate::corpus::{Documents, Slot};
+use crate::corpus::{Documents, Grid, Slot, Stratum};
 use crate::counts::Statistics;
 use crate::error::Result;
-use crate::math::blocks::{add_scaled, balanced_ends, count_above, flat, for_each_above, with_width, zeros};
-use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows};
+use crate::math::blocks::{add_scaled, balanced_ends, count_above, flat, for_each_above, with_width};
+use crate::math::{Block, LANES, SparseRow, SparseRows};
 use crate::model::document::{Document, Rule, Solver};
 use crate::model::factors::Factors;
 use crate::runtime::Step;
@@ -30,6 +30,8 @@ pub struct Pass {
     pub rule: Rule,
     /// Smaller n[t,k,w] are left out.
     pub cell_floor: f32,
+    /// The same for n[t,g,k,w]. With none, only n[t,g,k] is counted by stratum.
+    pub stratum_floor: Option<f32>,
     pub keep: Keep,
 }
 
@@ -75,8 +77,8 @@ pub struct DocumentCounts(Vec<SparseRows>);
 
 /// Documents in period order, cut into tasks.
 pub struct Schedule<'a> {
-    bags: &'a SparseRows,
-    /// The rows by slot.
+    documents: &'a Documents,
+    /// The rows by stratum.
     order: Vec<u32>,
     tasks: Vec<Task>,
     band_ends: Vec<usize>,
@@ -93,7 +95,7 @@ impl<'a> Schedule<'a> {
     pub fn new(documents: &'a Documents, topics: usize) -> Self {
         let Documents { bags, slots, word_counts, .. } = documents;
         let mut order: Vec<u32> = (0..slots.len() as u32).collect();
-        order.par_sort_by_key(|&row| slots[row as usize]);
+        order.par_sort_by_key(|&row| (slots[row as usize], documents.levels.get(row as usize)));
         let mut tasks: Vec<Task> = Vec::new();
         let mut blocks = 0;
         for (position, &row) in order.iter().enumerate() {
@@ -109,7 +111,7 @@ impl<'a> Schedule<'a> {
         }
         // A rare word's rows are seldom in the cache, so it costs more than its tokens.
         let costs: Vec<u32> = word_counts.iter().map(|&count| count + count.min(100)).collect();
-        Self { bags, order, tasks, band_ends: balanced_ends(&costs, rayon::current_num_threads()) }
+        Self { documents, order, tasks, band_ends: balanced_ends(&costs, rayon::current_num_threads()) }
     }
 
     /// Deals out a table by row.
@@ -131,7 +133,12 @@ impl<'a> Schedule<'a> {
 
     #[inline(always)]
     fn bag(&self, position: usize) -> SparseRow<'a> {
-        self.bags.row(self.order[position] as usize)
+        self.documents.bags.row(self.order[position] as usize)
+    }
+
+    #[inline(always)]
+    fn stratum(&self, position: usize) -> Stratum {
+        self.documents.stratum(self.order[position] as usize)
     }
 
     /// A single pass, from n[d,k] by row if there are any. Returns them by row.
@@ -158,11 +165,17 @@ impl<'a> Schedule<'a> {
         let topics = grid.topics();
         let level = step.level();
         let starts: Vec<usize> = [0].into_iter().chain(self.band_ends.iter().copied()).collect();
-        let tally = |ends: &[usize]| Tally::new(ends[0]..ends[1], grid, pass.cell_floor);
-        let mut tallies: Vec<Tally> = starts.par_windows(2).map(tally).collect();
+        let tallies_of = |grid: Grid, floor: f32| -> Vec<Tally> {
+            starts.par_windows(2).map(|ends| Tally::new(ends[0]..ends[1], grid, floor)).collect()
+        };
+        let mut tallies = tallies_of(grid, pass.cell_floor);
+        let has_levels = grid.levels() > 0;
+        let stratum_floor = pass.stratum_floor.unwrap_or(f32::MAX);
+        let mut stratum_tallies =
+            if has_levels { tallies_of(grid.by_stratum(), stratum_floor) } else { Vec::new() };
         let mut workers: Vec<Worker> =
             (0..TASKS_PER_THREAD * rayon::current_num_threads()).map(|_| Worker::new(topics)).collect();
-        let mut sizes = vec![0.0; grid.cells(grid.all()).len()];
+        let mut sizes = vec![0.0; grid.cells(grid.by_stratum().all()).len()];
         let mut log_likelihood = 0.0;
         let mut length_squares = 0.0;
         counts.0.resize_with(self.tasks.len(), SparseRows::default);
@@ -173,37 +186,59 @@ impl<'a> Schedule<'a> {
                 }, [1 2 4 7]);
                 *counts = worker.counts.clone();
             });
-            tallies.par_iter_mut().for_each(|tally| {
-                dispatch!(level, simd => for (worker, Task { slot, positions }) in workers.iter().zip(wave) {
-                    tally.add(simd, *slot, positions.clone().map(|position| self.bag(position)), &worker.shares);
-                });
-            });
-            for (worker, task) in workers.iter_mut().zip(wave) {
-                let sizes = &mut sizes[grid.cells(task.slot)];
-                sizes.iter_mut().zip(flat(&worker.sizes)).for_each(|(sum, &size)| *sum += f64::from(size));
+            self.tally(&mut tallies, wave, &workers, |stratum| stratum.slot, level);
+            if pass.stratum_floor.is_some() {
+                self.tally(&mut stratum_tallies, wave, &workers, |stratum| grid.number(stratum), level);
+            }
+
+            for worker in &workers[..wave.len()] {
+                for (&stratum, own) in worker.strata.iter().zip(worker.sizes.chunks(factors.base.width())) {
+                    let sizes = &mut sizes[grid.cells(grid.number(stratum))];
+                    sizes.iter_mut().zip(flat(own)).for_each(|(sum, &size)| *sum += f64::from(size));
+                }
                 log_likelihood += worker.log_likelihood;
                 length_squares += worker.length_squares;
             }
             step.report()?;
         }
-        let parts: Vec<_> =
-            tallies.into_par_iter().map(|tally| dispatch!(level, simd => tally.finish(simd))).collect();
-        let (word_topics, word_slots, cells, squares): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
-            parts.into_iter().collect();
-        let word_slots = SparseRows::stack(word_slots);
-        Ok(Statistics {
-            grid,
-            word_topics: Matrix::stack(topics, word_topics),
-            sizes: Matrix::from_fn(grid.all().len(), topics, |slot, topic| {
-                sizes[grid.cell(Slot::at(slot), topic)] as f32
-            }),
-            log_likelihood: log_likelihood + period_log_likelihood(factors, &word_slots),
-            word_slots,
-            cells: SparseRows::stack(cells),
-            word_squares: squares.concat(),
-            length_squares,
-        })
+        let mut statistics = Tally::join(tallies, grid, &by_slot(&sizes, grid), level);
+        statistics.length_squares = length_squares;
+        statistics.log_likelihood = log_likelihood + period_log_likelihood(factors, &statistics.word_slots);
+        statistics.by_stratum = has_levels.then(|| {
+            Box::new(Statistics {
+                length_squares,
+                ..Tally::join(stratum_tallies, grid.by_stratum(), &sizes, level)
+            })
+        });
+        Ok(statistics)
     }
+
+    /// Adds a wave's λ to each band's tally, in the slots that `slot_of` gives.
+    fn tally(
+        &self,
+        tallies: &mut [Tally],
+        wave: &[Task],
+        workers: &[Worker],
+        slot_of: impl Fn(Stratum) -> Slot + Sync,
+        level: Level,
+    ) {
+        let placed = |position: usize| (slot_of(self.stratum(position)), self.bag(position));
+        tallies.par_iter_mut().for_each(|tally| {
+            dispatch!(level, simd => for (worker, task) in workers.iter().zip(wave) {
+                tally.add(simd, task.positions.clone().map(placed), &worker.shares);
+            });
+        });
+    }
+}
+
+/// From a table by the strata's cells to one by the slots'.
+fn by_slot(sizes: &[f64], grid: Grid) -> Vec<f64> {
+    let mut sums = vec![0.0; grid.cells(grid.all()).len()];
+    for number in grid.by_stratum().dated().iter() {
+        let of_slot = &mut sums[grid.cells(grid.stratum(number).slot)];
+        of_slot.iter_mut().zip(&sizes[grid.cells(number)]).for_each(|(sum, size)| *sum += size);
+    }
+    sums
 }
 
 /// Σ n[t,w] η²[t,w]
@@ -222,6 +257,8 @@ struct Worker {
     /// λ, for one document after another.
     shares: Vec<Block>,
     counts: SparseRows,
+    /// The task's strata, and a row of n[t,g,·] for each.
+    strata: Vec<Stratum>,
     sizes: Vec<Block>,
     log_likelihood: f64,
     length_squares: f64,
@@ -233,7 +270,8 @@ impl Worker {
             solver: Solver::new(topics),
             shares: Vec::new(),
             counts: SparseRows::default(),
-            sizes: zeros(topics),
+            strata: Vec::new(),
+            sizes: Vec::new(),
             log_likelihood: 0.0,
             length_squares: 0.0,
         }
@@ -246,14 +284,15 @@ impl Worker {
         simd: S,
         width: usize,
         schedule: &Schedule,
-        Task { slot, positions }: &Task,
+        Task { positions, .. }: &Task,
         factors: &Factors,
         pass: Pass,
         starts: &SparseRows,
     ) {
         let blocks = positions.clone().map(|position| schedule.bag(position).len() * width).sum();
         self.shares.resize(self.shares.len().max(blocks), Block::default());
-        self.sizes.fill(Block::default());
+        self.strata.clear();
+        self.sizes.clear();
         self.counts.clear();
         self.log_likelihood = 0.0;
         self.length_squares = 0.0;
@@ -267,10 +306,15 @@ impl Worker {
                 continue;
             }
             let shares = free.split_off_mut(..bag.len() * width).expect("there is room for every document");
-            let document = Document { bag, slot: *slot, start };
+            let stratum = schedule.stratum(position);
+            if self.strata.last() != Some(&stratum) {
+                self.strata.push(stratum);
+                self.sizes.resize(self.strata.len() * width, Block::default());
+            }
+            let document = Document { bag, stratum, start };
             self.log_likelihood += self.solver.solve(simd, width, factors, pass.rule, document, shares);
             self.length_squares += f64::from(bag.sum()).powi(2);
-            add_scaled(simd, &mut self.sizes, 1.0, &self.solver.counts);
+            add_scaled(simd, &mut self.sizes[(self.strata.len() - 1) * width..], 1.0, &self.solver.counts);
             pass.keep.push(simd, &self.solver.counts, bag, &mut self.counts);
         }
     }

@@ -1,7 +1,7 @@
 //! All that a fit asks of its documents.
 
 use super::e_step::Pass;
-use crate::corpus::{Documents, Grid};
+use crate::corpus::{Axis, Documents, Grid};
 use crate::counts::{Cooccurrence, Mix, Moments, Move, Spread, Statistics};
 use crate::error::Result;
 use crate::history::SharesByMix;
@@ -20,13 +20,20 @@ pub struct Settled {
 
 /// What changes when the rows count as they were written, with all that they repeat.
 pub struct Recount {
+    pub by_time: Written,
+    /// If there are levels.
+    pub by_stratum: Option<Written>,
+    /// n[d,k] of the copies.
+    pub copies: SparseRows,
+}
+
+/// That on one axis.
+pub struct Written {
     /// n[t,k]
     pub sizes: Matrix,
     pub shares: Moments,
     /// The tokens that were not counted again: words x slots.
     pub repeats: SparseRows,
-    /// n[d,k] of the copies.
-    pub copies: SparseRows,
 }
 
 /// Holds the documents, and passes over them. The parameters stay with the caller.
@@ -58,6 +65,7 @@ pub trait Executor {
         factors: &Factors,
         pass: Pass,
         settled: &Settled,
+        axis: Axis,
         step: Step,
     ) -> Result<(Spread, Vec<f32>)>;
 
@@ -81,6 +89,9 @@ pub trait Executor {
 
     /// For each topic whose share some column's mix would move, how it would. `counts` are n[d,k].
     fn shares_by_mix(&self, sizes: &Matrix, grid: Grid, counts: &SparseRows, step: Step) -> Vec<SharesByMix>;
+
+    /// A sentence, if some topics are mostly one value of a column. `counts` are n[d,k].
+    fn remark_on_sources(&self, counts: &SparseRows, grid: Grid) -> Option<String>;
 
     fn cooccurrence(&self, lists: &[Vec<usize>]) -> Result<Cooccurrence>;
 

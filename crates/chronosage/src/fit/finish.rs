@@ -7,7 +7,9 @@ use super::e_step::{Keep, Pass};
 use super::estimate::Estimate;
 use super::executor::{Executor, Recount, Settled};
 use super::job::Job;
-use crate::corpus::{Grid, Outline};
+use super::levels::by_level;
+use super::recount::as_written;
+use crate::corpus::{Axis, Grid, Outline};
 use crate::counts::{Counts, KeptCounts, Move, Spread, Statistics, reorder_topics, round_counts};
 use crate::error::Result;
 use crate::findings::Context;
@@ -15,7 +17,9 @@ use crate::history::{Clues, replacements};
 use crate::math::SparseRows;
 use crate::model::document::Rule;
 use crate::model::factors::Factors;
-use crate::model::{Caller, Header, LEAST_SHARE, Model, Profiles, find, is_tested_apart, rare_words};
+use crate::model::{
+    Caller, Header, LEAST_SHARE, Model, Profiles, favours, find, is_tested_apart, rare_words,
+};
 use crate::runtime::{Stage, Step};
 use crate::settings::ModelKind;
 
@@ -24,8 +28,13 @@ const KEPT_COUNT: f32 = 0.05;
 
 /// The pass whose counts the tables rest on.
 pub fn last_pass(model: ModelKind, grid: Grid) -> Pass {
-    let cell_floor = if grid.dated().is_empty() { f32::MAX } else { KEPT_COUNT };
-    Pass { rule: Rule::settling(model), cell_floor, keep: Keep::Above(LEAST_SHARE) }
+    let cell_floor = if grid.dated().is_empty() && grid.levels() == 0 { f32::MAX } else { KEPT_COUNT };
+    Pass {
+        rule: Rule::settling(model),
+        cell_floor,
+        stratum_floor: Some(KEPT_COUNT),
+        keep: Keep::Above(LEAST_SHARE),
+    }
 }
 
 pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> Result<Model> {
@@ -37,10 +46,16 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
     let Estimate { mut factors, background, record, classes, correction, .. } = estimate;
     let sizes = settled.statistics.sizes.clone();
     let recount = executor.recount(&factors, pass, &settled, step)?;
+    let (by_time, by_stratum, copies) =
+        recount.map_or_default(|Recount { by_time, by_stratum, copies }| (Some(by_time), by_stratum, copies));
+    let by_level = by_level(&mut settled, by_stratum, &factors, pass, executor, step)?;
+    if by_level.is_none() {
+        executor.remark_on_sources(&settled.documents, factors.grid).inspect(|line| job.runtime.note(line));
+    }
 
     let (mut counts, own_cells, documents) = if is_tested_apart(&settings) {
         let plain = factors.without_interactions(step.level());
-        let apart = executor.settle(&plain, pass, None, step)?;
+        let apart = executor.settle(&plain, Pass { stratum_floor: None, ..pass }, None, step)?;
         let (counts, _) = with_spread(apart, &plain, pass, executor, step)?;
         (counts, Some(settled.statistics.cells), settled.documents)
     } else {
@@ -48,21 +63,19 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         (counts, None, documents)
     };
     counts.correction = correction;
-    let (written_sizes, repeats, copies) = match recount {
-        Some(Recount { sizes, shares, repeats, copies }) => {
-            counts.spread.shares = shares;
-            (sizes, repeats, copies)
-        }
-        None => (sizes.clone(), SparseRows::empty(factors.words()), SparseRows::default()),
-    };
+    let (written_sizes, repeats) = as_written(by_time, &sizes, &mut counts);
+
     let mixes = |moves: &[Move]| executor.mixes(moves, &factors, &documents, step);
-    let context = Context {
-        periods: job.periods(),
-        vocabulary: job.vocabulary,
-        written_sizes: &written_sizes,
-        mixes: &mixes,
+    let findings = {
+        let context = Context {
+            periods: job.periods(),
+            vocabulary: job.vocabulary,
+            written_sizes: &written_sizes,
+            mixes: &mixes,
+            favours: &favours(&factors, by_level.as_ref(), &written_sizes),
+        };
+        find(&counts, context, &factors, &settings, step)?
     };
-    let findings = find(&counts, context, &factors, &settings, step)?;
     let shares_by_mix = executor.shares_by_mix(&sizes, factors.grid, &documents, step);
 
     let none = SparseRows::empty(factors.words());
@@ -94,6 +107,7 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         record,
         classes,
         names: Vec::new(),
+        focus: None,
         fingerprint: executor.fingerprint(),
         caller: Caller::default(),
     };
@@ -110,6 +124,7 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         cells,
         counts: Some(counts),
         findings,
+        by_level,
         clues: Clues { replacements: Vec::new(), shares_by_mix },
         cooccurrence,
         rows,
@@ -155,7 +170,8 @@ fn with_spread(
     let (spread, breadths) = if factors.grid.dated().is_empty() {
         (Spread::zero(factors.words(), factors.grid), vec![0.0; factors.words()])
     } else {
-        executor.spread(factors, pass, &settled, step)?
+        executor.spread(factors, pass, &settled, Axis::Time, step)?
     };
-    Ok((Counts { statistics: settled.statistics, spread, breadths, correction: None }, settled.documents))
+    let statistics = Statistics { by_stratum: None, ..settled.statistics };
+    Ok((Counts { statistics, spread, breadths, correction: None }, settled.documents))
 }

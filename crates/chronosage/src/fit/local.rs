@@ -5,12 +5,13 @@ use super::e_step::{DocumentCounts, Pass, Schedule};
 use super::executor::{Executor, Recount, Settled};
 use super::job::Job;
 use super::mixes::{mixes, shares_by_mix};
+use super::owners::remark;
 use super::recount::recount;
 use super::run;
 use super::spread::gather_spread;
 use super::start::Start;
 use super::witness;
-use crate::corpus::{Corpus, Documents, Grid};
+use crate::corpus::{Axis, Corpus, Documents, Grid};
 use crate::counts::{Cooccurrence, Lists, Mix, Move, Spread, Statistics};
 use crate::error::Result;
 use crate::history::SharesByMix;
@@ -91,10 +92,11 @@ impl Executor for Threads<'_> {
         factors: &Factors,
         _: Pass,
         settled: &Settled,
+        axis: Axis,
         step: Step,
     ) -> Result<(Spread, Vec<f32>)> {
-        let Statistics { word_topics, sizes, .. } = &settled.statistics;
-        gather_spread(&self.corpus.documents, &settled.documents, factors, word_topics, sizes, step)
+        let Statistics { word_topics, sizes, .. } = settled.statistics.on(axis);
+        gather_spread(&self.corpus.documents, &settled.documents, factors, word_topics, sizes, axis, step)
     }
 
     fn recount(
@@ -119,6 +121,10 @@ impl Executor for Threads<'_> {
 
     fn shares_by_mix(&self, sizes: &Matrix, grid: Grid, counts: &SparseRows, step: Step) -> Vec<SharesByMix> {
         shares_by_mix(self.corpus, sizes, grid, counts, step.level())
+    }
+
+    fn remark_on_sources(&self, counts: &SparseRows, grid: Grid) -> Option<String> {
+        remark(self.corpus, counts, grid)
     }
 
     fn cooccurrence(&self, lists: &[Vec<usize>]) -> Result<Cooccurrence> {

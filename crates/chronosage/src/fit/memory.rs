@@ -1,7 +1,7 @@
 //! What a fit will need, worked out before it starts.
 
 use crate::corpus::{Corpus, Documents, Strata};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::math::LANES;
 use crate::plan::Plan;
 use crate::runtime::Runtime;
@@ -21,7 +21,12 @@ pub fn plan(
     copies: usize,
     runtime: &Runtime,
 ) -> Result<Plan> {
-    let plan = Plan::new(settings, documents.usable().count(), copies, strata.periods.len(), classes)?;
+    let plan = Plan::new(settings, documents.usable().count(), copies, strata, classes)?;
+    if u32::try_from(strata.grid(plan.topics).by_stratum().all().len() * plan.topics).is_err() {
+        return Err(Error::Corpus(
+            "levels x periods x topics is over four billion; choose a coarser --period".into(),
+        ));
+    }
     let remedy = "lower -k or --max-words, choose a coarser --period, or fit a sample";
     runtime.check_memory(bytes_needed(&plan, documents, strata), "this fit", remedy)?;
     Ok(plan)
@@ -41,7 +46,10 @@ fn bytes_needed(plan: &Plan, documents: &Documents, strata: &Strata) -> u64 {
     let cells = 24 * if plan.paper { (all / 3 * 2).min(8 * tokens) } else { (all / 8).min(tokens) };
     let moves = plan.model == ModelKind::Chronosage && !plan.paper;
     let curves = usize::from(moves) * 16 * slots * (words + tokens / 200).min(tokens / 20);
-    (15_000_000 + dense + by_token + cells + curves) as u64
+    let by_stratum =
+        70 * strata.grid(topics).by_stratum().periods() * topics + 12 * words * topics + 50 * tokens;
+    let of_levels = usize::from(!strata.levels.is_empty()) * by_stratum;
+    (15_000_000 + dense + by_token + cells + curves + of_levels) as u64
 }
 
 impl Corpus {

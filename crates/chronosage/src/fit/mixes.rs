@@ -6,6 +6,7 @@
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
+use super::owners::OVERLAP;
 use crate::corpus::{Categories, Corpus, Grid};
 use crate::counts::{Mix, Move, gain};
 use crate::error::Result;
@@ -19,9 +20,6 @@ use crate::runtime::Step;
 const LEVELS: usize = 47;
 /// Periods are joined into at most this many stretches. A mix seldom moves faster.
 const STRETCHES: usize = 64;
-/// The part of the variance of time that must lie within the levels. Levels that follow one another, as presidents do,
-/// cannot be told from time itself.
-const OVERLAP: f64 = 0.2;
 /// In tokens. It draws a level with little text towards the others.
 const SHRINKAGE: f32 = 0.5;
 /// Each round brings the level's effects most of the way, as long as the levels overlap in time.
@@ -72,7 +70,10 @@ pub fn mixes(
     step: Step,
 ) -> Result<Vec<Option<Mix>>> {
     let search = Search::new(corpus, counts, factors.grid);
-    let columns = if moves.is_empty() { Vec::new() } else { search.columns() };
+    let mut columns = if moves.is_empty() { Vec::new() } else { search.columns() };
+    // The moves are already net of the levels that the model has.
+    let modelled = corpus.outline.input.by.as_deref().filter(|_| factors.levels.is_some());
+    columns.retain(|column| Some(column.name) != modelled);
     if columns.is_empty() {
         return Ok(vec![None; moves.len()]);
     }
@@ -113,7 +114,7 @@ pub fn shares_by_mix(
 ) -> Vec<SharesByMix> {
     let search = Search::new(corpus, counts, grid);
     let columns = if grid.periods() > 1 { search.columns() } else { Vec::new() };
-    let by_period = || grid.series(None).indexes().map(|slot| sizes.values(slot));
+    let by_period = || grid.dated().indexes().map(|slot| sizes.values(slot));
     let exposures: Vec<f32> = by_period().map(|sizes| sizes.iter().sum()).collect();
     let nearest = |topic: usize| {
         let counts: Vec<f32> = by_period().map(|sizes| sizes[topic]).collect();
@@ -202,7 +203,7 @@ impl<'a> Search<'a> {
                 if own.is_empty() {
                     continue;
                 }
-                dispatch!(step.level(), simd => factors.gather(simd, self.corpus.documents.slots[document], word, &mut chances));
+                dispatch!(step.level(), simd => factors.gather(simd, self.corpus.documents.stratum(document), word, &mut chances));
                 let mass: f32 = topics.iter().map(|(topic, size)| size * flat(&chances)[topic]).sum();
                 for number in own.filter(|&number| moves[number].exposures[period] > 0.0) {
                     let part = |topic: usize| {

@@ -1,10 +1,12 @@
 //! The topics' sizes with every row counted, copies too.
 
 use super::e_step::{Pass, Schedule};
-use super::executor::{Recount, Settled};
+use super::executor::{Recount, Settled, Written};
 use super::spread::shares::{Part, moments};
-use crate::corpus::Corpus;
+use crate::corpus::{Axis, Corpus, Grid};
+use crate::counts::Counts;
 use crate::error::Result;
+use crate::math::{Matrix, SparseRows};
 use crate::model::factors::Factors;
 use crate::runtime::Step;
 
@@ -19,21 +21,32 @@ pub fn recount(
     if copies.len() == 0 {
         return Ok(None);
     }
-    let without_cells = Pass { cell_floor: f32::MAX, ..pass };
-    let (added, counts) =
+    let without_cells = Pass { cell_floor: f32::MAX, stratum_floor: Some(f32::MAX), ..pass };
+    let (statistics, documents) =
         Schedule::new(copies, factors.topics()).run_once(factors, without_cells, None, step)?;
-    let mut repeats = added.word_slots;
-    let mut sizes = added.sizes;
-    sizes.add(&settled.statistics.sizes);
+    let added = Settled { statistics, documents };
+
+    let on = |axis: Axis| written(corpus, settled, &added, factors.grid, axis);
+    let by_stratum = (factors.grid.levels() > 0).then(|| on(Axis::Strata));
+    Ok(Some(Recount { by_time: on(Axis::Time), by_stratum, copies: added.documents }))
+}
+
+/// `added` are the copies.
+fn written(corpus: &Corpus, settled: &Settled, added: &Settled, grid: Grid, axis: Axis) -> Written {
+    let Corpus { documents, copies, .. } = corpus;
+    let slots = &documents.slots_on(axis, grid);
+    let mut repeats = added.statistics.on(axis).word_slots.clone();
+    let mut sizes = added.statistics.on(axis).sizes.clone();
+    sizes.add(&settled.statistics.on(axis).sizes);
 
     // What a row adds to the text that it quotes has now been counted twice.
     let is_copy = corpus.copy_rows();
     let is_of_a_copy = |document: usize| is_copy[corpus.sources[document] as usize];
-    for document in corpus.documents.usable().filter(|&document| is_of_a_copy(document)) {
+    for document in documents.usable().filter(|&document| is_of_a_copy(document)) {
         let topics = settled.documents.row(document);
-        let scale = corpus.documents.bags.row(document).sum() / topics.sum();
-        let slot = corpus.documents.slots[document].index();
-        for (word, count) in corpus.documents.bags.row(document).iter() {
+        let scale = documents.bags.row(document).sum() / topics.sum();
+        let slot = slots[document].index();
+        for (word, count) in documents.bags.row(document).iter() {
             repeats
                 .values_at(word, slot)
                 .iter_mut()
@@ -43,13 +56,22 @@ pub fn recount(
         topics.iter().for_each(|(topic, count)| sizes[topic] = (sizes[topic] - scale * count).max(0.0));
     }
     let parts = [
+        Part { documents, slots, counts: &settled.documents, is_taken: &|document| !is_of_a_copy(document) },
         Part {
-            documents: &corpus.documents,
-            counts: &settled.documents,
-            is_taken: &|document| !is_of_a_copy(document),
+            documents: &copies.documents,
+            slots: &copies.documents.slots_on(axis, grid),
+            counts: &added.documents,
+            is_taken: &|_| true,
         },
-        Part { documents: copies, counts: &counts, is_taken: &|_| true },
     ];
-    let shares = moments(&parts, factors.grid);
-    Ok(Some(Recount { sizes, shares, repeats, copies: counts }))
+    Written { sizes, shares: moments(&parts, grid.on(axis)), repeats }
+}
+
+/// The sizes and the repeats, which are `sizes` and none if there are no copies. The counts take the shares' spread.
+pub fn as_written(written: Option<Written>, sizes: &Matrix, counts: &mut Counts) -> (Matrix, SparseRows) {
+    let Some(Written { sizes, shares, repeats }) = written else {
+        return (sizes.clone(), SparseRows::empty(counts.statistics.words()));
+    };
+    counts.spread.shares = shares;
+    (sizes, repeats)
 }

@@ -2,6 +2,7 @@
 
 use super::checkpoint::Checkpoint;
 use super::estimate::Estimate;
+use super::evening::evened;
 use super::executor::Executor;
 use super::job::Job;
 use super::lda::{self, Sample};
@@ -34,7 +35,7 @@ impl<'a> Start<'a> {
     pub fn run(self, job: Job, executor: &mut dyn Executor, checkpoint: &mut Checkpoint) -> Result<Estimate> {
         match self {
             Self::Gibbs(documents) => {
-                let sample = lda::sample(documents, job.plan, job.runtime, checkpoint)?;
+                let sample = sample(documents, job, checkpoint)?;
                 Start::Sampled(documents, &sample).run(job, executor, checkpoint)
             }
             Self::Sampled(documents, sample) => {
@@ -44,4 +45,10 @@ impl<'a> Start<'a> {
             Self::Classes(corpus) => naive_bayes::estimate(corpus, job.plan, job.runtime, checkpoint),
         }
     }
+}
+
+/// Runs LDA's sampler.
+pub fn sample(documents: &Documents, job: Job, checkpoint: &mut Checkpoint) -> Result<Sample> {
+    let thinned = job.plan.models_levels.then(|| evened(documents, job.grid().levels(), job.plan.seed));
+    lda::sample(thinned.as_ref().unwrap_or(documents), job.plan, job.runtime, checkpoint)
 }

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, prelude::*};
+use rayon::prelude::*;
 
 use crate::corpus::{Grid, Slot};
+use crate::counts::Statistics;
 use crate::math::blocks::{add_scaled, for_each_above, prefetch};
 use crate::math::{Block, Matrix, SparseRow, SparseRows};
 
@@ -27,6 +29,9 @@ struct Uses {
     cells: Vec<(u32, f32)>,
 }
 
+/// n[w,k], n[t,w], the larger n[t,k,w], and the squared counts.
+type Sums = (Matrix, SparseRows, SparseRows, Vec<f32>);
+
 impl Tally {
     pub fn new(words: Range<usize>, grid: Grid, cell_floor: f32) -> Self {
         let table = || Matrix::zeros(words.len(), grid.topics());
@@ -45,12 +50,11 @@ impl Tally {
     pub fn add<'a, S: Simd>(
         &mut self,
         simd: S,
-        slot: Slot,
-        bags: impl Iterator<Item = SparseRow<'a>>,
+        bags: impl Iterator<Item = (Slot, SparseRow<'a>)>,
         mut shares: &[Block],
     ) {
         let width = self.open.width();
-        for bag in bags {
+        for (slot, bag) in bags {
             let own = bag.positions(self.words.clone());
             for at in own.clone() {
                 if at + 1 < own.end && width > 2 {
@@ -88,16 +92,36 @@ impl Tally {
         }
     }
 
-    /// n[w,k], n[t,w], the larger n[t,k,w], and the squared counts.
+    /// Joins the tallies of all the bands. `sizes` are by cell. The sums over documents are left at zero.
+    pub fn join(tallies: Vec<Self>, grid: Grid, sizes: &[f64], level: Level) -> Statistics {
+        let parts: Vec<Sums> =
+            tallies.into_par_iter().map(|tally| dispatch!(level, simd => tally.finish(simd))).collect();
+        let (word_topics, word_slots, cells, squares): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
+            parts.into_iter().collect();
+        let size = |slot: usize, topic: usize| sizes[grid.cell(Slot::at(slot), topic)] as f32;
+        Statistics {
+            grid,
+            word_topics: Matrix::stack(grid.topics(), word_topics),
+            sizes: Matrix::from_fn(grid.all().len(), grid.topics(), size),
+            word_slots: SparseRows::stack(word_slots),
+            cells: SparseRows::stack(cells),
+            word_squares: squares.concat(),
+            length_squares: 0.0,
+            log_likelihood: 0.0,
+            by_stratum: None,
+        }
+    }
+
     #[inline(always)]
-    pub fn finish<S: Simd>(mut self, simd: S) -> (Matrix, SparseRows, SparseRows, Vec<f32>) {
-        let mut slots = SparseRows::default();
-        let mut cells = SparseRows::default();
-        let mut squares = Vec::new();
-        let widen = |(column, value): (u32, f32)| (column as usize, value);
+    fn finish<S: Simd>(mut self, simd: S) -> Sums {
         for word in 0..self.words.len() {
             self.close(simd, word);
-            let uses = std::mem::take(&mut self.uses[word]);
+        }
+        let mut slots = SparseRows::with_room(self.uses.iter().map(|uses| uses.slots.len()).sum());
+        let mut cells = SparseRows::with_room(self.uses.iter().map(|uses| uses.cells.len()).sum());
+        let mut squares = Vec::new();
+        let widen = |(column, value): (u32, f32)| (column as usize, value);
+        for uses in self.uses {
             slots.push_row(uses.slots.into_iter().map(widen));
             cells.push_row(uses.cells.into_iter().map(widen));
             squares.push(uses.squares);

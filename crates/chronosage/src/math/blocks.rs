@@ -185,6 +185,10 @@ impl Matrix {
         })
     }
 
+    pub fn select_rows(&self, rows: impl Iterator<Item = usize>) -> Self {
+        Self { blocks: rows.flat_map(|row| self.row(row)).copied().collect(), ..Self::zeros(0, self.columns) }
+    }
+
     /// The table whose column `i` is this one's column `order[i]`.
     pub fn select_columns(&self, order: &[usize]) -> Self {
         Self::from_fn(self.rows(), order.len(), |row, column| self.values(row)[order[column]])
@@ -234,6 +238,22 @@ pub fn dot<S: Simd>(simd: S, left: &[Block], right: &[Block]) -> f32 {
 pub fn add_scaled<S: Simd>(simd: S, sums: &mut [Block], scale: f32, terms: &[Block]) {
     for (sum, term) in sums.iter_mut().zip(terms) {
         sum.store(sum.load(simd) + term.load(simd) * scale);
+    }
+}
+
+/// `sums += left * right`, number by number.
+#[inline(always)]
+pub fn add_product<S: Simd>(simd: S, sums: &mut [Block], left: &[Block], right: &[Block]) {
+    for ((sum, left), right) in sums.iter_mut().zip(left).zip(right) {
+        sum.store(sum.load(simd) + left.load(simd) * right.load(simd));
+    }
+}
+
+/// `row *= factor`
+#[inline(always)]
+pub fn scale<S: Simd>(simd: S, row: &mut [Block], factor: f32) {
+    for block in row {
+        block.store(block.load(simd) * factor);
     }
 }
 

@@ -23,7 +23,7 @@ const SHORTEST_MEMORY: f64 = 0.5;
 /// Rare and common words change differently, so series are classed by their total count.
 const CLASS_LIMITS: [f32; 4] = [8.0, 20.0, 60.0, 250.0];
 /// Below this many independent tokens a series says nothing.
-const MIN_TOTAL: f32 = 1.5;
+pub(super) const MIN_TOTAL: f32 = 1.5;
 /// Constant series imagined in each class, so that change has to be shown.
 const CONSTANT_PSEUDO_SERIES: f32 = 10.0;
 /// Steps of expectation-maximisation. Each iteration of a fit goes on from the last, so they need not converge.
@@ -39,7 +39,7 @@ pub struct Family {
 }
 
 /// The constant series' place among the sixteen.
-const CONSTANT: usize = DEVIATIONS.len() - 1;
+pub(super) const CONSTANT: usize = DEVIATIONS.len() - 1;
 
 /// How common each process is, for each class of series.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,9 +91,13 @@ impl Batch {
             return None;
         }
         cells.iter_mut().for_each(|cell| cell.1 *= total / exposure);
-        self.classes.push(CLASS_LIMITS.partition_point(|&limit| limit <= total));
+        self.classes.push(class_of(total));
         Some(self.classes.len() - 1)
     }
+}
+
+fn class_of(total: f32) -> usize {
+    CLASS_LIMITS.partition_point(|&limit| limit <= total)
 }
 
 impl Curves {
@@ -262,6 +266,18 @@ impl Mixture {
 }
 
 impl Evidence {
+    /// Of a series with this total count.
+    pub(super) fn new(total: f32, log_factors: [f32; LANES]) -> Self {
+        Self { class: class_of(total), log_factors }
+    }
+
+    /// The posterior probability of each process.
+    #[inline(always)]
+    pub(super) fn posterior<S: Simd>(&self, simd: S, mixture: &Mixture) -> f32x16<S> {
+        let masses = self.likelihoods(simd).load(simd) * Block(mixture.0[self.class]).load(simd);
+        masses / masses.reduce_sum()
+    }
+
     #[inline(always)]
     fn likelihoods<S: Simd>(&self, simd: S) -> Block {
         let largest = self.log_factors.iter().fold(0.0, |most: f32, &factor| most.max(factor));

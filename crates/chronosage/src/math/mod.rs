@@ -16,6 +16,7 @@ pub mod rounding;
 mod running;
 pub mod scalar;
 pub mod sparse;
+pub mod unordered;
 pub mod vector;
 
 pub use accumulator::Accumulator;

@@ -22,6 +22,20 @@ pub fn student_95(freedom: f64) -> f64 {
     Z_95 + r * (2.372_27 + r * (2.822_5 + r * (2.555_85 + r * 1.589_5)))
 }
 
+/// Benjamini and Hochberg's: for each p-value, the least rate at which it would be a discovery. They are the smallest
+/// of so many `tests`.
+pub fn false_discovery_rates(p_values: &[f64], tests: usize) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p_values.len()).collect();
+    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let mut rates = vec![1.0; p_values.len()];
+    let mut least = 1.0_f64;
+    for (rank, place) in order.into_iter().enumerate().rev() {
+        least = least.min(p_values[place] * tests as f64 / (rank + 1) as f64);
+        rates[place] = least;
+    }
+    rates
+}
+
 /// Wilson's interval for a share seen in this many independent trials, `z` deviations wide.
 pub fn wilson_interval(share: f64, trials: f64, z: f64) -> (f64, f64) {
     let pad = z * z / trials;
@@ -33,6 +47,13 @@ pub fn wilson_interval(share: f64, trials: f64, z: f64) -> (f64, f64) {
 #[cfg(test)]
 mod tests {
     use special::Gamma;
+
+    #[test]
+    fn a_discovery_rate_is_the_least_over_the_larger_p_values() {
+        let rates = super::false_discovery_rates(&[0.04, 0.001, 0.03, 0.5], 5);
+        let expected = [0.2 / 3.0, 0.005, 0.2 / 3.0, 0.625];
+        assert!(rates.iter().zip(expected).all(|(rate, expected)| (rate - expected).abs() < 1e-12));
+    }
 
     #[test]
     fn intervals_agree_with_published_values() {

@@ -95,6 +95,11 @@ impl SparseRows {
         Self { starts: vec![0; rows + 1], columns: Vec::new(), values: Vec::new() }
     }
 
+    /// No rows yet, and room for this many cells.
+    pub fn with_room(cells: usize) -> Self {
+        Self { starts: vec![0], columns: Vec::with_capacity(cells), values: Vec::with_capacity(cells) }
+    }
+
     /// Takes the three arrays, if they describe a table of this shape with finite values.
     pub fn from_parts(
         starts: Vec<u64>,
@@ -311,9 +316,14 @@ impl SparseRows {
 
     /// The table with only the cells in a range of columns.
     pub fn keep_columns(&self, range: Range<usize>) -> Self {
+        self.select_cells(|column| range.contains(&column).then_some(column))
+    }
+
+    /// The table of the cells that `moved` gives a column, in which they must keep their order.
+    pub fn select_cells(&self, moved: impl Fn(usize) -> Option<usize>) -> Self {
         let mut table = Self::default();
         for row in self.iter() {
-            table.push_row(row.within(range.clone()).map(|(at, value)| (range.start + at, value)));
+            table.push_row(row.iter().filter_map(|(column, value)| Some((moved(column)?, value))));
         }
         table
     }

@@ -25,14 +25,14 @@ pub struct Course {
 impl Model {
     /// n[·,k] where the topic is present, and else 0.
     pub(crate) fn present_sizes(&self, topic: usize) -> Vec<f32> {
-        let periods = self.grid().series(None).iter().zip(&self.findings.lives[topic]);
+        let periods = self.grid().dated().iter().zip(&self.findings.lives[topic]);
         periods.map(|(slot, &is_present)| if is_present { self.size(slot, topic) } else { 0.0 }).collect()
     }
 
     /// n[·,k,w]
     pub(crate) fn counts_in(&self, topic: usize, word: usize) -> Vec<f32> {
         let row = self.cells.row(word);
-        self.grid().series(None).iter().map(|slot| row.get(self.grid().cell(slot, topic))).collect()
+        self.grid().dated().iter().map(|slot| row.get(self.grid().cell(slot, topic))).collect()
     }
 
     /// n[·,·,w], with copies counted once.
@@ -46,7 +46,7 @@ impl Model {
     }
 
     fn sum_by_period<const N: usize>(&self, tables: [&SparseRows; N], word: usize) -> Vec<f32> {
-        let series = self.grid().series(None);
+        let series = self.grid().dated();
         let mut counts = vec![0.0; series.len()];
         let cells = tables.iter().flat_map(|table| table.row(word).within(series.indexes()));
         cells.for_each(|(period, count)| counts[period] += count);
@@ -60,7 +60,7 @@ impl Model {
 
     /// n[t,·], with copies counted once.
     pub(crate) fn period_sizes(&self) -> Vec<f32> {
-        self.grid().series(None).indexes().map(|slot| self.sizes.values(slot).iter().sum()).collect()
+        self.grid().dated().indexes().map(|slot| self.sizes.values(slot).iter().sum()).collect()
     }
 
     /// Words x slots. Without the kept counts, the larger cells come within a fraction of a token of it.
@@ -93,8 +93,8 @@ impl Model {
 
     /// That of a model without dates, as if it had one period.
     pub(crate) fn undated_course(&self, topic: usize, word: usize) -> Course {
-        let size = self.size(self.grid().undated(None), topic);
-        let count = self.timeless(topic, word) * size;
+        let size = self.size(self.grid().undated(), topic);
+        let count = self.word_topics(word)[topic];
         Course {
             counts: vec![count],
             sizes: vec![size],
@@ -104,10 +104,11 @@ impl Model {
 
     /// For each topic and word.
     pub(crate) fn courses(&self, pairs: &[(usize, usize)], level: Level) -> Vec<Course> {
+        let has_curves = self.has_time_terms() && self.header.focus.is_none_or(|focus| focus.has_course);
         let as_modelled = |&(topic, word): &(usize, usize)| {
             let counts = self.counts_in(topic, word);
             let sizes = self.present_sizes(topic);
-            let rate = |period: usize| match self.has_time_terms() {
+            let rate = |period: usize| match has_curves {
                 true => self.factors.probability(self.slot(period), topic, word),
                 false => (counts[period] / sizes[period]).min(1.0),
             };
@@ -116,7 +117,7 @@ impl Model {
         };
         let mut courses: Vec<Course> = pairs.iter().map(as_modelled).collect();
         // A file of format 1 gives the tables that it gave.
-        if !self.has_time_terms() && self.header.format > 1 {
+        if !has_curves && self.header.format > 1 {
             self.smooth(&mut courses, pairs, level);
         }
         courses

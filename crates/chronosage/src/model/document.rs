@@ -3,7 +3,7 @@
 use fearless_simd::{f32x16, prelude::*};
 
 use super::factors::Factors;
-use crate::corpus::Slot;
+use crate::corpus::Stratum;
 use crate::math::blocks::{add_scaled, flat_mut, multiply, prefetch, sum, zeros};
 use crate::math::vector::{
     digamma_and_ln_gamma, exp, ln, normalise_logs, subtract_largest, weighted_log_sum,
@@ -40,7 +40,7 @@ impl Rule {
 #[derive(Clone, Copy)]
 pub struct Document<'a> {
     pub bag: SparseRow<'a>,
-    pub slot: Slot,
+    pub stratum: Stratum,
     /// Its larger n[d,k] from an earlier pass, if there was one.
     pub start: SparseRow<'a>,
 }
@@ -49,6 +49,7 @@ pub struct Document<'a> {
 pub struct Solver {
     /// n[d,k] of the last document solved.
     pub counts: Vec<Block>,
+    prior: Vec<Block>,
     weights: Vec<Block>,
     fresh: Vec<Block>,
     /// φ for each distinct word.
@@ -61,6 +62,7 @@ impl Solver {
         let row = zeros(topics);
         Self {
             counts: row.clone(),
+            prior: row.clone(),
             weights: row.clone(),
             fresh: row,
             rows: Vec::new(),
@@ -80,14 +82,15 @@ impl Solver {
         document: Document,
         shares: &mut [Block],
     ) -> f64 {
-        let Document { bag, slot, start } = document;
+        let Document { bag, stratum, start } = document;
+        factors.load_prior(simd, stratum, &mut self.prior[..width]);
         self.rows.resize(self.rows.len().max(bag.len() * width), Block::default());
         self.normalisers.resize(self.normalisers.len().max(bag.len().div_ceil(LANES)), Block::default());
         let mut work = Work {
             bag,
             width,
             length: bag.sum(),
-            prior: &factors.prior.row(slot.index())[..width],
+            prior: &self.prior[..width],
             counts: &mut self.counts[..width],
             weights: &mut self.weights[..width],
             fresh: &mut self.fresh[..width],
@@ -99,7 +102,7 @@ impl Solver {
             if let Some(&next) = bag.columns.get(at + 2) {
                 prefetch(factors.base.row(next as usize));
             }
-            factors.gather(simd, slot, bag.columns[at] as usize, row);
+            factors.gather(simd, stratum, bag.columns[at] as usize, row);
         }
         let rest = work.resume(start, factors.topics());
         match rule {

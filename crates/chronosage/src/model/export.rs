@@ -43,7 +43,7 @@ impl Model {
         let mut table = vec![0.0; self.topic_count() * words];
         let mut row = zeros(self.topic_count());
         dispatch!(Level::new(), simd => for word in 0..words {
-            self.factors.gather(simd, slot, word, &mut row);
+            self.factors.gather(simd, slot.into(), word, &mut row);
             let shared = self.factors.shared(slot, word);
             let column = table[word..].iter_mut().step_by(words);
             column.zip(flat(&row)).for_each(|(cell, value)| *cell = value * shared);
@@ -75,7 +75,7 @@ impl Model {
             .writer(&mut archive)
             .write_header_only()?;
         if self.has_time_terms() {
-            for slot in self.grid().series(None).iter() {
+            for slot in self.grid().dated().iter() {
                 archive.write_all(bytemuck::cast_slice(&self.probabilities_in(slot)))?;
             }
         } else {

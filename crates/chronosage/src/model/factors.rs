@@ -5,26 +5,24 @@
 //!            exp(m + η¹)    exp(η²)         exp(η³)            1 / ξ
 //! ```
 //!
-//! `t` is a slot. In an undated one both time factors are 1.
+//! `t` is a slot. In an undated one both time factors are 1. A level multiplies in more: see [`LevelFactors`].
 
 use fearless_simd::{Level, Simd, dispatch};
-use rayon::prelude::*;
 
+use super::level_factors::{LevelFactors, factor};
 use crate::archive::{Reader, Writer};
-use crate::corpus::{Grid, Slot, Slots};
+use crate::corpus::{Grid, Slot, Slots, Stratum};
 use crate::counts::reorder_topics;
 use crate::error::Result;
-use crate::math::blocks::{Band, add_scaled, flat, flat_mut, multiply, zeros};
+use crate::math::blocks::{add_scaled, flat_mut, multiply, zeros};
 use crate::math::rounding::each_to_bits;
 use crate::math::vector::multiply_by_exp;
-use crate::math::{Block, Matrix, SparseRow, SparseRows};
+use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows};
 
 /// Words are ranked by `base`, so it keeps one part in 65,536.
 const BASE_BITS: u32 = 15;
 /// One part in 4,096. A curve is never known to better than a few in a hundred, and curves are most of a model.
 const CURVE_BITS: u32 = 11;
-/// A sum of terms that are added and taken away can cancel to nothing; it keeps this part of its timeless value.
-const LEAST_PART: f64 = 1e-6;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Factors {
@@ -39,6 +37,8 @@ pub struct Factors {
     pub scale: Matrix,
     /// α, the Dirichlet prior on a document's topics: slots x topics.
     pub prior: Matrix,
+    /// None unless the levels are modelled.
+    pub levels: Option<LevelFactors>,
 }
 
 impl Factors {
@@ -52,6 +52,7 @@ impl Factors {
             scale: Matrix::from_fn(slots, grid.topics(), |_, _| 1.0),
             prior: Matrix::from_fn(slots, grid.topics(), |_, topic| alpha[topic] as f32),
             base: probabilities,
+            levels: None,
         }
     }
 
@@ -66,7 +67,7 @@ impl Factors {
 
     /// α where time says nothing.
     pub fn timeless_prior(&self) -> &[f32] {
-        self.prior.values(self.grid.undated(None).index())
+        self.prior.values(self.grid.undated().index())
     }
 
     /// φ[t,k,w]
@@ -82,11 +83,36 @@ impl Factors {
         factor(self.period.row(word), slot.index())
     }
 
-    /// The rest of φ[t,·,w].
+    /// The rest of φ[t,g,·,w].
     #[inline(always)]
-    pub fn gather<S: Simd>(&self, simd: S, slot: Slot, word: usize, row: &mut [Block]) {
-        multiply(simd, row, self.base.row(word), self.scale.row(slot.index()));
-        self.interact(slot, word, row);
+    pub fn gather<S: Simd>(&self, simd: S, stratum: Stratum, word: usize, row: &mut [Block]) {
+        if let Some((levels, level)) = self.levels.as_ref().zip(stratum.level) {
+            multiply(simd, row, self.base.row(word), levels.scale.row(self.grid.number(stratum).index()));
+            levels.apply(simd, stratum.slot, level, word, row);
+        } else {
+            multiply(simd, row, self.base.row(word), self.scale.row(stratum.slot.index()));
+        }
+        self.interact(stratum.slot, word, row);
+    }
+
+    /// α in a stratum.
+    #[inline(always)]
+    pub fn load_prior<S: Simd>(&self, simd: S, stratum: Stratum, row: &mut [Block]) {
+        let in_slot = self.prior.row(stratum.slot.index());
+        if let Some((levels, level)) = self.levels.as_ref().zip(stratum.level) {
+            multiply(simd, row, in_slot, levels.prior.row(level));
+        } else {
+            row.copy_from_slice(in_slot);
+        }
+    }
+
+    /// Sets these slots' rows of a table by slot to the word's `period` · `interaction`.
+    pub fn load_time_factors(&self, word: usize, slots: Slots, table: &mut Matrix) {
+        for slot in slots.iter() {
+            let row = table.row_mut(slot.index());
+            row.fill(Block([self.shared(slot, word); LANES]));
+            self.interact(slot, word, row);
+        }
     }
 
     /// Multiplies a row of topics by the word's interaction factors.
@@ -105,63 +131,29 @@ impl Factors {
         }
     }
 
-    /// Sets `scale` so that each topic's probabilities add up to 1 in each slot.
-    pub fn normalise(&mut self, level: Level) {
-        let slots = self.grid.all().len();
-        let parts = rayon::current_num_threads().min(slots);
-        let ends: Vec<usize> = (1..=parts).map(|part| part * slots / parts).collect();
-        let mut changes = Matrix::zeros(slots, self.topics());
-        let add_time_terms = || {
-            let bands = changes.bands_mut(&ends).into_par_iter();
-            bands.for_each(|band| dispatch!(level, simd => self.add_time_terms(simd, band)));
-        };
-        let (timeless, ()) = rayon::join(|| self.base.column_sums(), add_time_terms);
-        self.scale = Matrix::from_fn(slots, self.topics(), |slot, topic| {
-            let sum = timeless[topic] + f64::from(changes.values(slot)[topic]);
-            (1.0 / sum.max(LEAST_PART * timeless[topic])) as f32
-        });
-    }
-
-    /// Adds what the time factors add to Σ base, in a band of slots.
-    #[inline(always)]
-    fn add_time_terms<S: Simd>(&self, simd: S, mut band: Band) {
-        let slots = Slots::at(band.rows.clone());
-        // The last words are mostly the rare ones, whose small terms would be lost after the large.
-        for word in (0..self.words()).rev() {
-            let base = self.base.row(word);
-            let period = self.period.row(word);
-            for (position, factor) in period.within(slots.indexes()) {
-                add_scaled(simd, band.row_mut(slots.get(position).index()), factor - 1.0, base);
-            }
-            for_each_interaction(
-                period,
-                self.interaction.row(word),
-                self.grid,
-                slots,
-                |slot, topic, extra| {
-                    flat_mut(band.row_mut(slot.index()))[topic] += extra * flat(base)[topic];
-                },
-            );
-        }
-    }
-
     /// The topics over all time: words x topics. Each is the geometric mean of its φ over its tokens, whose
     /// numbers by slot are `sizes`. `base` alone would also count periods in which the topic was hardly used.
     pub fn overall(&self, sizes: &Matrix) -> Matrix {
         let totals = sizes.column_sums();
-        let weight = |slot: usize, topic: usize| sizes.values(slot)[topic] / totals[topic].max(1e-9) as f32;
-        let weights = Matrix::from_fn(sizes.rows(), self.topics(), weight);
+        let weigh = |sizes: &Matrix| {
+            let weight = |row: usize, topic: usize| sizes.values(row)[topic] / totals[topic].max(1e-9) as f32;
+            Matrix::from_fn(sizes.rows(), self.topics(), weight)
+        };
+        let mut axes = vec![(&self.period, &self.interaction, weigh(sizes))];
+        axes.extend(self.levels.iter().map(|levels| (&levels.shared, &levels.topical, weigh(&levels.sizes))));
         let log = |factor: f32| libm::logf(factor.max(1e-30));
         let mut table = self.base.clone();
         let mut logs = zeros(self.topics());
         dispatch!(Level::new(), simd => for word in 0..self.words() {
             logs.fill(Block::default());
-            for (slot, factor) in self.period.row(word).iter() {
-                add_scaled(simd, &mut logs, log(factor), weights.row(slot));
-            }
-            for (cell, factor) in self.interaction.row(word).iter() {
-                let (slot, topic) = self.grid.place(cell);
-                flat_mut(&mut logs)[topic] += log(factor) * weights.values(slot.index())[topic];
+            for (shared, by_topic, weights) in &axes {
+                for (row, factor) in shared.row(word).iter() {
+                    add_scaled(simd, &mut logs, log(factor), weights.row(row));
+                }
+                for (cell, factor) in by_topic.row(word).iter() {
+                    let (row, topic) = self.grid.place(cell);
+                    flat_mut(&mut logs)[topic] += log(factor) * weights.values(row.index())[topic];
+                }
             }
             multiply_by_exp(simd, table.row_mut(word), &logs);
         });
@@ -173,16 +165,18 @@ impl Factors {
         self.with_terms(
             self.period.keep_columns(slots.indexes()),
             self.interaction.keep_columns(self.grid.cells(slots)),
+            self.levels.as_ref().map(|levels| levels.for_slots(slots)),
         )
     }
 
     pub fn without_interactions(&self, level: Level) -> Self {
-        let mut plain = self.with_terms(self.period.clone(), SparseRows::empty(self.words()));
+        let mut plain =
+            self.with_terms(self.period.clone(), SparseRows::empty(self.words()), self.levels.clone());
         plain.normalise(level);
         plain
     }
 
-    fn with_terms(&self, period: SparseRows, interaction: SparseRows) -> Self {
+    fn with_terms(&self, period: SparseRows, interaction: SparseRows, levels: Option<LevelFactors>) -> Self {
         let Self { grid, base, scale, prior, .. } = self;
         Self {
             grid: *grid,
@@ -191,12 +185,14 @@ impl Factors {
             interaction,
             scale: scale.clone(),
             prior: prior.clone(),
+            levels,
         }
     }
 
     /// Makes topic `order[i]` topic `i`.
     pub fn reorder(&mut self, order: &[usize]) {
         reorder_topics(&mut self.interaction, self.grid, order);
+        self.levels.iter_mut().for_each(|levels| levels.reorder(order));
         for table in [&mut self.base, &mut self.scale, &mut self.prior] {
             *table = table.select_columns(order);
         }
@@ -205,8 +201,11 @@ impl Factors {
     /// Drops the bits that a file need not keep. A model in memory is then the same as its file.
     pub fn round(&mut self, level: Level) {
         each_to_bits(self.base.all_values_mut(), BASE_BITS);
-        each_to_bits(self.period.values_mut(), CURVE_BITS);
-        each_to_bits(self.interaction.values_mut(), CURVE_BITS);
+        let of_levels =
+            self.levels.iter_mut().flat_map(|own| [&mut own.shared, &mut own.topical, &mut own.courses]);
+        for table in [&mut self.period, &mut self.interaction].into_iter().chain(of_levels) {
+            each_to_bits(table.values_mut(), CURVE_BITS);
+        }
         self.normalise(level);
     }
 
@@ -216,6 +215,7 @@ impl Factors {
         writer.sparse("interaction", &self.interaction);
         writer.matrix("scale", &self.scale);
         writer.matrix("prior", &self.prior);
+        self.levels.iter().for_each(|levels| levels.write(writer));
     }
 
     pub fn read(reader: &Reader, words: usize, grid: Grid) -> Result<Self> {
@@ -226,16 +226,9 @@ impl Factors {
             interaction: reader.sparse("interaction", words, grid.cells(grid.dated()).len())?,
             scale: reader.matrix("scale", grid.all().len(), grid.topics())?,
             prior: reader.matrix("prior", grid.all().len(), grid.topics())?,
+            levels: LevelFactors::read(reader, words, grid)?,
         })
     }
-}
-
-/// A time factor, which is 1 where the row has no cell.
-#[inline(always)]
-pub fn factor(row: SparseRow, column: usize) -> f32 {
-    // A curve has every period.
-    let at = row.first_from(column, column);
-    if row.columns.get(at) == Some(&(column as u32)) { row.values[at] } else { 1.0 }
 }
 
 /// Calls `visit` with the slot and topic of each interaction in these slots, and with what it adds to the

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use super::by_level::ByLevel;
 use super::factors::Factors;
 use super::fitted::Model;
 use super::migrate;
@@ -58,6 +59,7 @@ impl Model {
         writer.sparse("repeats", &self.repeats);
         writer.sparse("cells", &self.cells);
         self.findings.write(&mut writer);
+        self.by_level.iter().for_each(|by_level| by_level.write(&mut writer));
         writer.json("clues", &self.clues);
         self.cooccurrence.write(&mut writer);
         if let Some(KeptCounts(bytes)) = &self.counts {
@@ -100,6 +102,7 @@ impl Model {
             let (factors, rest) = rayon::join(|| Factors::read(&reader, words, grid), read_the_rest);
             Ok((factors?, rest?))
         })?;
+        reader.require("header", reader.has("strata.counts") == (grid.levels() > 1))?;
         let clues: Clues = if is_first { Clues::default() } else { reader.json("clues")? };
         reader.require("clues", clues.is_consistent(words, grid))?;
         let rare_words = match is_first {
@@ -121,6 +124,7 @@ impl Model {
         };
         Ok(Self {
             counts: reader.has("counts").then(|| reader.array("counts").map(KeptCounts)).transpose()?,
+            by_level: ByLevel::read(&reader, words, grid)?,
             header,
             vocabulary,
             word_counts,

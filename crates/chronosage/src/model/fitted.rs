@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use super::array::Array;
+use super::by_level::ByLevel;
 use super::factors::Factors;
 use super::header::{Caller, Header};
 use super::ranking::Profiles;
@@ -38,11 +39,13 @@ pub struct Model {
     pub(crate) written_sizes: Matrix,
     /// What they repeat: words x slots.
     pub(crate) repeats: SparseRows,
-    /// The larger n[t,k,w]: words x cells. A model without dates has none.
+    /// The larger n[t,k,w]: words x cells. A model with neither dates nor levels has none.
     pub(crate) cells: SparseRows,
     /// The other sums. Format 1 did not keep them.
     pub(crate) counts: Option<KeptCounts>,
     pub(crate) findings: Findings,
+    /// If there are levels.
+    pub(crate) by_level: Option<ByLevel>,
     pub(crate) clues: Clues,
     /// Of each topic's best words, in the fitted text.
     pub(crate) cooccurrence: Cooccurrence,
@@ -152,9 +155,9 @@ impl Model {
         self.factors.grid
     }
 
-    /// The slot of a period, for text of no level.
+    /// The slot of a period.
     pub(crate) fn slot(&self, period: usize) -> Slot {
-        self.grid().slot(Some(period), None)
+        self.grid().slot(Some(period))
     }
 
     /// n[t,k]
@@ -170,8 +173,8 @@ impl Model {
     /// n[w,·], as the model predicts it.
     pub(crate) fn word_topics(&self, word: usize) -> Vec<f32> {
         let grid = self.grid();
-        if grid.periods() == 0 {
-            let count = |topic: usize| self.timeless(topic, word) * self.size(grid.undated(None), topic);
+        if grid.periods() == 0 && grid.levels() == 0 {
+            let count = |topic: usize| self.timeless(topic, word) * self.size(grid.undated(), topic);
             return (0..grid.topics()).map(count).collect();
         }
         let mut counts = vec![0.0; grid.topics()];
@@ -244,6 +247,7 @@ impl Model {
             fitted: None,
             needs: Needs {
                 like: Some(input),
+                levels: !strata.levels.is_empty(),
                 dates_are_labels: periods.unit == Period::Label,
                 trusts_names: self.header.format == 1,
                 ..Needs::new(dates)

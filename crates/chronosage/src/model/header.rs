@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::corpus::{Grid, Outline};
+use crate::corpus::{Grid, MAX_LEVELS, Outline};
 use crate::settings::Settings;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,17 @@ pub struct Header {
     /// Of the rows' words and periods, to know the same texts again; none if they had no order.
     pub fingerprint: Option<u32>,
     pub caller: Caller,
+    /// If the model is that of one level's text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub focus: Option<Focus>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Focus {
+    /// Of all the levels.
+    pub input_rows: usize,
+    /// Whether the factors have the level's own course over time.
+    pub has_course: bool,
 }
 
 /// What a front end knew about its input, and needs again to give results in the same terms.
@@ -67,6 +78,8 @@ impl Header {
             && self.settings.check().is_ok()
             && [&self.classes, &self.names].iter().all(|names| names.is_empty() || names.len() == self.topics)
             && strata.periods.is_consistent()
+            && strata.levels.len() <= MAX_LEVELS
+            && (strata.levels.len() < 2 || census.stratum_rows.len() == self.grid().by_stratum().periods())
             && by_period.iter().all(|counts| counts.len() == strata.periods.len())
     }
 }

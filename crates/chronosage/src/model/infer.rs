@@ -6,8 +6,8 @@ use super::array::Array;
 use super::document::{Document, Rule, Solver};
 use super::factors::Factors;
 use super::fitted::Model;
-use crate::corpus::{Encoded, Slot};
-use crate::error::Result;
+use crate::corpus::{Encoded, Fingerprint, Stratum};
+use crate::error::{Error, Result};
 use crate::math::blocks::add_scaled;
 use crate::math::{Block, Matrix, SparseRow, SparseRows};
 use crate::read::Texts;
@@ -17,7 +17,7 @@ impl Model {
     /// Texts x topics: each text's topic shares. A text with no known word gets zeros.
     ///
     /// A text is read in its own period; in the nearest, if its date is outside the model's; and with no time
-    /// terms if it has no date.
+    /// terms if it has no date. A level that the model knows brings its own words and shares.
     pub fn transform(&self, texts: Texts, runtime: &Runtime) -> Result<Array> {
         let mut all = Vec::new();
         self.encoding().stream(
@@ -32,6 +32,17 @@ impl Model {
         Ok(Array::new(self.topic_count(), all))
     }
 
+    /// Refuses texts with this fingerprint and so many rows, unless they are the fitted ones as far as the model can tell.
+    pub(crate) fn check_texts(&self, fingerprint: &Fingerprint, rows: usize) -> Result<()> {
+        let fitted_rows = self.header.focus.map_or(self.census().documents, |focus| focus.input_rows);
+        let difference = match self.header.fingerprint {
+            Some(_) if fitted_rows != rows => format!("they have {rows} rows, and it had {fitted_rows}"),
+            Some(fitted) if fitted != fingerprint.0 => "their words, dates or order differ".into(),
+            _ => return Ok(()),
+        };
+        Err(Error::Corpus(format!("these are not the texts that the model was fitted on: {difference}")))
+    }
+
     /// The expected share of each row's tokens that each topic produced: rows x topics.
     pub(crate) fn shares(&self, level: Level, batch: &Encoded) -> Matrix {
         let bags = batch.words.bags();
@@ -39,12 +50,12 @@ impl Model {
         let mut table = Matrix::zeros(batch.slots.len(), self.topic_count());
         let mut lengths = vec![0.0; batch.slots.len()];
         bags.iter().enumerate().for_each(|(passage, bag)| lengths[row_of(passage)] += bag.sum());
-        let slot = |passage: usize| batch.slots[row_of(passage)];
+        let stratum = |passage: usize| batch.stratum(row_of(passage));
         self.factors.solve_each(
             level,
             Rule::settling(self.settings().model),
             &bags,
-            &slot,
+            &stratum,
             &mut |passage, counts| {
                 let row = row_of(passage);
                 dispatch!(level, simd => add_scaled(simd, table.row_mut(row), 1.0 / lengths[row], counts));
@@ -61,7 +72,7 @@ impl Factors {
         level: Level,
         rule: Rule,
         bags: &SparseRows,
-        slot: &dyn Fn(usize) -> Slot,
+        stratum: &dyn Fn(usize) -> Stratum,
         take: &mut dyn FnMut(usize, &[Block]),
     ) {
         let mut solver = Solver::new(self.topics());
@@ -69,7 +80,7 @@ impl Factors {
         let width = self.base.width();
         dispatch!(level, simd => for (row, bag) in bags.iter().enumerate().filter(|entry| !entry.1.is_empty()) {
             room.resize(bag.len() * width, Block::default());
-            let document = Document { bag, slot: slot(row), start: SparseRow::default() };
+            let document = Document { bag, stratum: stratum(row), start: SparseRow::default() };
             solver.solve(simd, width, self, rule, document, &mut room);
             take(row, &solver.counts);
         });

@@ -1,6 +1,7 @@
 //! The fitted result, its file, and inference for new text.
 
 mod array;
+mod by_level;
 mod course;
 pub mod document;
 mod export;
@@ -9,7 +10,10 @@ mod file;
 mod fitted;
 mod header;
 mod infer;
+pub mod level_factors;
 mod migrate;
+mod normalise;
+mod one_level;
 mod ranking;
 mod rare;
 mod retest;
@@ -17,10 +21,11 @@ mod rows;
 mod tracks;
 
 pub use self::array::Array;
+pub use self::by_level::ByLevel;
 pub use self::fitted::Model;
 pub use self::header::{Caller, FitRecord, Header};
 pub use self::ranking::{Profiles, Ranking};
 pub use self::rare::{SAFE_ROWS, rare_words};
-pub use self::retest::{find, is_tested_apart};
+pub use self::retest::{favours, find, is_tested_apart};
 pub use self::rows::{LEAST_SHARE, Rows};
 pub use self::tracks::Tracked;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::archive::{Reader, Writer};
-use crate::corpus::{Corpus, Grid, Slot, passages_by_row};
+use crate::corpus::{Corpus, Grid, Levels, Slot, passages_by_row};
 use crate::error::Result;
 use crate::math::sparse::TASK_ROWS;
 use crate::math::{Accumulator, SparseRows};
@@ -19,6 +19,9 @@ pub struct Rows {
     /// Empty if no row has an id.
     pub ids: Strings,
     pub slots: Vec<Slot>,
+    pub levels: Levels,
+    /// Each one's unit of evidence; empty in a file of format 1.
+    pub units: Vec<u32>,
     pub lengths: Vec<u32>,
     /// The larger shares: rows x topics.
     pub shares: SparseRows,
@@ -29,11 +32,15 @@ impl Rows {
     pub fn new(corpus: &Corpus, counts: SparseRows, copies: SparseRows, topics: usize) -> Self {
         let mut rows: Vec<Row> = corpus.input_rows().map(|passages| Row::new(passages, false)).collect();
         let slots = rows.par_iter().map(|row| corpus.documents.slots[row.passages.start as usize]).collect();
+        let levels =
+            corpus.documents.levels.select(&Vec::from_iter(rows.iter().map(|row| row.passages.start)));
         for passages in passages_by_row(&corpus.copies.sources) {
             rows[corpus.copies.sources[passages.start] as usize] = Row::new(passages.clone(), true);
         }
+        let documents = |row: &Row| if row.is_copy { &corpus.copies.documents } else { &corpus.documents };
+        let units = rows.par_iter().map(|row| documents(row).units[row.passages.start as usize]).collect();
         let length = |row: &Row| {
-            let bags = if row.is_copy { &corpus.copies.documents.bags } else { &corpus.documents.bags };
+            let bags = &documents(row).bags;
             row.passages.clone().map(|passage| bags.row(passage as usize).sum()).sum::<f32>() as u32
         };
         let lengths: Vec<u32> = rows.par_iter().map(length).collect();
@@ -43,12 +50,14 @@ impl Rows {
             || (),
             |(), row, _, counts| counts.iter_mut().for_each(|count| *count /= lengths[row] as f32),
         );
-        Self { ids: corpus.ids.clone(), slots, lengths, shares }
+        Self { ids: corpus.ids.clone(), slots, levels, units, lengths, shares }
     }
 
     pub fn write<'a>(&'a self, writer: &mut Writer<'a>) {
         writer.strings("rows.ids", &self.ids);
         writer.array::<u32>("rows.slots", bytemuck::cast_slice(&self.slots));
+        writer.owned("rows.levels", &Vec::from_iter(self.levels.0.iter().copied().map(u32::from)));
+        writer.array("rows.units", &self.units);
         writer.array("rows.lengths", &self.lengths);
         writer.sparse("rows.shares", &self.shares);
     }
@@ -63,10 +72,18 @@ impl Rows {
         let numbers: Vec<u32> = reader.array("rows.slots")?;
         let slots: Vec<Slot> = numbers.into_iter().map_while(|number| grid.checked(number)).collect();
         reader.require("rows.slots", slots.len() == count)?;
+        let or_none = |name: &str| -> Result<Vec<u32>> {
+            let numbers = if reader.has(name) { reader.array(name)? } else { Vec::new() };
+            reader.require(name, [0, count].contains(&numbers.len())).map(|()| numbers)
+        };
+        let levels = or_none("rows.levels")?;
+        reader.require("rows.levels", levels.iter().all(|&level| level as usize <= grid.levels()))?;
+        let levels = Levels(levels.into_iter().map(|level| level as u16).collect());
+        let units = or_none("rows.units")?;
         let lengths = reader.array("rows.lengths")?;
         reader.require("rows.lengths", lengths.len() == count)?;
         let shares = reader.sparse("rows.shares", count, grid.topics())?;
-        Ok(Some(Self { ids, slots, lengths, shares }))
+        Ok(Some(Self { ids, slots, levels, units, lengths, shares }))
     }
 }
 

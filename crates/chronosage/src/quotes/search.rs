@@ -9,13 +9,13 @@ use foldhash::HashMap;
 use super::excerpt::{Quote, quotes};
 use super::pool::{Candidate, Passage, Place, Pool};
 use super::wording::Wording;
-use crate::corpus::{Encoded, Encoding, Fingerprint, Slot};
-use crate::error::{Error, Result};
+use crate::corpus::{Encoded, Encoding, Fingerprint, Stratum};
+use crate::error::Result;
 use crate::math::blocks::{flat, zeros};
 use crate::math::{SparseRow, SparseRows, best};
 use crate::model::Model;
 use crate::model::document::Rule;
-use crate::read::Texts;
+use crate::read::{Texts, no_column};
 use crate::runtime::Runtime;
 
 /// A passage can stand for this many of its topics, if they have this many of its tokens.
@@ -47,26 +47,21 @@ pub fn find(model: &Model, texts: Texts, request: &Request, runtime: &Runtime) -
     let mut pools = vec![Pool::new(request.among); request.places.len()];
     let mut fingerprint = Fingerprint::default();
     let mut rows = 0;
+    let mut has_levels = false;
     let encoding = Encoding { fitted: Some(model.preparation()), ..model.encoding() };
     let weigh = |batch: &Encoded| offers(model, batch, request, &numbers, runtime);
     encoding.stream(texts, runtime, weigh, |batch, (offers, sum)| {
         fingerprint.0 = fingerprint.0.wrapping_add(sum.0);
         rows += batch.slots.len();
+        has_levels |= !batch.levels.0.is_empty();
         take(batch, &offers, &mut pools);
         Ok(())
     })?;
-    check_texts(model, &fingerprint, rows)?;
+    model.check_texts(&fingerprint, rows)?;
+    if let Some(column) = model.input().by.as_ref().filter(|_| model.focus().is_some() && !has_levels) {
+        return Err(no_column(column));
+    }
     runtime.install(|| Ok(quotes(model, request.places, &pools, request.most)))
-}
-
-fn check_texts(model: &Model, fingerprint: &Fingerprint, rows: usize) -> Result<()> {
-    let fitted_rows = model.census().documents;
-    let difference = match model.header.fingerprint {
-        Some(_) if fitted_rows != rows => format!("they have {rows} rows, and it had {fitted_rows}"),
-        Some(fitted) if fitted != fingerprint.0 => "their words, dates or order differ".into(),
-        _ => return Ok(()),
-    };
-    Err(Error::Corpus(format!("these are not the texts that the model was fitted on: {difference}")))
 }
 
 /// By passage.
@@ -78,22 +73,24 @@ fn offers(
     runtime: &Runtime,
 ) -> (Vec<Offer>, Fingerprint) {
     let bags = batch.words.bags();
-    let slot_of = |passage: usize| batch.slots[batch.sources[passage] as usize];
+    let stratum_of = |passage: usize| batch.stratum(batch.sources[passage] as usize);
+    let slot_of = |passage: usize| stratum_of(passage).slot;
     let mut fingerprint = Fingerprint::default();
     let mut wanted = SparseRows::default();
     for (passage, bag) in bags.iter().enumerate() {
         fingerprint.add(batch.rows.first_row + batch.sources[passage] as usize, slot_of(passage), bag);
-        let is_wanted = request.could_quote(model.grid().period_of(slot_of(passage)), bag);
+        let is_own = model.focus().is_none() || stratum_of(passage).level.is_some();
+        let is_wanted = is_own && request.could_quote(model.grid().period_of(slot_of(passage)), bag);
         wanted.push_row(bag.iter().filter(|_| is_wanted));
     }
     let mut offers = Vec::new();
     let rule = Rule::settling(model.settings().model);
-    model.factors.solve_each(runtime.level, rule, &wanted, &slot_of, &mut |passage, counts| {
+    model.factors.solve_each(runtime.level, rule, &wanted, &stratum_of, &mut |passage, counts| {
         let bag = bags.row(passage);
         let period = model.grid().period_of(slot_of(passage));
         let main = flat(counts).iter().copied().enumerate().filter(|entry| entry.1 > LEAST_TOKENS);
         let topics = best(main, MOST_TOPICS);
-        let typicalities = typicalities(model, slot_of(passage), bag, &topics, runtime);
+        let typicalities = typicalities(model, stratum_of(passage), bag, &topics, runtime);
         for (&(topic, count), typicality) in topics.iter().zip(typicalities) {
             let share = (count / bag.sum()).min(1.0);
             let score = count / (bag.sum() + TOO_SHORT) * typicality;
@@ -121,7 +118,7 @@ impl Request<'_> {
 /// A passage of rare words that all happen to be one topic's gets little.
 fn typicalities(
     model: &Model,
-    slot: Slot,
+    stratum: Stratum,
     bag: SparseRow,
     topics: &[(usize, f32)],
     runtime: &Runtime,
@@ -129,8 +126,8 @@ fn typicalities(
     let mut sums = vec![0.0; topics.len()];
     let mut chances = zeros(model.topic_count());
     dispatch!(runtime.level, simd => for (word, count) in bag.iter() {
-        model.factors.gather(simd, slot, word, &mut chances);
-        let weight = count * model.factors.shared(slot, word);
+        model.factors.gather(simd, stratum, word, &mut chances);
+        let weight = count * model.factors.shared(stratum.slot, word);
         for (sum, &(topic, _)) in sums.iter_mut().zip(topics) {
             *sum += (weight * flat(&chances)[topic]).sqrt();
         }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::columns::find_column;
 use super::record::Record;
 use super::sink::{Picked, Sink};
 use crate::error::{Error, Result};
@@ -25,6 +26,13 @@ pub struct Batch {
     pub labels: Strings,
     /// Further columns, by name.
     pub others: Vec<(String, Strings)>,
+}
+
+impl Batch {
+    /// The further column with this name, if there is a name and such a column.
+    pub fn other(&self, name: Option<&str>) -> Option<&Strings> {
+        find_column(&self.others, name?)
+    }
 }
 
 /// Where rows came from.

@@ -30,6 +30,9 @@ pub struct Input {
     #[cfg_attr(feature = "cli", arg(long, value_name = "COL"))]
     pub label: Option<String>,
 
+    /// Column of categories, such as party or country, whose levels differ in words and shares; folder1, folder2, … are a path's folders
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COL"))]
+    pub by: Option<String>,
     /// More columns to take into the corpus, by name. See [`crate::Corpus::column`].
     #[cfg_attr(feature = "cli", arg(skip))]
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -75,6 +78,11 @@ pub struct Input {
 }
 
 impl Input {
+    /// The columns that are asked for by name, and are no part of a record.
+    pub(crate) fn further_columns(&self) -> impl Iterator<Item = &String> {
+        self.by.iter().chain(&self.other_columns)
+    }
+
     /// The files that are read beside the texts, each after its option.
     pub(crate) fn side_files(&self) -> impl Iterator<Item = (&'static str, &Path)> {
         let options = [("metadata", &self.metadata), ("vocabulary", &self.vocabulary)];

@@ -25,12 +25,11 @@ mod tagged;
 mod texts;
 
 pub use self::batch::{Batch, Origins};
-pub use self::columns::{Columns, Dates, Needs};
+pub use self::columns::{Columns, Dates, FILE_COLUMN, Needs, find_column, no_column};
 pub use self::date::DateForm;
 pub use self::input::Input;
 pub use self::lists::{listed_words, topic_names, word_list};
 pub use self::record::{Column, Record};
-pub use self::rows::FILE_COLUMN;
 pub use self::sample::Sample;
 pub use self::sink::Picked;
 pub use self::texts::Texts;

@@ -3,20 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::columns::names::key;
-use super::columns::{Columns, Needs};
+use super::columns::{Columns, FILE_COLUMN, Needs, folder_names};
 use super::input::Input;
 use super::record::{MAX_RECORD_BYTES, Record, too_long};
 use super::sample::Sample;
 use super::sink::{Picked, Sink};
 use crate::error::{Error, Result};
-
-/// The column that says which of several files a row is from.
-pub const FILE_COLUMN: &str = "file";
-
-/// The columns that stand for so many levels of folders.
-pub fn folder_names(levels: usize) -> impl Iterator<Item = String> {
-    (1..=levels).map(|level| format!("folder{level}"))
-}
 
 /// The folders of a path within a folder or an archive, from the outermost.
 pub fn folders_of(name: &str) -> impl Iterator<Item = &str> {
@@ -124,10 +116,12 @@ impl<'a> Rows<'a> {
     }
 
     fn name_others(&mut self) {
-        let mut names = self.input.other_columns.clone();
+        let mut names = self.columns.other_names.clone();
         names.extend(self.columns.spare.iter().map(|&column| self.columns.header[column].clone()));
         self.whereabouts.clear();
-        if self.needs.spare && self.place.is_part {
+        let is_wanted =
+            self.needs.spare || self.needs.like.is_some() || self.input.further_columns().count() > 0;
+        if is_wanted && self.place.is_part {
             names.extend(folder_names(self.place.folders.len()).chain([FILE_COLUMN.into()]));
             self.whereabouts.clone_from(&self.place.folders);
             self.whereabouts.push(self.place.path.to_string_lossy().into_owned());

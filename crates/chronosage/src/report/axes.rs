@@ -17,7 +17,7 @@ pub struct Axes<'a> {
     size: Size,
     pub top: f32,
     /// The place of zero.
-    floor: f32,
+    pub floor: f32,
 }
 
 impl<'a> Axes<'a> {

@@ -7,11 +7,14 @@ use super::charts::PER_THOUSAND;
 use super::series::{Chart, Line};
 use super::svg::{Drawing, PALETTE};
 use super::timeline::LASTING_WORDS;
+use crate::covariates::LevelShares;
 use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::tables::{ChangeRow, Selection};
 
 const CHANGES_DRAWN: usize = 12;
+/// More lines with their bands would hide each other.
+const LEVELS_DRAWN: usize = 4;
 const COLUMNS: usize = 4;
 
 /// What to draw.
@@ -31,6 +34,10 @@ pub enum Figure {
     Periods,
     /// A word's rate in the topics that use it most; several words' in the whole text; or theirs in one topic
     Word,
+    /// Each topic's share within the largest levels of --by, or one topic's
+    Levels,
+    /// How far apart the levels' wording is, in all topics or in one
+    Distance,
 }
 
 impl Model {
@@ -54,8 +61,19 @@ impl Model {
             (Figure::Changes, _) => self.changes_figure(selection)?,
             (Figure::Periods, _) => self.documents_chart(self.shown(selection)),
             (Figure::Word, _) => self.overlay(&self.words_chart(words, selection)?, selection)?,
+            (Figure::Levels, _) => self.levels_figure(selection)?,
+            (Figure::Distance, topic) => {
+                let all: [&str; 0] = [];
+                let rows = if topic.is_some() {
+                    self.distance(&all, selection)
+                } else {
+                    self.overall_distance(&all)
+                }?;
+                let subject = topic.map_or("all topics".into(), |topic| self.title(topic));
+                self.overlay(&self.distance_chart(&subject, &rows), selection)?
+            }
         };
-        Ok(drawing.finish())
+        Ok(drawing.of_level(self.focus()).finish())
     }
 
     /// The same for some topics, in place of the one that `selection` has. Only [`Figure::Trends`] takes several, and
@@ -83,7 +101,7 @@ impl Model {
             lines,
             ..Chart::default()
         };
-        Ok(self.overlay(&chart, selection)?.finish())
+        Ok(self.overlay(&chart, selection)?.of_level(self.focus()).finish())
     }
 
     fn shown(&self, selection: Selection) -> Range<usize> {
@@ -112,6 +130,26 @@ impl Model {
                 .map(|note| (None, note)),
         );
         grid
+    }
+
+    fn levels_figure(&self, selection: Selection) -> Result<Drawing> {
+        let shares = LevelShares::of_model(self)?;
+        let levels = 0..selection.top.unwrap_or(LEVELS_DRAWN).min(shares.names.len()).min(PALETTE.len());
+        if let Some(topic) = selection.topic {
+            return self.overlay(&self.levels_chart(&shares, topic, levels), selection);
+        }
+        let draw = |topic: usize| {
+            let heading = format!("{topic}  {}", self.name(topic));
+            let chart = Chart { heading, ..self.levels_chart(&shares, topic, levels.clone()) };
+            chart.draw(self.period_labels(), self.shown(selection), Size::Small)
+        };
+        let charts = (0..self.topic_count()).map(draw).collect();
+        let mut grid =
+            Drawing::grid("Each topic's share of each level's text, with its 95% interval", charts, COLUMNS);
+        grid.legend(
+            PALETTE.into_iter().zip(&shares.names[levels]).map(|(colour, name)| (Some(colour), &name[..])),
+        );
+        Ok(grid)
     }
 
     fn changes_figure(&self, selection: Selection) -> Result<Drawing> {

@@ -8,6 +8,7 @@ mod contest;
 mod discretion;
 mod figures;
 mod home;
+mod levels;
 mod methods;
 mod page;
 mod part;

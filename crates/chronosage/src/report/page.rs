@@ -24,7 +24,7 @@ use crate::story::{FINDINGS, NOTHING, tell};
 use crate::tables::{ChangeRow, Selection};
 
 /// They share one scope. The first reads the data, and the last shows a view.
-const SCRIPTS: [&str; 10] = [
+const SCRIPTS: [&str; 11] = [
     include_str!("page.js"),
     include_str!("script/parts.js"),
     include_str!("script/uses.js"),
@@ -34,6 +34,7 @@ const SCRIPTS: [&str; 10] = [
     include_str!("script/topic.js"),
     include_str!("script/search.js"),
     include_str!("script/periods.js"),
+    include_str!("script/levels.js"),
     include_str!("script/navigation.js"),
 ];
 
@@ -62,11 +63,9 @@ impl Model {
         let mut parts = runtime.install(|| model.parts(runtime))?;
         let passages =
             report.texts.map(|texts| passages::add(&mut parts, self, texts, runtime)).transpose()?;
-        let title = report.title.unwrap_or(if self.period_labels().is_empty() {
-            "Topics"
-        } else {
-            "Topics over time"
-        });
+        let subject = if self.period_labels().is_empty() { "Topics" } else { "Topics over time" };
+        let usual_title = self.focus().map_or(subject.into(), |level| format!("{subject}: {level}"));
+        let title = report.title.unwrap_or(&usual_title);
         let is_private = report.texts.is_none() && self.has_private_stop_words();
         let mut info = self.info();
         if is_private {
@@ -106,7 +105,7 @@ impl Model {
         let topics: Vec<Part> = lasting.par_iter().enumerate().map(of_topic).collect::<Result<_>>()?;
         let words = self.words_part(topics.iter().flat_map(|part| &part.places));
         let home = self.home_part(&lasting, &changes, &index);
-        Ok([home, words, self.periods_part()].into_iter().chain(topics).collect())
+        Ok([home, words, self.periods_part()].into_iter().chain(self.levels_part()?).chain(topics).collect())
     }
 
     fn home_part(

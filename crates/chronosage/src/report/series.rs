@@ -67,9 +67,19 @@ impl Chart {
         ];
         let notes = notes.into_iter().filter(|note| note.0 && size == Size::Large).map(|note| (None, note.1));
         axes.drawing.legend(
-            names.filter(|_| self.lines.len() > 1 || size == Size::Medium && self.unit != "%").chain(notes),
+            names
+                .filter(|_| {
+                    self.lines.len() > 1 && size != Size::Small || size == Size::Medium && self.unit != "%"
+                })
+                .chain(notes),
         );
         axes.drawing
+    }
+
+    /// For a chart over all time: the value at the top of its axis, and the place of zero.
+    pub fn scale(&self, labels: &[String], size: Size) -> [f32; 2] {
+        let axes = Axes::new("", labels, size, self.most(&(0..labels.len())), self.unit);
+        [axes.top, axes.floor]
     }
 
     /// What the axis must reach.

@@ -122,6 +122,11 @@ impl Drawing {
         Self { width, height, heading: heading.to_owned(), body: String::new() }
     }
 
+    /// Says in the heading whose text it shows.
+    pub fn of_level(self, level: Option<&str>) -> Self {
+        Self { heading: level.map_or_default(|level| format!("{level}: ")) + &self.heading, ..self }
+    }
+
     pub fn markup(&mut self, markup: std::fmt::Arguments) {
         let _ = self.body.write_fmt(markup);
     }

@@ -38,7 +38,7 @@ impl Shares {
             (intervals.share.values(slot)[topic] * tokens, (width * tokens / (2.0 * Z_95 as f32)).powi(2))
         };
         let (counts, variances): (Vec<f32>, Vec<f32>) =
-            model.grid().series(None).indexes().zip(&tokens).map(in_tokens).unzip();
+            model.grid().dated().indexes().zip(&tokens).map(in_tokens).unzip();
         let dispersion = variances.iter().sum::<f32>() / counts.iter().sum::<f32>().max(1.0);
         Self {
             series: Series::new(&counts, &Arc::new(Running::new(tokens)), dispersion),

@@ -32,6 +32,8 @@ impl Model {
             "words": census.words,
             "periods": periods.len(),
             "topics": self.topic_count(),
+            "levels": strata.levels,
+            "rows_without_level": census.rows_without_level,
             "first_period": periods.labels.first(),
             "last_period": periods.labels.last(),
             "groups": census.groups,
@@ -49,6 +51,7 @@ impl Model {
             "rows_out_of_range": census.rows_out_of_range,
             "changes": self.findings.unexplained().len(),
             "explained_changes": self.findings.changes.len() - self.findings.unexplained().len(),
+            "differences": self.by_level.as_ref().map(|by_level| by_level.differences.len()),
             "iterations": record.bound_by_iteration.len(),
         });
         extend(&mut info, json!(record));

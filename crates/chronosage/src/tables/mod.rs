@@ -1,9 +1,11 @@
 //! The answers that a model gives, as typed rows that the command, the report and Python all share.
 
 mod changes;
+mod covariates;
 mod documents;
 mod eras;
 mod info;
+mod levels;
 mod names;
 mod quotes;
 mod row;
@@ -15,9 +17,11 @@ mod word;
 mod write;
 
 pub use self::changes::ChangeRow;
+pub use self::covariates::{EffectRow, LevelTrendRow};
 pub use self::documents::DocumentRow;
 pub use self::eras::EraRow;
 pub(crate) use self::info::extend;
+pub use self::levels::{DifferenceRow, DistanceRow};
 pub use self::names::Naming;
 pub use self::quotes::QuoteRow;
 pub use self::row::{Cell, Row};

@@ -108,7 +108,10 @@ impl Model {
     }
 
     /// Each chosen topic with each period's number and label.
-    fn topic_periods(&self, selection: Selection) -> Result<impl Iterator<Item = (usize, usize, &str)>> {
+    pub(super) fn topic_periods(
+        &self,
+        selection: Selection,
+    ) -> Result<impl Iterator<Item = (usize, usize, &str)>> {
         self.require_dates()?;
         let periods = |topic: usize| {
             self.period_labels().iter().enumerate().map(move |(period, label)| (topic, period, &label[..]))

@@ -4,10 +4,11 @@ mod cases;
 mod columns;
 mod distributed;
 mod evaluation;
+mod levels;
 mod model_file;
 mod reproducibility;
 
-use chronosage::{Corpus, Model, ModelKind, Preparation, Record, Runtime, Settings};
+use chronosage::{Column, Corpus, Input, Model, ModelKind, Preparation, Record, Runtime, Settings, Texts};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -65,4 +66,34 @@ fn story(count: usize) -> Rows {
         (text.join(" "), (1990 + year).to_string())
     };
     (0..count).map(row).collect()
+}
+
+/// The story in two large papers, a small one and some rows of none. The Post says "maize" for "corn".
+fn papers(count: usize) -> (Rows, Vec<&'static str>) {
+    let mut rows = story(count);
+    let paper = |row: usize| match row % 40 {
+        0 => "",
+        1 => "Courier",
+        _ => ["Times", "Post"][row / 4 % 2],
+    };
+    let papers: Vec<&str> = (0..count).map(paper).collect();
+    for (row, _) in rows.iter_mut().zip(&papers).filter(|entry| *entry.1 == "Post") {
+        row.0 = row.0.replace("corn", "maize");
+    }
+    (rows, papers)
+}
+
+fn by_paper() -> Input {
+    with(Input::default(), |input| input.by = Some("paper".into()))
+}
+
+fn read_by_paper(rows: &Rows, papers: &[&str]) -> Corpus {
+    let (records, input, columns) = (records(rows), by_paper(), [Column { name: "paper", cells: papers }]);
+    let texts = Texts::records(&records).with_input(&input).with_columns(&columns);
+    Corpus::new(texts, &by("year"), &Runtime::default()).unwrap()
+}
+
+fn fit_by_paper(rows: &Rows, papers: &[&str]) -> Model {
+    Model::fit(&read_by_paper(rows, papers), &settings(ModelKind::Chronosage, 2), &Runtime::default())
+        .unwrap()
 }

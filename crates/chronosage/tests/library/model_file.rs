@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use chronosage::{Evaluation, Figure, Report, Selection, StopWords, Texts};
+use chronosage::{Evaluation, Figure, Report, Selection, StopWords};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -10,7 +10,10 @@ use super::*;
 
 const FIXTURE: &[u8] = include_bytes!("../fixtures/format-1/story.model");
 
-static TODAYS: LazyLock<Vec<u8>> = LazyLock::new(|| fit(&story(300), "year", 2).to_bytes());
+static TODAYS: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let (rows, papers) = papers(300);
+    fit_by_paper(&rows, &papers).to_bytes()
+});
 
 /// Asks for everything. An error is an answer; a panic is not.
 fn query(model: &Model) {
@@ -35,6 +38,15 @@ fn query(model: &Model) {
     );
     let _ = (model.report(Report::default(), &runtime), model.plot(Figure::Changes, all, &[""; 0]));
     let _ = (model.eras(all), model.story(all));
+    let _ = (
+        model.differences(None, all),
+        model.distance(&[""; 0], all),
+        model.effects(&["paper"], None, all, &runtime),
+    );
+    let _ = (
+        model.trends_at_fixed_mix("paper", None, all, &runtime),
+        model.level("Post", &runtime).map(|own| own.story(all).is_ok()),
+    );
     let _ = model.clone().retest(&runtime);
 }
 

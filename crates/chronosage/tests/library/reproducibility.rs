@@ -6,11 +6,16 @@ use chronosage::{Error, Instructions, Progress, Sampler, Stage};
 
 use super::*;
 
-/// Large enough for several batches, shards and bands.
+/// Large enough for several batches, shards and bands. ChronoSAGE gets levels too.
 fn corpus(model: ModelKind) -> Corpus {
     let mut rows = story(4000);
     for (at, row) in rows.iter_mut().enumerate() {
         (1..40).for_each(|step| row.0 += &format!(" w{}x{}", at % 7, at * step % 97 % (3 * step)));
+    }
+    if model == ModelKind::Chronosage {
+        let (worded, papers) = papers(4000);
+        rows.iter_mut().zip(worded).for_each(|(row, own)| row.0 = format!("{} {}", own.0, row.0));
+        return read_by_paper(&rows, &papers);
     }
     let mut records = records(&rows);
     records

@@ -1,10 +1,13 @@
 //! SAGE and ChronoSAGE by variational inference. Vanilla SAGE is ChronoSAGE without the time terms.
 
+mod exposures;
+mod level_effects;
 mod paper;
 mod predicted;
 #[cfg(test)]
 mod reference;
 mod smooth;
+mod spans;
 mod state;
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,7 @@
 //!
 //! Given the exposures each word stands alone, so the M-step works word by word.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, prelude::*};
 
 use crate::corpus::{Grid, Slot};
 use crate::math::blocks::{add_scaled, dot, flat, flat_mut, padded};
@@ -16,8 +16,9 @@ use crate::model::factors::{Factors, for_each_interaction};
 /// Sums of sparse corrections can cancel to nothing or less.
 const LEAST_PART: f32 = 1e-5;
 /// In tokens. A topic with none still needs word probabilities.
-const TRACE: f32 = 1e-3;
+pub const TRACE: f32 = 1e-3;
 
+#[derive(Clone)]
 pub struct Exposure {
     level: Level,
     grid: Grid,
@@ -30,14 +31,29 @@ pub struct Exposure {
 impl Exposure {
     pub fn new(level: Level, factors: &Factors, sizes: &Matrix) -> Self {
         let grid = factors.grid;
-        let timeless = grid.undated(None).index();
+        let timeless = grid.undated().index();
         let size = |slot: usize, topic: usize| {
             sizes.values(slot)[topic] + if slot == timeless { TRACE } else { 0.0 }
         };
         let cell = |slot, topic| size(slot, topic) * factors.scale.values(slot)[topic];
-        let table = Matrix::from_fn(grid.all().len(), grid.topics(), cell);
+        Self::from_table(level, grid, Matrix::from_fn(grid.all().len(), grid.topics(), cell))
+    }
+
+    pub fn from_table(level: Level, grid: Grid, table: Matrix) -> Self {
         let totals = padded(&table.column_sums().iter().map(|&sum| sum as f32).collect::<Vec<_>>());
         Self { level, grid, table, totals }
+    }
+
+    /// Becomes `usual`, with what `change` adds to its table.
+    #[inline(always)]
+    pub fn set<S: Simd>(&mut self, simd: S, usual: &Self, change: impl FnOnce(&mut Matrix)) {
+        self.table.blocks_mut().copy_from_slice(usual.table.blocks());
+        change(&mut self.table);
+        for (own, usual) in self.table.blocks_mut().iter_mut().zip(usual.table.blocks()) {
+            own.store(own.load(simd).max(usual.load(simd) * LEAST_PART));
+        }
+        self.totals.fill(Block::default());
+        (0..self.table.rows()).for_each(|slot| add_scaled(simd, &mut self.totals, 1.0, self.table.row(slot)));
     }
 
     pub fn of(&self, slot: Slot, topic: usize) -> f32 {

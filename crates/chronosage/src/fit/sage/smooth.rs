@@ -4,7 +4,8 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::predicted::Exposure;
+use super::exposures::Exposures;
+use super::level_effects::{LevelScales, prior_by_level};
 use super::time_effects::Scales;
 use crate::counts::Statistics;
 use crate::error::Result;
@@ -33,6 +34,7 @@ const LEAST_RATIO: f32 = 1e-3;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Smooth {
     scales: Scales,
+    level_scales: LevelScales,
     even_smoothing: f32,
     background_smoothing: f32,
     learns_alpha: bool,
@@ -43,7 +45,10 @@ pub struct Iteration<'a> {
     /// Those before this one.
     pub done: usize,
     pub is_last: bool,
-    /// The processes over time, if this one sets the time effects.
+    /// Whether it sets the effects of time, and those of the levels.
+    pub sets_time: bool,
+    pub sets_levels: bool,
+    /// The processes over time, unless there is no time to model.
     pub family: Option<&'a Family>,
 }
 
@@ -51,6 +56,7 @@ impl Smooth {
     pub fn new(plan: &Plan) -> Self {
         Self {
             scales: Scales::default(),
+            level_scales: LevelScales::default(),
             even_smoothing: plan.beta.map_or(EVEN_SMOOTHING, |beta| beta as f32),
             background_smoothing: if plan.beta.is_some() { 0.0 } else { BACKGROUND_SMOOTHING },
             learns_alpha: plan.alpha.is_none(),
@@ -62,55 +68,63 @@ impl Smooth {
         factors: &mut Factors,
         background: &[f32],
         statistics: &Statistics,
-        Iteration { done, is_last, family }: Iteration,
+        Iteration { done, is_last, sets_time, sets_levels, family }: Iteration,
         step: Step,
     ) -> Result<()> {
         let is_first = done == 0;
-        let exposure = Exposure::new(step.level(), factors, &statistics.sizes);
+        let exposures = Exposures::new(step.level(), factors, statistics);
         if self.learns_alpha && is_first {
             scale_prior(factors, SHARPER);
         }
         if self.learns_alpha && is_last {
             scale_prior(factors, 1.0 / SHARPER);
         }
-        if let Some(family) = family {
-            if is_first {
-                // The sampler knew no time and spent topics on eras. Let the periods explain what they can first.
-                for (word, &rate) in background.iter().enumerate() {
-                    factors.base.values_mut(word).fill(rate);
-                }
-            }
-            self.scales.set_time_effects(factors, family, &exposure, statistics, step)?;
-            // Any earlier, and it would help topics to stand for eras.
-            if is_last && self.learns_alpha {
-                factors.prior = prior_over_time(step.level(), family, factors.timeless_prior(), statistics);
+        if is_first && (sets_time || sets_levels) {
+            // The sampler spent topics on eras and on sources. Let the periods and the levels explain what they can first.
+            for (word, &rate) in background.iter().enumerate() {
+                factors.base.values_mut(word).fill(rate);
             }
         }
+        if let Some(family) = family.filter(|_| sets_time) {
+            self.scales.set_time_effects(factors, family, &exposures, statistics, step)?;
+        }
+        if let Some(counts) = statistics.by_stratum.as_ref().filter(|_| sets_levels) {
+            self.level_scales.set_level_effects(factors, family, &exposures, counts, step)?;
+        }
+        // Any earlier, and it would help topics to stand for eras and sources.
+        if is_last && self.learns_alpha {
+            set_prior(step.level(), factors, family, statistics);
+        }
+
         let overshoot = if done < PLAIN_STEPS || is_last { 0.0 } else { OVERSHOOT };
-        self.update_base(step.level(), &exposure, factors, background, statistics, overshoot);
+        self.update_base(step.level(), &exposures, factors, background, statistics, overshoot);
         factors.normalise(step.level());
         Ok(())
     }
 
-    /// Sets `base` to each word's smoothed rate in each topic, given the time factors.
+    /// Sets `base` to each word's smoothed rate in each topic, given the other factors.
     fn update_base(
         &self,
         level: Level,
-        exposure: &Exposure,
+        exposures: &Exposures,
         factors: &mut Factors,
         background: &[f32],
         statistics: &Statistics,
         overshoot: f32,
     ) {
-        let Factors { grid, base, period, interaction, .. } = factors;
+        let Factors { grid, base, period, interaction, levels, .. } = factors;
         let width = base.width();
         let rows = base.blocks_mut().par_chunks_mut(width).enumerate();
-        rows.for_each_with(zeros(grid.topics()), |exposures, (word, rates)| {
-            exposure.by_topic(period.row(word), interaction.row(word), exposures);
+        rows.for_each_with((zeros(grid.topics()), exposures.room()), |(sums, room), (word, rates)| {
+            exposures.of_word(levels.as_ref(), word, room).by_topic(
+                period.row(word),
+                interaction.row(word),
+                sums,
+            );
             let extra =
                 self.even_smoothing + self.background_smoothing * background[word] * background.len() as f32;
             let counts = statistics.word_topics.row(word);
-            dispatch!(level, simd => move_rates(simd, rates, counts, extra, exposures, overshoot));
+            dispatch!(level, simd => move_rates(simd, rates, counts, extra, sums, overshoot));
         });
     }
 }
@@ -119,13 +133,29 @@ fn scale_prior(factors: &mut Factors, change: f32) {
     factors.prior.all_values_mut().iter_mut().for_each(|alpha| *alpha *= change);
 }
 
-/// α for each slot: `alpha`, following each topic's share over time.
-fn prior_over_time(level: Level, family: &Family, alpha: &[f32], statistics: &Statistics) -> Matrix {
-    let grid = statistics.grid;
-    let strength = f64::from(alpha.iter().sum::<f32>());
+/// Makes α follow each topic's share over time and in each level.
+fn set_prior(level: Level, factors: &mut Factors, family: Option<&Family>, statistics: &Statistics) {
+    let strength = f64::from(factors.timeless_prior().iter().sum::<f32>());
     // The variance of a Dirichlet-multinomial count, over that of a Poisson count.
     let dispersion = ((statistics.length_squares / statistics.tokens() + strength) / (1.0 + strength)) as f32;
-    let series = grid.series(None);
+    if let Some(family) = family {
+        factors.prior = prior_over_time(level, family, factors.timeless_prior(), statistics, dispersion);
+    }
+    if let Some((levels, counts)) = factors.levels.as_mut().zip(statistics.by_stratum.as_ref()) {
+        levels.prior = prior_by_level(level, &counts.sizes, &factors.prior, factors.grid, dispersion);
+    }
+}
+
+/// α for each slot.
+fn prior_over_time(
+    level: Level,
+    family: &Family,
+    alpha: &[f32],
+    statistics: &Statistics,
+    dispersion: f32,
+) -> Matrix {
+    let grid = statistics.grid;
+    let series = grid.dated();
     let sizes: Vec<&[f32]> = series.indexes().map(|slot| statistics.sizes.values(slot)).collect();
     let lengths: Vec<f32> = sizes.iter().map(|sizes| sizes.iter().sum()).collect();
     let mut batch = Batch::default();

@@ -14,6 +14,7 @@ use crate::math::SparseRows;
 use crate::math::curves::Family;
 use crate::model::document::Rule;
 use crate::model::factors::Factors;
+use crate::model::level_factors::LevelFactors;
 use crate::runtime::{Runtime, Stage, Step};
 use crate::settings::ModelKind;
 
@@ -26,10 +27,14 @@ const FEW_TOPICS: usize = 20;
 const ITERATIONS: std::ops::Range<usize> = 6..100;
 /// After this many iterations the curves hardly move, and are set in every other one.
 const EARLY: usize = 4;
+/// The levels' effects settle in half as many, and are then set in one iteration of so many.
+const LEVELS_EVERY: usize = 4;
 /// Smaller n[t,k,w] are left out. The paper's step on such a count ends at zero anyway.
 const PAPER_FLOOR: f32 = 0.01;
 /// A curve rests on five tokens or more, so it can spare more.
 const SMOOTH_FLOOR: f32 = 4.0 * PAPER_FLOOR;
+/// A stratum may be a single document, and then each token leaves a trace in many cells.
+const STRATUM_FLOOR: f32 = 0.08;
 /// Each iteration goes on from the last one's n[d,k], so a document need not settle within it.
 const WARM: Rule = Rule::Collapsed { passes: 2 };
 
@@ -51,7 +56,11 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(estimate: Estimate, job: Job) -> Self {
+    pub fn new(mut estimate: Estimate, job: Job) -> Self {
+        let factors = &mut estimate.factors;
+        if job.plan.models_levels && factors.levels.is_none() {
+            factors.levels = Some(LevelFactors::new(factors.words(), factors.grid, &factors.scale));
+        }
         let prior =
             if job.plan.paper { Prior::Paper } else { Prior::Smooth(Box::new(Smooth::new(job.plan))) };
         let is_timed = job.plan.model == ModelKind::Chronosage && job.periods().len() > 1;
@@ -88,6 +97,12 @@ impl State {
         is_due && self.family.is_some()
     }
 
+    /// The same for the levels' effects.
+    fn are_levels_due(&self) -> bool {
+        let next = self.done() + 1;
+        self.estimate.factors.levels.is_some() && (next <= EARLY / 2 || next.is_multiple_of(LEVELS_EVERY))
+    }
+
     /// The E-step that the next iteration needs.
     pub fn pass(&self) -> Pass {
         let (rule, floor) = match self.prior {
@@ -95,22 +110,27 @@ impl State {
             Prior::Smooth(_) => (WARM, SMOOTH_FLOOR),
         };
         let cell_floor = if self.is_time_due() { floor } else { f32::MAX };
-        Pass { rule, cell_floor, keep: Keep::ToResume }
+        let stratum_floor = self.are_levels_due().then_some(STRATUM_FLOOR);
+        Pass { rule, cell_floor, stratum_floor, keep: Keep::ToResume }
     }
 
     /// The M-step.
     pub fn update(&mut self, statistics: &Statistics, step: Step) -> Result<()> {
         let done = self.done();
-        let is_timed = self.is_time_due();
+        let sets_time = self.is_time_due();
+        let sets_levels = self.are_levels_due();
         self.estimate.record.bound_by_iteration.push(statistics.log_likelihood / statistics.tokens());
         self.estimate.sizes = Some(statistics.sizes.clone());
         let is_last = self.is_finished();
         let Estimate { factors, background, .. } = &mut self.estimate;
         match &mut self.prior {
-            Prior::Paper => paper::update(step.level(), factors, background, statistics, is_timed, done == 0),
+            Prior::Paper => {
+                paper::update(step.level(), factors, background, statistics, sets_time, done == 0)
+            }
             Prior::Smooth(prior) => {
-                let family = self.family.as_ref().filter(|_| is_timed);
-                prior.update(factors, background, statistics, Iteration { done, is_last, family }, step)?;
+                let iteration =
+                    Iteration { done, is_last, sets_time, sets_levels, family: self.family.as_ref() };
+                prior.update(factors, background, statistics, iteration, step)?;
             }
         }
         Ok(())

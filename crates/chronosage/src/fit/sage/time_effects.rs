@@ -9,17 +9,18 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::predicted::Exposure;
+use super::exposures::Exposures;
 use crate::corpus::Slots;
 use crate::counts::{PairCounts, Statistics};
 use crate::error::Result;
 use crate::math::SparseRows;
 use crate::math::curves::{Batch, Curves, Evidence, Family, Mixture};
-use crate::model::factors::{Factors, factor};
+use crate::model::factors::Factors;
+use crate::model::level_factors::factor;
 use crate::runtime::Step;
 
 /// A curve that stays this close to 1 is not kept. Most do, and they would add nothing but size.
-const FLAT: f32 = 0.1;
+pub const FLAT: f32 = 0.1;
 
 /// What has been learned about the two kinds of series.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,9 +30,10 @@ pub struct Scales {
 }
 
 /// One term's new factors for some words, and what their series showed.
-struct Part {
-    factors: SparseRows,
-    evidence: Vec<Evidence>,
+#[derive(Default)]
+pub struct Part {
+    pub factors: SparseRows,
+    pub evidence: Vec<Evidence>,
 }
 
 impl Scales {
@@ -40,13 +42,13 @@ impl Scales {
         &mut self,
         factors: &mut Factors,
         family: &Family,
-        exposure: &Exposure,
+        exposures: &Exposures,
         statistics: &Statistics,
         step: Step,
     ) -> Result<()> {
         let level = step.level();
-        let series = factors.grid.series(None);
-        let update = Update { level, family, series, scales: self, factors, statistics, exposure };
+        let series = factors.grid.dated();
+        let update = Update { level, family, series, scales: self, factors, statistics, exposures };
         let update_some = |words: Range<usize>| {
             step.report()?;
             let period = update.period_effects(words.clone());
@@ -68,7 +70,7 @@ impl Scales {
 }
 
 /// A term's whole table. The mixture learns from its series.
-fn join(parts: Vec<Part>, mixture: &mut Mixture, level: Level) -> SparseRows {
+pub fn join(parts: Vec<Part>, mixture: &mut Mixture, level: Level) -> SparseRows {
     let (tables, evidence): (Vec<_>, Vec<_>) =
         parts.into_iter().map(|part| (part.factors, part.evidence)).unzip();
     let table = SparseRows::stack(tables);
@@ -83,23 +85,20 @@ struct Update<'a> {
     scales: &'a Scales,
     factors: &'a Factors,
     statistics: &'a Statistics,
-    exposure: &'a Exposure,
+    exposures: &'a Exposures,
 }
 
 impl Update<'_> {
-    /// The weight of one token of a word: 1 if it never repeats within a document.
-    fn token_weight(&self, word: usize) -> f32 {
-        self.statistics.word_slots.row(word).sum() / self.statistics.word_squares[word].max(1.0)
-    }
-
     fn period_effects(&self, words: Range<usize>) -> Part {
-        let Factors { grid, base, interaction, .. } = self.factors;
+        let Factors { grid, base, interaction, levels, .. } = self.factors;
+        let mut room = self.exposures.room();
         let mut batch = Batch::default();
         let mut counts = vec![0.0; self.series.len()];
         let mut predicted = vec![0.0; grid.dated().len()];
         let push = |word: usize| {
-            self.exposure.by_period(base.row(word), interaction.row(word), &mut predicted);
-            let weight = self.token_weight(word);
+            let exposure = self.exposures.of_word(levels.as_ref(), word, &mut room);
+            exposure.by_period(base.row(word), interaction.row(word), &mut predicted);
+            let weight = self.statistics.token_weight(word);
             counts.fill(0.0);
             for (period, count) in self.statistics.word_slots.row(word).within(self.series.indexes()) {
                 counts[period] = count * weight;
@@ -121,13 +120,14 @@ impl Update<'_> {
         let grid = self.factors.grid;
         let mut batch = Batch::default();
         let mut counts = PairCounts::new(grid, self.series);
+        let mut room = self.exposures.room();
         let push = |(word, period): (usize, _)| -> Vec<(usize, usize)> {
             let shared: Vec<f32> = self.series.indexes().map(|slot| factor(period, slot)).collect();
-            let weight = self.token_weight(word);
+            let weight = self.statistics.token_weight(word);
             counts.load(self.statistics, word, self.statistics.cells.row(word));
+            let own = self.exposures.of_word(self.factors.levels.as_ref(), word, &mut room);
             let push_pair = |(topic, counts): (usize, &[f32])| {
-                let exposure =
-                    |period: usize| self.exposure.of(self.series.get(period), topic) * shared[period];
+                let exposure = |period: usize| own.of(self.series.get(period), topic) * shared[period];
                 let points = (0..counts.len()).map(|period| (counts[period] * weight, exposure(period)));
                 Some((topic, batch.push(points)?))
             };
@@ -152,6 +152,6 @@ impl Update<'_> {
 }
 
 /// A curve, unless it is too flat to be worth keeping.
-fn moving(curves: &Curves, series: usize) -> Option<&[f32]> {
+pub fn moving(curves: &Curves, series: usize) -> Option<&[f32]> {
     Some(curves.ratios(series)).filter(|ratios| ratios.iter().any(|ratio| (ratio - 1.0).abs() > FLAT))
 }

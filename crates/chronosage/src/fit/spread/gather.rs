@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::breadth::{Company, Tally, UsualMix, breadths};
 use super::shares::{Part, moments, own_sizes};
 use super::units::{Place, Units};
-use crate::corpus::{Documents, Slot};
+use crate::corpus::{Axis, Documents, Stratum};
 use crate::counts::{MIN_PAIR_TOKENS, Spread, topic_totals};
 use crate::error::Result;
 use crate::math::blocks::{balanced_ends, dot, flat, prefetch_within, zeros};
@@ -23,23 +23,26 @@ const FETCHED_TOGETHER: usize = 64;
 /// Often enough to stop at once, and seldom enough to cost nothing.
 const WORDS_PER_REPORT: usize = 64;
 
-/// The spread in these documents, whose n[d,k] are `counts`, and each word's breadth there. n[w,k] and n[t,k] are
-/// those of the whole corpus.
+/// The spread in these documents, whose n[d,k] are `counts`, and on the axis of time each word's breadth there. n[w,k]
+/// and the `sizes` on that axis are those of the whole corpus.
 pub fn gather_spread(
     documents: &Documents,
     counts: &SparseRows,
     factors: &Factors,
     word_topics: &Matrix,
     sizes: &Matrix,
+    axis: Axis,
     step: Step,
 ) -> Result<(Spread, Vec<f32>)> {
-    let grid = factors.grid;
-    let all = [Part { documents, counts, is_taken: &|_| true }];
-    let of_topics = || (moments(&all, grid), own_sizes(documents, counts, grid));
-    let (units, (shares, own_sizes)) = rayon::join(|| Units::new(documents, counts, grid), of_topics);
+    let grid = factors.grid.on(axis);
+    let slots = &documents.slots_on(axis, factors.grid);
+    let all = [Part { documents, slots, counts, is_taken: &|_| true }];
+    let of_topics = || (moments(&all, grid), own_sizes(documents, slots, counts, grid));
+    let (units, (shares, own_sizes)) = rayon::join(|| Units::new(documents, slots, counts, grid), of_topics);
     let bag = |position: usize| documents.bags.row(units.documents[position] as usize);
     let uses = SparseRows::transpose(units.documents.len(), bag, factors.words());
     let work = Work {
+        axis,
         units: &units,
         counts,
         factors,
@@ -80,6 +83,7 @@ pub fn gather_spread(
 }
 
 struct Work<'a> {
+    axis: Axis,
     units: &'a Units,
     counts: &'a SparseRows,
     factors: &'a Factors,
@@ -112,20 +116,24 @@ impl Work<'_> {
             return Company::default();
         }
         let mut chances = zeros(grid.topics());
-        let mut slot_of_chances = None;
+        let mut stratum_of_chances = None;
         let mut from_prior = 0.0;
         let mut in_unit = Accumulator::new(grid.topics());
         let mut parts = Vec::new();
         let mut company = Tally::new(&self.usual);
         for (at, ((position, count), topics)) in uses.iter().zip(self.topics_at(uses.columns)).enumerate() {
-            let Place { unit, slot } = self.units.places[position];
-            if slot_of_chances.replace(slot) != Some(slot) {
-                from_prior = self.load_chances(slot, word, &mut chances);
+            let Place { unit, slot, level } = self.units.places[position];
+            if stratum_of_chances.replace((slot, level)) != Some((slot, level)) {
+                let stratum = match self.axis {
+                    Axis::Time => Stratum { slot, level: level.map(usize::from) },
+                    Axis::Strata => grid.stratum(slot),
+                };
+                from_prior = self.load_chances(stratum, word, &mut chances);
             }
             let weights = topics.iter().map(|(topic, size)| (topic, size, size * flat(&chances)[topic]));
             let mass = weights.clone().map(|entry| entry.2).sum::<f32>().max(f32::MIN_POSITIVE);
             let others = topics.sum() - count;
-            if others > 0.5 {
+            if others > 0.5 && self.axis == Axis::Time {
                 let part =
                     |(topic, size, weight)| (topic, weight / mass, (size - count * (weight / mass)) / others);
                 company.add(slot, weights.clone().map(part));
@@ -169,10 +177,10 @@ impl Work<'_> {
     }
 
     /// Loads the word's chance in each topic. Returns their sum, weighted by α.
-    fn load_chances(&self, slot: Slot, word: usize, chances: &mut [Block]) -> f32 {
+    fn load_chances(&self, stratum: Stratum, word: usize, chances: &mut [Block]) -> f32 {
         dispatch!(self.step.level(), simd => {
-            self.factors.gather(simd, slot, word, chances);
-            dot(simd, chances, self.factors.prior.row(slot.index()))
+            self.factors.gather(simd, stratum, word, chances);
+            dot(simd, chances, self.factors.prior.row(stratum.slot.index()))
         })
     }
 }

@@ -2,13 +2,15 @@
 
 use rayon::prelude::*;
 
-use crate::corpus::{Documents, Grid};
+use crate::corpus::{Documents, Grid, Slot};
 use crate::counts::Moments;
 use crate::math::{Accumulator, Matrix, SparseRows};
 
 /// Some documents with their n[d,k], and which of them to take.
 pub struct Part<'a> {
     pub documents: &'a Documents,
+    /// Each one's, on the axis that is wanted.
+    pub slots: &'a [Slot],
     pub counts: &'a SparseRows,
     pub is_taken: &'a (dyn Fn(usize) -> bool + Sync),
 }
@@ -16,14 +18,11 @@ pub struct Part<'a> {
 /// Over each unit's documents in each dated slot, whichever part they are in.
 pub fn moments(parts: &[Part], grid: Grid) -> Moments {
     let mut members = Vec::new();
-    for (number, Part { documents, is_taken, .. }) in (0u32..).zip(parts) {
-        let taken = documents
-            .usable()
-            .filter(|&document| grid.is_dated(documents.slots[document]) && is_taken(document));
+    for (number, Part { documents, slots, is_taken, .. }) in (0u32..).zip(parts) {
+        let taken =
+            documents.usable().filter(|&document| grid.is_dated(slots[document]) && is_taken(document));
         members.extend(
-            taken.map(|document| {
-                (documents.slots[document], documents.units[document], number, document as u32)
-            }),
+            taken.map(|document| (slots[document], documents.units[document], number, document as u32)),
         );
     }
     members.par_sort_unstable();
@@ -42,11 +41,11 @@ pub fn moments(parts: &[Part], grid: Grid) -> Moments {
 }
 
 /// [`crate::counts::Spread::own_sizes`]
-pub fn own_sizes(documents: &Documents, counts: &SparseRows, grid: Grid) -> Matrix {
+pub fn own_sizes(documents: &Documents, slots: &[Slot], counts: &SparseRows, grid: Grid) -> Matrix {
     let mut sums = vec![0.0; grid.cells(grid.dated()).len()];
-    for document in documents.usable().filter(|&document| grid.is_dated(documents.slots[document])) {
+    for document in documents.usable().filter(|&document| grid.is_dated(slots[document])) {
         let length = documents.bags.row(document).sum();
-        let own = &mut sums[grid.cells(documents.slots[document])];
+        let own = &mut sums[grid.cells(slots[document])];
         counts
             .row(document)
             .iter()

@@ -57,9 +57,16 @@ fn check(rows: &[Row], unit: impl Fn(usize, &Row) -> String) {
     let pass = last_pass(ModelKind::Chronosage, factors.grid);
     let (statistics, counts) =
         Schedule::new(&corpus.documents, 2).run_once(&factors, pass, None, step).unwrap();
-    let (spread, _) =
-        gather_spread(&corpus.documents, &counts, &factors, &statistics.word_topics, &statistics.sizes, step)
-            .unwrap();
+    let (spread, _) = gather_spread(
+        &corpus.documents,
+        &counts,
+        &factors,
+        &statistics.word_topics,
+        &statistics.sizes,
+        crate::corpus::Axis::Time,
+        step,
+    )
+    .unwrap();
 
     for word in 0..6 {
         let (topic, own) = (place(word) / 3, place(word) % 3);

@@ -12,6 +12,8 @@ const MOST_PARTS: usize = 64;
 pub struct Place {
     pub unit: u32,
     pub slot: Slot,
+    /// The level, which the slot need not tell.
+    pub level: Option<u16>,
 }
 
 pub struct Units {
@@ -41,17 +43,15 @@ struct Part {
 
 impl Units {
     /// `counts` are n[d,k].
-    pub fn new(all: &Documents, counts: &SparseRows, grid: Grid) -> Self {
-        let is_used =
-            |&at: &u32| grid.is_dated(all.slots[at as usize]) && !all.bags.row(at as usize).is_empty();
+    pub fn new(all: &Documents, slots: &[Slot], counts: &SparseRows, grid: Grid) -> Self {
+        let is_used = |&at: &u32| grid.is_dated(slots[at as usize]) && !all.bags.row(at as usize).is_empty();
         let mut documents: Vec<u32> = (0..all.len() as u32).into_par_iter().filter(is_used).collect();
         // Groups come first and stay together; lone documents follow in period order.
-        documents.par_sort_by_key(|&at| {
-            (all.units[at as usize].min(all.shared_units as u32), all.slots[at as usize])
-        });
+        documents
+            .par_sort_by_key(|&at| (all.units[at as usize].min(all.shared_units as u32), slots[at as usize]));
         let least = documents.len().div_ceil(MOST_PARTS).max(grid.cells(grid.dated()).len());
         let runs = whole_groups(all, &documents, least);
-        let parts: Vec<Part> = runs.par_iter().map(|run| Part::new(all, run, counts, grid)).collect();
+        let parts: Vec<Part> = runs.par_iter().map(|run| Part::new(all, slots, run, counts, grid)).collect();
 
         let mut places = Vec::with_capacity(documents.len());
         let mut earlier_units = 0;
@@ -89,7 +89,7 @@ fn is_together(all: &Documents, document: u32, other: u32) -> bool {
 }
 
 impl Part {
-    fn new(all: &Documents, documents: &[u32], counts: &SparseRows, grid: Grid) -> Self {
+    fn new(all: &Documents, slots: &[Slot], documents: &[u32], counts: &SparseRows, grid: Grid) -> Self {
         let squares = vec![0.0; grid.cells(grid.dated()).len()];
         let mut part = Self {
             places: Vec::new(),
@@ -103,11 +103,11 @@ impl Part {
         let mut by_slot = Vec::new();
         for group in documents.chunk_by(|&a, &b| is_together(all, a, b)) {
             by_slot.clear();
-            by_slot.extend(group.chunk_by(|&a, &b| all.slots[a as usize] == all.slots[b as usize]));
+            by_slot.extend(group.chunk_by(|&a, &b| slots[a as usize] == slots[b as usize]));
             // A group that is there most of the time, such as a journal, is a source of change and not of noise.
             let is_lasting = 2 * by_slot.len() > grid.periods();
             for unit in by_slot.chunks(if is_lasting { 1 } else { by_slot.len() }) {
-                part.add_unit(all, unit, counts, &mut room);
+                part.add_unit(all, slots, unit, counts, &mut room);
             }
         }
         part
@@ -117,6 +117,7 @@ impl Part {
     fn add_unit(
         &mut self,
         all: &Documents,
+        slots: &[Slot],
         unit: &[&[u32]],
         counts: &SparseRows,
         Room { sums, cells, lengths }: &mut Room,
@@ -125,12 +126,16 @@ impl Part {
         cells.clear();
         lengths.clear();
         for documents in unit {
-            let slot = all.slots[documents[0] as usize];
+            let slot = slots[documents[0] as usize];
             let mut length = 0.0;
             for &document in *documents {
                 counts.row(document as usize).iter().for_each(|(topic, count)| sums.add(topic, count));
                 length += all.bags.row(document as usize).sum();
-                self.places.push(Place { unit: number, slot });
+                self.places.push(Place {
+                    unit: number,
+                    slot,
+                    level: all.levels.get(document as usize).map(|level| level as u16),
+                });
             }
             cells.extend(sums.drain().map(|(topic, count)| (slot, topic, count)));
             lengths.push((slot, length));

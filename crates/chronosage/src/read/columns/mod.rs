@@ -1,11 +1,13 @@
 //! Which column holds what. A name is a first guess, and what the column holds decides.
 
 mod dates;
+mod further;
 pub(super) mod names;
 mod spare;
 mod texts;
 mod verdict;
 
+pub use self::further::{FILE_COLUMN, find_column, folder_names, is_of_a_path, no_column};
 use self::names::{DATE, FILE, ID, LABEL, PERIOD, TEXT, Tiers, key};
 pub(super) use self::texts::words;
 use self::verdict::Verdict;
@@ -33,6 +35,10 @@ pub struct Needs<'a> {
     pub dates_are_labels: bool,
     /// Whether to look for labels that were not asked for by name.
     pub labels: bool,
+    /// Whether to look for the column that has the levels of `like`.
+    pub levels: bool,
+    /// A further column to take if it is there.
+    pub wished: Option<&'a String>,
     /// How a model's own texts were read. Its columns are used where a file has them.
     pub like: Option<&'a Input>,
     /// A usual name decides whatever the column holds, as it did for the texts of a format-1 model.
@@ -49,6 +55,8 @@ impl Needs<'_> {
             dates,
             dates_are_labels: false,
             labels: false,
+            levels: false,
+            wished: None,
             like: None,
             trusts_names: false,
             is_metadata: false,
@@ -80,8 +88,10 @@ pub struct Columns {
     pub group: Option<usize>,
     /// Of the label.
     pub label: Option<usize>,
-    /// Of those that [`Input::other_columns`] names.
+    /// Of those that [`Input::by`] and [`Input::other_columns`] name.
     pub others: Vec<usize>,
+    /// What each of those was asked for as.
+    pub other_names: Vec<String>,
     /// Of further ones with short cells, in which a fit looks for the rows' sources.
     pub spare: Vec<usize>,
     /// The names of the text and the date, where content picked a column that names alone would not have.
@@ -121,7 +131,12 @@ impl Columns {
         if columns.label.is_none() && needs.labels {
             columns.label = finder.usual(LABEL, "label")?;
         }
-        columns.others = input.other_columns.iter().map(|name| finder.other(name)).collect::<Result<_>>()?;
+        for name in
+            input.further_columns().filter(|name| !is_of_a_path(name) || !finder.meant_by(name).is_empty())
+        {
+            columns.others.push(finder.other(name)?);
+            columns.other_names.push(name.clone());
+        }
         if needs.spare {
             let unused =
                 (0..sample.header.len().min(Sample::COLUMNS)).filter(|&column| !columns.is_needed(column));
@@ -166,6 +181,7 @@ impl Finder<'_> {
     fn complete(&self, input: &Input) -> Input {
         let mut input = input.clone();
         let has = |name: &String| self.named(name, "").is_ok();
+        input.other_columns.extend(self.needs.wished.filter(|name| has(name)).cloned());
         if let Some(like) = self.needs.like {
             if input.text.is_empty() && like.text.iter().all(has) {
                 input.text.clone_from(&like.text);
@@ -173,6 +189,7 @@ impl Finder<'_> {
             input.date = input.date.or(like.date.clone().filter(has));
             input.id = input.id.or(like.id.clone().filter(has));
             input.label = input.label.or(like.label.clone().filter(has));
+            input.by = input.by.or(like.by.clone().filter(|name| self.needs.levels && has(name)));
         }
         input
     }

@@ -4,11 +4,11 @@ use super::files::Folder;
 use super::{dates, matching};
 use crate::error::{Error, Result, quoted};
 use crate::read::columns::names::key;
-use crate::read::columns::{Dates, Needs};
+use crate::read::columns::{Dates, Needs, folder_names, is_of_a_path};
 use crate::read::file;
 use crate::read::input::Input;
 use crate::read::metadata::Metadata;
-use crate::read::rows::{Rows, folder_names, folders_of};
+use crate::read::rows::{Rows, folders_of};
 use crate::read::sink::Picked;
 
 /// `table` is the folder's own metadata.
@@ -62,7 +62,7 @@ fn open_metadata(
     let names_a_group = input.group.is_some() && !input.has_no_group();
     let names_a_role =
         names_a_group || [&input.date, &input.id, &input.label].iter().any(|name| name.is_some());
-    let names_a_column = names_a_role || !input.other_columns.is_empty();
+    let names_a_column = names_a_role || input.further_columns().any(|name| !is_of_a_path(name));
     match (&input.metadata, table) {
         (Some(_), _) => file::given_metadata(input, needs),
         (None, Some(index)) => {

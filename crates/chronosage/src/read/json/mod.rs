@@ -96,8 +96,9 @@ fn push(shape: &Shape, fields: &mut Fields, object: Object, rows: &mut Rows) -> 
 /// The options, with paths that start at the records and no longer at the top.
 fn within(input: &Input, prefix: &str) -> Input {
     let mut input = input.clone();
-    let Input { text, date, id, group, label, other_columns, .. } = &mut input;
-    for name in text.iter_mut().chain(other_columns).chain([date, id, group, label].into_iter().flatten()) {
+    let Input { text, date, id, group, label, by, other_columns, .. } = &mut input;
+    for name in text.iter_mut().chain(other_columns).chain([date, id, group, label, by].into_iter().flatten())
+    {
         *name = name.trim_prefix(prefix).to_owned();
     }
     input

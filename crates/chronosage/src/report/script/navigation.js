@@ -34,6 +34,7 @@ function address() {
   const target = hasTopic && Math.max(period, word) >= 0 ? [Number(argument), period < 0 ? null : period, word < 0 ? null : word] : null;
   if (kind === "topic" && hasTopic) return { view: kind, argument: String(Number(argument)), target };
   if (kind === "periods" && dated) return { view: kind, argument: "", target };
+  if (kind === "levels" && info.levels.length > 1) return { view: kind, argument: JSON.stringify(parts.slice(1, 3)), target: null };
   if (kind === "search" || kind === "methods") return { view: kind, argument, target: null };
   return { view: "home", argument: kind === "by" ? argument : kind === "topics" ? "size" : "", target: null };
 }
@@ -51,6 +52,10 @@ async function prepare({ view, argument }) {
   if (view === "periods") {
     const within = await part("periods");
     return { build: () => periodsView(within), within };
+  }
+  if (view === "levels") {
+    const within = await part("levels");
+    return { build: () => levelsView(within, JSON.parse(argument)), within };
   }
   const content = view === "search" ? await searchView(argument) : view === "methods" ? methodsView() : homeView(argument);
   return { build: () => content, within: data };
@@ -192,5 +197,6 @@ document.addEventListener("keydown", (event) => {
 addEventListener("hashchange", route);
 history.scrollRestoration = "manual";
 if (!dated) document.querySelector("nav a[href='#/periods']")?.remove();
+if (info.levels.length < 2) document.querySelector("nav a[href='#/levels']")?.remove();
 if (periods.length < 2) document.querySelector("nav a[href='#/']")?.remove();
 void route();

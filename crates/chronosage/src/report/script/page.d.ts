@@ -91,7 +91,28 @@ interface TopicPart extends Part {
 /** A word in the whole text, in its topics, and as the model compares it if that differs from its spelling. */
 type Entry = [Runs, [number, Runs][], string | null];
 
+/** A topic or none, a word, its rate over that of the other levels, its count and the evidence. */
+type Difference = [number | null, number, number, number, number];
+
+interface Level {
+  name: string;
+  /** By period or, without dates, just one. */
+  tokens: number[];
+  /** A drawing is a chart, with the value at its top and the place of zero. */
+  topics: { share: Series; drawing: [string, [number, number]] | null }[];
+  /** The strongest of so many that were found. */
+  differences: Difference[];
+  found: number;
+}
+
+/** Each row has a period, the distance and the ends of its interval. */
+interface Distances {
+  rows: [string | null, number, number, number][];
+  chart: string | null;
+}
+
 interface Parts {
+  levels: Part & { levels: Level[]; distances: Record<string, Distances | undefined> };
   words: { entries: (Entry | null)[] };
   periods: Part & { lists: Place[][]; chart: string };
   [topic: `topic-${number}`]: TopicPart;
@@ -114,7 +135,7 @@ declare const data: Part & {
 declare const topics: Topic[];
 declare const periods: Period[];
 declare const words: string[];
-declare const info: { documents: number; changes: number };
+declare const info: { documents: number; changes: number; levels: string[]; settings: { by: string } };
 declare const main: HTMLElement;
 declare const searchBox: HTMLInputElement;
 declare const dated: boolean;
