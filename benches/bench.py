@@ -9,6 +9,7 @@ import cluster
 import evidence
 import experiment
 import history
+import levels
 import mixture
 import pages
 import quality
@@ -20,6 +21,7 @@ SUITES = {
     "quality": [quality.held_out, quality.planted, quality.verdicts, quality.shuffled, quality.coverage],
     "evidence": [evidence.grafts, evidence.speeches, evidence.labels],
     "history": [history.turns, history.stories],
+    "levels": [levels.outlets, levels.shuffled, levels.drift, levels.sources, levels.peer, levels.many],
     "pages": [pages.sizes, pages.walks],
     "mixture": [mixture.clusters, mixture.classes, mixture.mixing],
     "speed": [

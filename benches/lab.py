@@ -143,12 +143,12 @@ class Lab:
             kept.write_text(json.dumps(result))
         return json.loads(kept.read_text())
 
-    def stm(self, split: Path, topics: int = 20) -> Record:
+    def stm(self, split: Path, topics: int = 20, peer: str = "topica-stm") -> Record:
         """topica's STM, to convergence or for about `patience` seconds. The result is kept in the work folder."""
         kept, arrays = split / f"stm{topics}.json", split / "stm.npz"
         if not kept.exists():
-            arguments = ("topica-stm", split / "train.tsv", "-k", topics, "--iterations")
-            one, two = (self.peer("topica-stm", split, topics, count)["fit_cpu_s"] for count in (1, 2))
+            arguments = (peer, split / "train.tsv", "-k", topics, "--iterations")
+            one, two = (self.peer(peer, split, topics, count)["fit_cpu_s"] for count in (1, 2))
             allowed = max(2, 1 + round((self.patience - one) / max(two - one, one / 10)))
             result = script("peer.py", *arguments, allowed, "--save", arrays)
             kept.write_text(json.dumps(result | script("heldout.py", "score", split / "test.tsv", arrays)))

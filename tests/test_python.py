@@ -264,16 +264,15 @@ def test_import_loads_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_the_tutorial_runs(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("page", "figure"), [("tutorial.md", "war.svg"), ("parties.md", "parties.svg")])
+def test_the_tutorials_run(tmp_path, monkeypatch, page, figure):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
     exec(
-        "\n".join(
-            re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
-        ),
+        "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)),
         {},
     )
-    assert "<svg" in (tmp_path / "war.svg").read_text(encoding="utf-8")
+    assert "<svg" in (tmp_path / figure).read_text(encoding="utf-8")
 
 
 def test_the_parameters_are_the_cores_options_with_its_defaults():
