@@ -18,8 +18,8 @@ MANY_LEVELS = 200
 DRIFT = 0.3
 
 
-def having(lab: Lab, column: str) -> list[Path]:
-    return [corpus for corpus in lab.corpora if column in next(records(corpus))]
+def having(lab: Lab, *columns: str) -> list[Path]:
+    return [corpus for corpus in lab.corpora if set(columns) <= next(records(corpus)).keys()]
 
 
 def excluding_zero(rows: list[dict[str, str]]) -> float:
@@ -54,7 +54,7 @@ def shuffled(lab: Lab) -> None:
             "overall off zero": excluding_zero(lab.table("distance", "--overall")),
         }
 
-    for corpus in having(lab, "party"):
+    for corpus in having(lab, "party", "speech"):
         periods = ("decade", "5y", "year")
         rows = ({"period": period} | spans([score(corpus, seed, period) for seed in SEEDS]) for period in periods)
         show(f"{name(corpus)} with its parties shuffled between speeches", rows)
@@ -74,7 +74,7 @@ def drift(lab: Lab) -> None:
         figures = {f"{part}: distance": mean(float(row["distance"]) for row in own) for part, own in parts.items()}
         return figures | {f"{part}: off zero": excluding_zero(own) for part, own in parts.items()}
 
-    rows = (spans([distances(corpus, seed) for seed in SEEDS]) for corpus in having(lab, "party"))
+    rows = (spans([distances(corpus, seed) for seed in SEEDS]) for corpus in having(lab, "party", "speech"))
     show("Shuffled parties, of which one drifts away in the second half", rows)
 
 
@@ -125,7 +125,7 @@ def peer(lab: Lab) -> None:
         model = f"topica's STM, {stm['iterations']} iterations"
         yield {"model": model, "perplexity": stm["perplexity"], "s": stm["fit_cpu_s"], "MB": stm["peak_rss_mb"]}
 
-    for corpus in having(lab, "party"):
+    for corpus in having(lab, "party", "speech"):
         split = lab.work / f"{name(corpus)}-party"
         script("heldout.py", "split", corpus, split, "--period", "decade", "--by", "party")
         show(f"{name(corpus)} by decade and party, K=20, one thread", rows(split))
