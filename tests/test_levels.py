@@ -242,3 +242,13 @@ def test_a_column_that_cannot_give_levels_is_refused():
     assert "has only the value" in refusal(FRAME.assign(outlet="Post"), by="outlet")
     assert "has 3,000 values, and --by takes from 2 to 1,000" in refusal(FRAME.assign(outlet=FRAME.index), by="outlet")
     assert 'no column "party"' in refusal(FRAME, by="party")
+
+
+def test_terms_that_use_up_the_speeches_of_their_years_get_no_interval():
+    # Each year has two speeches, and the three comparisons leave nothing to tell the error of three terms from.
+    frame = FRAME[:1200].assign(speech=lambda rows: rows.index // 150)
+    frame["party"] = np.array(list("ABBCCDAA"))[frame.speech]
+    fitted = chronosage.SAGE(**OPTIONS, group="speech").fit(frame)
+    effects = fitted.effects("party", frame)
+    assert effects.estimate.notna().all()
+    assert effects.low.isna().all()

@@ -40,7 +40,7 @@ pub struct Regression<'a> {
 struct Support {
     /// As many units of equal weight.
     units: f64,
-    /// Those that are left when the periods' constants and the term have been fitted.
+    /// Those that are left when the periods' constants and the terms have been fitted.
     freedom: f64,
 }
 
@@ -105,8 +105,10 @@ impl<'a> Regression<'a> {
             correction,
         };
         let left = regression.parts_left();
-        regression.support =
-            (0..terms).map(|term| is_estimable[term].then(|| regression.support(term, &left))).collect();
+        let leverages = regression.leverages();
+        regression.support = (0..terms)
+            .map(|term| is_estimable[term].then(|| regression.support(term, &left, &leverages)))
+            .collect();
         regression
     }
 
@@ -140,8 +142,20 @@ impl<'a> Regression<'a> {
         parts.iter().map(left).collect()
     }
 
+    /// For each unit: the part of that variance which the terms take.
+    fn leverages(&self) -> Vec<f64> {
+        let of_term = |unit: &[usize], term: usize| {
+            let centred = |&row: &usize| {
+                f64::from(self.design.values.row(row).get(term)) - self.means[self.slots[row]][term]
+            };
+            let weight: f64 = unit.iter().map(|&row| self.weight(term, row)).sum();
+            weight * unit.iter().map(centred).sum::<f64>() / unit.len() as f64
+        };
+        self.units.iter().map(|unit| (0..self.inverse.len()).map(|term| of_term(unit, term)).sum()).collect()
+    }
+
     /// The units are Carter, Schnepel and Steigerwald's, for rows that are either independent or all alike within one.
-    fn support(&self, term: usize, parts_left: &[f64]) -> Support {
+    fn support(&self, term: usize, parts_left: &[f64], leverages: &[f64]) -> Support {
         let weigh = |unit: &Vec<usize>| {
             let weights = unit.iter().map(|&row| self.weight(term, row));
             weights.clone().sum::<f64>().powi(2).max(weights.map(|weight| weight * weight).sum())
@@ -150,7 +164,8 @@ impl<'a> Regression<'a> {
         let total: f64 = weights.iter().sum();
         let units = total * total / dot(&weights, &weights);
         let left = (dot(&weights, parts_left) / total / MOST_UNITS).min(1.0);
-        Support { units, freedom: units * left - 1.0 }
+        let fitted = (units * dot(&weights, leverages) / total).max(1.0);
+        Support { units, freedom: units * left - fitted }
     }
 
     /// By term. `outcome` gives an input row's.
