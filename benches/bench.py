@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import cluster
+import codebooks
 import evidence
 import experiment
 import history
@@ -22,6 +23,7 @@ SUITES = {
     "evidence": [evidence.grafts, evidence.speeches, evidence.labels],
     "history": [history.turns, history.stories],
     "levels": [levels.outlets, levels.shuffled, levels.drift, levels.sources, levels.peer, levels.many],
+    "codebooks": [codebooks.accuracy, codebooks.peers, codebooks.made_up, codebooks.guided, codebooks.swaps],
     "pages": [pages.sizes, pages.walks],
     "mixture": [mixture.clusters, mixture.classes, mixture.mixing],
     "speed": [

@@ -264,7 +264,9 @@ def test_import_loads_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-@pytest.mark.parametrize(("page", "figure"), [("tutorial.md", "war.svg"), ("parties.md", "parties.svg")])
+@pytest.mark.parametrize(
+    ("page", "figure"), [("tutorial.md", "war.svg"), ("parties.md", "parties.svg"), ("keywords.md", "energy.svg")]
+)
 def test_the_tutorials_run(tmp_path, monkeypatch, page, figure):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)

@@ -72,6 +72,15 @@ def test_levels_reach_the_fit_and_the_transform(spark):
     assert np.array_equal(np.stack(shares.topics), model.transform(shares.drop(columns="topics")))
 
 
+def test_keywords_reach_the_fit(spark):
+    rows = FRAME.dropna()
+    options = OPTIONS | {"keywords": {"Wires": ["cable", "sig*", "message office"]}}
+    model = chronosage.spark.fit(spark.createDataFrame(rows), **options)
+    local = chronosage.ChronoSAGE(**options).fit(rows)
+    pd.testing.assert_frame_equal(model.keyword_counts(top=1)[:3], local.keyword_counts(top=1)[:3], atol=0.01)
+    pd.testing.assert_frame_equal(model.trends(), local.trends(), atol=0.005)
+
+
 def test_results_by_row_point_to_transform_and_passages_are_inferred(fitted):
     with pytest.raises(chronosage.UnavailableError, match="transform"):
         fitted.documents()

@@ -28,7 +28,7 @@ def frame(table: dict[str, list[Any]]) -> pd.DataFrame:
 
     result = pd.DataFrame(table)
     # Empty in every row, these would have no type.
-    for column in table.keys() & {"explained_by", "replaces", "replaced_by", "reference"}:
+    for column in table.keys() & {"explained_by", "replaces", "replaced_by", "reference", "note"}:
         result[column] = result[column].astype("str").where(result[column].notna())
     # A row with no usable word has no topic, which would turn the column into floats.
     return result.astype({"topic": "Int64"}) if None in table.get("topic", ()) else result

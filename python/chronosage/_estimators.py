@@ -49,7 +49,7 @@ class TopicModel(Groups):
         """Fits the texts `X`. Rows that share a group are not independent evidence.
 
         `by` gives each text a level, such as its party, which gets words and shares of its own.
-        `y` is used only by `NaiveBayes`. `vocabulary` names the columns of a count matrix.
+        `y` is used only by `NaiveBayes`, and with `keywords`. `vocabulary` names the columns of a count matrix.
 
         >>> texts = ["wheat harvest farm", "navy ships fleet"] * 20
         >>> model = LDA(2).fit(texts)
@@ -59,7 +59,7 @@ class TopicModel(Groups):
         words = [] if vocabulary is None else _counts.words_of(vocabulary)
         if vocabulary is None and _counts.is_matrix(X):
             words = [str(column) for column in range(X.shape[1])]
-        labels = y if isinstance(self, NaiveBayes) else None
+        labels = y if isinstance(self, NaiveBayes) or self.keywords else None
         roles = {"date": dates, "id": ids, "group": groups, "label": labels}
         given = _reading.read(self, X, roles, words=words, by=by)
         words = words if given.has_tokens else []
@@ -233,6 +233,7 @@ def load(path: Path, *, vocabulary: _counts.Vocabulary | None = None) -> TopicMo
         own: None if settings[name] == [] else settings[name] for name, own in parameter_names(*DEFAULTS).items()
     }
     parameters["stop_words"] = model.strings("stop_words")
+    parameters["keywords"] = dict(settings["keywords"]) or None
     estimator = estimator_of(settings["model"])(**parameters)
     estimator._matrix_words = model.strings("matrix_words") if vocabulary is None else _counts.words_of(vocabulary)
     estimator.summary_ = model.summary()[0]

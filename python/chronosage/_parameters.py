@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -16,6 +16,21 @@ if TYPE_CHECKING:
 
 #: Fewer texts than this are not worth starting threads for.
 FEW_TEXTS = 64
+
+
+def _codebook(given: Mapping[str, str | Iterable[str]] | Path | None) -> list[tuple[str, list[str]]]:
+    """A lone string is a list between commas or, if it has none, between spaces."""
+    if given is None or isinstance(given, str | os.PathLike):
+        return [] if given is None else _core.read_keywords(given)
+    if not isinstance(given, Mapping):
+        raise SettingError("keywords must be {name: [keywords]}, or the path of a file")
+
+    def listed(words: str | Iterable[str]) -> list[str]:
+        entries = words.split("," if "," in words else None) if isinstance(words, str) else words
+        ordered = sorted(entries) if isinstance(entries, set | frozenset) else entries
+        return [str(entry).strip() for entry in ordered]
+
+    return [(str(name), listed(words)) for name, words in given.items()]
 
 
 @dataclass(eq=False, repr=False)
@@ -32,6 +47,7 @@ class Parameters:
         tokenized: Split at white space and change nothing. Lists of tokens and count matrices imply it.
         stop_words: A list of words, a file, or "none".
         extra_stop_words: More words to leave out, as a list or a file.
+        keywords: Topics of your own, as {name: [keywords]} or a file. They come first, and `n_topics` counts them.
         keep_copies: Count every copy of a text in the fit and as evidence.
         min_docs, max_words: Limits on the vocabulary.
         paper: Use the published prior, settings and rankings.
@@ -66,6 +82,7 @@ class Parameters:
     tokenized: bool = False
     stop_words: Path | Iterable[str] | None = None
     extra_stop_words: Path | Iterable[str] | None = None
+    keywords: Mapping[str, str | Iterable[str]] | Path | None = None
     keep_copies: bool = False
     min_docs: int | None = None
     max_words: int | None = None
@@ -135,6 +152,7 @@ class Parameters:
             chosen["extra_stop_words"] = (
                 _core.stop_words(extra) if isinstance(extra, str | os.PathLike) else list(extra)
             )
+        chosen["keywords"] = _codebook(self.keywords)
         stops = self.stop_words
         return encode(chosen), stops if stops is None or isinstance(stops, str | os.PathLike) else list(stops)
 

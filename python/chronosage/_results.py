@@ -103,6 +103,10 @@ class Results(Parameters):
         """What is each topic about? `rank` is "relevance", "probability", "frex", "lift" or "paper"."""
         return frame(self._of_level(level).topics(selected(topic, top), json.dumps(rank)))
 
+    def keyword_counts(self, topic: int | None = None, top: int | None = None) -> pd.DataFrame:
+        """How did the keywords fare, and which `top` others could be added? It is the command `keywords`."""
+        return self._table("keywords", topic, top)
+
     def timeline(self, topic: int | None = None, top: int | None = None, *, level: Any = None) -> pd.DataFrame:
         """Which words mark a topic in each period?"""
         return self._table("timeline", topic, top, level=level)

@@ -11,7 +11,7 @@ mod texts;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use chronosage::{Contest, Corpus, FileKind, Settings, StopWords};
+use chronosage::{Codebook, Contest, Corpus, FileKind, Settings, StopWords};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -31,8 +31,9 @@ fn fit(
     run: Run,
 ) -> PyResult<(Model, Told, Vec<String>)> {
     let settings: Settings = parse(settings)?;
-    settings.check().and(settings.check_labels(texts.input.label.is_some())).map_err(raise)?;
     let preparation = preparation.read(settings.needs_dates())?;
+    let has_unused_labels = texts.input.label.is_some() && preparation.keywords.topics().is_empty();
+    settings.check().and(settings.check_labels(has_unused_labels)).map_err(raise)?;
     let caller = parse(caller)?;
     run.watch(py, |runtime| {
         let corpus = texts.with(|texts| Corpus::new(texts, &preparation, runtime))?;
@@ -86,6 +87,12 @@ fn stop_words(given: PathBuf) -> PyResult<Vec<String>> {
     StopWords::typed_or_read(&given, None).map_err(raise)
 }
 
+/// The topics of a file, with their keywords.
+#[pyfunction]
+fn read_keywords(path: PathBuf) -> PyResult<Vec<(String, Vec<String>)>> {
+    Ok(Codebook::read(&path, None).map_err(raise)?.topics().to_vec())
+}
+
 /// Refuses a path that a file of this kind may not take.
 #[pyfunction]
 fn check_output(kind: &str, path: PathBuf, inputs: Option<&Texts>) -> PyResult<()> {
@@ -130,5 +137,5 @@ mod _core {
     #[pymodule_export]
     use super::options::defaults;
     #[pymodule_export]
-    use super::{Model, Texts, check_output, command, compare, fit, save_text, stop_words};
+    use super::{Model, Texts, check_output, command, compare, fit, read_keywords, save_text, stop_words};
 }

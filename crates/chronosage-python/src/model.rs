@@ -152,6 +152,7 @@ impl Model {
         let selection = self.between(selected, span)?;
         match name {
             "story" => model.story(selection).map(|rows| columns(py, Some(model), rows)),
+            "keywords" => model.keywords(selection).map(|rows| columns(py, Some(model), rows)),
             "eras" => model.eras(selection).map(|rows| columns(py, Some(model), rows)),
             "timeline" => model.timeline(selection).map(|rows| columns(py, Some(model), rows)),
             "periods" => model.periods(selection.top).map(|rows| columns(py, Some(model), rows)),

@@ -70,7 +70,7 @@ pub use math::Instructions;
 pub use model::{Array, Caller, Model};
 pub use output::FileKind;
 pub use plan::Plan;
-pub use read::{Column, Columns, Input, Picked, Record, Sample, Texts};
+pub use read::{Codebook, Column, Columns, Input, Picked, Record, Sample, Texts};
 pub use report::{Figure, Report, save_figure};
 pub use runtime::{Progress, Runtime, Stage};
 pub use settings::{ModelKind, Sampler, Settings};

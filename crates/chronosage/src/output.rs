@@ -17,7 +17,7 @@ const PDF_BYTES: u64 = 1 << 26;
 /// As many links in a row as Linux follows.
 const MAX_LINKS: usize = 40;
 /// The first columns of each table that the command writes, and what follows where those are too few to go by.
-const TABLE_STARTS: [&str; 24] = [
+const TABLE_STARTS: [&str; 25] = [
     "rank kind topic period",
     "rank what happened",
     "topic first last evidence",
@@ -32,6 +32,7 @@ const TABLE_STARTS: [&str; 24] = [
     "topic word level evidence",
     "topic period distance low",
     "topic term estimate low",
+    "topic word kind count",
     "topic size pmi_median",
     "period documents tokens words",
     "period lists pmi_median",

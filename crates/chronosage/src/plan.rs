@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::corpus::Strata;
-use crate::error::{Error, Result};
+use crate::corpus::{KeywordTopic, Outline};
+use crate::error::{Error, Result, quoted, quoted_list};
 use crate::settings::{MAX_TOPICS, ModelKind, Sampler, Settings};
 
 /// About as many as a reader can keep in mind. A small corpus gets the square root of its documents.
@@ -12,6 +12,11 @@ const USUAL_TOPICS: usize = 20;
 const MIXTURE_SWEEPS: usize = 60;
 /// The iterations go on from the sampler, so it need only find the topics.
 pub const START_SWEEPS: usize = 200;
+/// The keywords' start is within a thousandth or two of where it ends.
+const KEYWORD_PASSES: usize = 12;
+/// Beside keyword topics. A short codebook leaves more of the text to others, and is filled up to the second number.
+const FREE_TOPICS: usize = 5;
+const WITH_FREE_TOPICS: usize = 12;
 /// These four are the paper's. Its sweeps also serve LDA, where the sampler has the last word.
 const PAPER_SWEEPS: usize = 500;
 const PAPER_ITERATIONS: usize = 100;
@@ -30,7 +35,7 @@ pub struct Plan {
     pub paper: bool,
     /// For Naive Bayes, the most clusters.
     pub topics: usize,
-    /// Of the Gibbs sampler.
+    /// Of the Gibbs sampler, or of the keywords' start.
     pub sweeps: usize,
     /// Variational ones; `None` goes on until they converge.
     pub iterations: Option<usize>,
@@ -54,22 +59,28 @@ impl Plan {
         settings: &Settings,
         documents: usize,
         copies: usize,
-        strata: &Strata,
+        outline: &Outline,
         classes: usize,
     ) -> Result<Self> {
         settings.check()?;
         let Settings { model, paper, seed, .. } = *settings;
-        let topics = count_topics(settings, documents, copies, classes)?;
+        let Outline { strata, keywords, .. } = outline;
+        check_keywords(settings, keywords)?;
+        let topics = count_topics(settings, documents, copies, classes, keywords.len())?;
         if settings.needs_dates() && strata.periods.is_empty() {
             let problem = "no row has a date; name the date column with --date, or use --model sage";
             return Err(Error::Corpus(problem.into()));
         }
         let sweeps = match model {
             ModelKind::NaiveBayes => MIXTURE_SWEEPS,
+            _ if !keywords.is_empty() => KEYWORD_PASSES,
             _ if model.is_sage() && !paper => START_SWEEPS,
             _ => PAPER_SWEEPS,
         };
-        let iterations = if model.is_sage() { paper.then_some(PAPER_ITERATIONS) } else { Some(0) };
+        // After the keywords' start the iterations only add time and levels.
+        let is_settled = !keywords.is_empty() && model == ModelKind::Sage && strata.levels.is_empty();
+        let iterations =
+            if model.is_sage() && !is_settled { paper.then_some(PAPER_ITERATIONS) } else { Some(0) };
         let (alpha, beta) = match model {
             ModelKind::NaiveBayes => (UNIFORM, UNIFORM),
             _ => (PAPER_ALPHA_SUM / topics as f64, PAPER_BETA),
@@ -109,13 +120,41 @@ impl Plan {
     }
 }
 
-fn count_topics(settings: &Settings, documents: usize, copies: usize, classes: usize) -> Result<usize> {
+fn check_keywords(settings: &Settings, keywords: &[KeywordTopic]) -> Result<()> {
+    if !keywords.is_empty() && (settings.paper || settings.model == ModelKind::NaiveBayes) {
+        return Err(Error::Setting("--keywords does not go with --paper or --model naive-bayes".into()));
+    }
+    let Some(topic) = keywords.iter().find(|topic| topic.words().is_empty()) else { return Ok(()) };
+    let typed: Vec<&String> = topic.keywords.iter().map(|keyword| &keyword.typed).collect();
+    Err(Error::Corpus(format!(
+        "the topic {} has no keyword left: {} are absent, stop words or too rare; give others, or lower --min-docs",
+        quoted(&topic.name),
+        quoted_list(&typed)
+    )))
+}
+
+fn count_topics(
+    settings: &Settings,
+    documents: usize,
+    copies: usize,
+    classes: usize,
+    named: usize,
+) -> Result<usize> {
     let is_mixture = settings.model == ModelKind::NaiveBayes;
     let classes = if is_mixture { classes } else { 0 };
-    let usual = if classes > 0 { classes } else { documents.isqrt().clamp(1, USUAL_TOPICS) };
+    let most = documents.isqrt().clamp(1, USUAL_TOPICS);
+    let usual = match (classes, named) {
+        (0, 0) => most,
+        (0, _) => named + FREE_TOPICS.max(WITH_FREE_TOPICS.saturating_sub(named)).min(most.div_ceil(2)),
+        _ => classes,
+    };
     let topics = settings.topics.unwrap_or(usual);
     let problem = if classes > MAX_TOPICS {
         format!("the labels name {classes} classes, and the limit is {MAX_TOPICS}; check --label")
+    } else if topics > MAX_TOPICS {
+        format!("the keywords name {named} topics, and the limit with the free ones is {MAX_TOPICS}")
+    } else if topics < named {
+        format!("the keywords name {named} topics, more than -k allows; leave out -k")
     } else if topics < classes {
         format!("the labels name {classes} classes, more than -k allows; leave out -k")
     } else if topics > documents + copies && !is_mixture {

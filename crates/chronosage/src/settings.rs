@@ -67,7 +67,7 @@ pub struct Settings {
     )]
     pub model: ModelKind,
 
-    /// Number of topics; for naive-bayes, the most clusters [default: 20, fewer in a small corpus]
+    /// Number of topics; for naive-bayes, the most clusters [default: 20, fewer in a small corpus; with --keywords, theirs and at least 5 more]
     #[cfg_attr(feature = "cli", arg(short = 'k', long, value_name = "N"))]
     pub topics: Option<usize>,
 
@@ -150,10 +150,12 @@ impl Settings {
         self.model == ModelKind::Chronosage
     }
 
-    /// Refuses labels that this kind of model would ignore.
+    /// Refuses labels that this kind of model would ignore, in a fit without keywords.
     pub fn check_labels(&self, has_labels: bool) -> Result<()> {
         if has_labels && self.model != ModelKind::NaiveBayes {
-            return Err(Error::Setting("--label applies only to --model naive-bayes".into()));
+            return Err(Error::Setting(
+                "--label applies only to --model naive-bayes, or with --keywords".into(),
+            ));
         }
         Ok(())
     }

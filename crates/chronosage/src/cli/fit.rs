@@ -11,7 +11,7 @@ use crate::corpus::{Corpus, Preparation};
 use crate::error::Result;
 use crate::model::Model;
 use crate::output::FileKind;
-use crate::read::{Input, Texts};
+use crate::read::{Codebook, Input, Texts};
 use crate::report::Report;
 use crate::settings::Settings;
 use crate::strings::thousands;
@@ -33,6 +33,9 @@ pub struct Reading {
     #[command(flatten)]
     preparation: Preparation,
 
+    /// Topics of your own: a table with the columns topic and keywords, or lines such as "Farming: wheat, farm*"
+    #[arg(long, value_name = "FILE", help_heading = "Model")]
+    keywords: Option<PathBuf>,
     /// A file of words to leave out, one a line, or "none" [default: the language's usual list]
     #[arg(long, value_name = "FILE|none", help_heading = "Words")]
     stop_words: Option<PathBuf>,
@@ -48,14 +51,17 @@ impl Reading {
     }
 
     pub fn sources(&self) -> Vec<PathBuf> {
-        let lists = self.stop_words.iter().chain(&self.extra_stop_words).cloned();
+        let lists = self.stop_words.iter().chain(&self.extra_stop_words).chain(&self.keywords).cloned();
         self.texts().sources().into_iter().chain(lists).collect()
     }
 
     pub fn read(&self, require_dates: bool, machine: &Machine) -> Result<Corpus> {
         let list = self.stop_words.as_ref().map(|path| StopWords::read(path, self.input.encoding.as_deref()));
         let extra = |given: &PathBuf| StopWords::typed_or_read(given, self.input.encoding.as_deref());
+        let codebook =
+            self.keywords.as_ref().map(|path| Codebook::read(path, self.input.encoding.as_deref()));
         let preparation = Preparation {
+            keywords: codebook.transpose()?.unwrap_or_default(),
             extra_stop_words: self.extra_stop_words.iter().map(extra).collect::<Result<Vec<_>>>()?.concat(),
             stop_words: list.transpose()?.unwrap_or_default(),
             require_dates,
@@ -97,7 +103,7 @@ impl Fit {
     pub fn run(self) -> Result<()> {
         let start = Instant::now();
         self.settings.check()?;
-        self.settings.check_labels(self.reading.input.label.is_some())?;
+        self.settings.check_labels(self.reading.input.label.is_some() && self.reading.keywords.is_none())?;
         let outputs = [
             (FileKind::Model, &self.output),
             (FileKind::Report, &self.report),
@@ -134,12 +140,17 @@ impl Fit {
         }
         display::topics(&model, &model.topics(Selection::default(), None)?, &Output::default())?;
         self.machine.note(format_args!("Wrote {written} after {:.1} s.", start.elapsed().as_secs_f64()));
-        if let Some((weight, accuracy)) =
-            model.header.record.unlabelled_weight.zip(model.header.record.cross_validated_accuracy)
-        {
+        let record = &model.header.record;
+        if let Some(accuracy) = record.cross_validated_accuracy {
+            let aside = record
+                .unlabelled_weight
+                .map_or_default(|weight| format!(", with unlabelled text at weight {weight}"));
+            self.machine.note(format_args!("Cross-validated accuracy is {:.1}%{aside}.", 100.0 * accuracy));
+        }
+        if self.reading.keywords.is_some() {
             self.machine.note(format_args!(
-                "Cross-validated accuracy is {:.1}%, with unlabelled text at weight {weight}.",
-                100.0 * accuracy
+                "For how each keyword fared, see: chronosage keywords {}",
+                output.display()
             ));
         }
         self.tell_story(&model, output)?;

@@ -94,6 +94,8 @@ pub enum Query {
         #[command(flatten)]
         selected: Selected,
     },
+    /// How did the keywords fare, and which others could be added?
+    Keywords(Whole),
     /// When did each topic live, and where did it turn?
     Eras(Selected),
     /// Which words mark a topic in each period?
@@ -200,6 +202,9 @@ impl Query {
             }
             Self::Documents(whole) => {
                 whole.open().and_then(|model| whole.output.rows(&model, model.documents(whole.selection)?))
+            }
+            Self::Keywords(whole) => {
+                whole.open().and_then(|model| whole.output.rows(&model, model.keywords(whole.selection)?))
             }
             Self::Differences { level, whole } => differences(level.as_deref(), &whole),
             Self::Distance { level, overall, whole } => distance(&level, overall, &whole),

@@ -9,6 +9,7 @@ use super::collected::{Collected, collect};
 use super::dating::{Dating, Weight};
 use super::documents::Documents;
 use super::grouping::{Basis, Layout};
+use super::keywords::find_keywords;
 use super::levels::{Levels, levels_of};
 use super::outline::Outline;
 use super::preparation::Preparation;
@@ -17,7 +18,7 @@ use super::selection::set_limits;
 use super::spellings::Spellings;
 use super::strata::{Slot, Stratum};
 use super::units::RowUnits;
-use super::{copies, languages, phrases, vocabulary};
+use super::{copies, languages, phrases, set_phrases, vocabulary};
 use crate::error::{Result, quoted};
 use crate::math::SparseRows;
 use crate::read::{DateForm, Input, Origins, Record, Texts, find_column, no_column};
@@ -106,6 +107,7 @@ fn build(texts: Texts, asked: &Preparation, runtime: &Runtime) -> Result<Corpus>
     let is_split = words.pipeline.passage_words.is_some();
     let counted = census(&rows, &documents, &words.sources, &copies, &dating, stratum, is_split);
     let census = Census { groups: group_count, copies: copy_rows.len(), ..counted };
+    let keywords = find_keywords(&words.preparation, &words.pipeline, &words.vocabulary, &documents);
     let has_labels = rows.labels.names.len() > 0;
     Ok(Corpus {
         outline: Outline {
@@ -116,6 +118,7 @@ fn build(texts: Texts, asked: &Preparation, runtime: &Runtime) -> Result<Corpus>
             strata: dating.strata,
             census,
             grouped_by,
+            keywords,
         },
         vocabulary: words.vocabulary,
         documents,
@@ -189,6 +192,9 @@ impl Words {
         let sources = sources(chunks.iter_mut().flat_map(|chunk| chunk.cut(pipeline.passage_words)));
         set_limits(&mut preparation, sources.iter().filter(|&&row| is_counted(row as usize)).count());
         let mut spellings = Spellings::new(all, &pipeline);
+        pipeline.set_phrases = set_phrases::choose(&preparation.keywords, &spellings, &pipeline);
+        set_phrases::apply(&mut chunks, &mut spellings, &pipeline);
+        set_phrases::apply(std::slice::from_mut(&mut copied), &mut spellings, &pipeline);
         if preparation.phrases {
             pipeline.phrases = phrases::learn(&mut chunks, &mut spellings, &pipeline, step)?;
             phrases::apply(std::slice::from_mut(&mut copied), &mut spellings, &pipeline);

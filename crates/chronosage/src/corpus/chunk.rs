@@ -74,11 +74,16 @@ impl Chunk {
 
     /// From left to right, replaces two neighbours with the token that `joined` has for them.
     pub fn join(&mut self, mut joined: impl FnMut(u32, u32) -> Option<u32>) {
+        self.replace(|rest| Some((2, joined(rest[0], *rest.get(1)?)?)));
+    }
+
+    /// The same for runs of any length. `found` gets the rest of a row, and gives the run at its start and its token.
+    pub fn replace(&mut self, mut found: impl FnMut(&[u32]) -> Option<(usize, u32)>) {
         self.rewrite(|mut row, tokens| {
-            while let [first, rest @ ..] = row {
-                let phrase = rest.first().and_then(|&second| joined(*first, second));
-                tokens.push(phrase.unwrap_or(*first));
-                row = &rest[usize::from(phrase.is_some())..];
+            while let [first, ..] = row {
+                let (length, token) = found(row).unwrap_or((1, *first));
+                tokens.push(token);
+                row = &row[length..];
             }
         });
     }

@@ -63,6 +63,13 @@ impl Documents {
         (0..self.len()).filter(|&document| !self.bags.row(document).is_empty())
     }
 
+    /// For each word, how many of these documents have it.
+    pub fn document_frequencies(&self) -> Vec<u32> {
+        let mut frequencies = vec![0; self.words()];
+        self.bags.parts().1.iter().for_each(|&word| frequencies[word as usize] += 1);
+        frequencies
+    }
+
     /// Each word's share of the whole corpus.
     pub fn frequencies(&self) -> Vec<f32> {
         let tokens: f64 = self.word_counts.iter().copied().map(f64::from).sum();

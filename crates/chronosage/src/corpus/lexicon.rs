@@ -5,8 +5,12 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::chunk::{Chunk, DROPPED, sources};
+use super::set_phrases::PhraseFinder;
 use crate::strings::{Interner, Strings};
 use crate::text::{JOINER, Lexer, Pipeline, Resolve, plain};
+
+/// It is left out too, but cannot stand for a stop word within a phrase.
+const UNKNOWN: u32 = DROPPED - 1;
 
 #[derive(Clone, Debug)]
 pub struct Lexicon {
@@ -14,6 +18,7 @@ pub struct Lexicon {
     /// Those of the vocabulary, then those found only within phrases.
     keys: Interner,
     word_of_key: Vec<u32>,
+    set_phrases: PhraseFinder,
     phrases: Vec<HashMap<(u32, u32), u32>>,
 }
 
@@ -26,11 +31,14 @@ impl Lexicon {
                 word_of_key.push(word as u32);
             }
         }
+        let tokens =
+            pipeline.set_phrases.iter().map(|phrase| keys.intern(&pipeline.key(&phrase.1))).collect();
+        let set_phrases = PhraseFinder::new(pipeline, |key| Some(keys.intern(key)), tokens);
         let mut number = |(first, second): &(String, String)| {
             ((keys.intern(first), keys.intern(second)), keys.intern(&[&first[..], second].join(JOINER)))
         };
         let phrases = pipeline.phrases.iter().map(|round| round.iter().map(&mut number).collect()).collect();
-        Self { pipeline: pipeline.clone(), keys, word_of_key, phrases }
+        Self { pipeline: pipeline.clone(), keys, word_of_key, set_phrases, phrases }
     }
 
     pub fn lexer(&self) -> Lexer<&Self> {
@@ -49,6 +57,9 @@ impl Lexicon {
             chunk.retain(&mut (0..texts.len()).map(is_kept));
         }
         let sources = sources(chunk.cut(self.pipeline.passage_words));
+        if !self.set_phrases.is_empty() {
+            chunk.replace(|rest| self.set_phrases.at(rest, |key| key));
+        }
         for round in &self.phrases {
             chunk.join(|first, second| round.get(&(first, second)).copied());
         }
@@ -75,6 +86,11 @@ impl Lexicon {
             start += stretch.len();
         }
         let mut places = Chunk::one_row((0..found.len() as u32).collect());
+        places.replace(|rest| {
+            let (length, key) = self.set_phrases.at(rest, |place| found[place as usize].0)?;
+            found.push((key, found[rest[0] as usize].1.start..found[rest[length - 1] as usize].1.end));
+            Some((length, found.len() as u32 - 1))
+        });
         for round in &self.phrases {
             places.join(|first, second| {
                 let first = &found[first as usize];
@@ -94,6 +110,6 @@ impl Lexicon {
 
 impl Resolve for &Lexicon {
     fn resolve(&mut self, word: &str) -> u32 {
-        self.pipeline.usable_key(word).and_then(|key| self.keys.find(&key)).unwrap_or(DROPPED)
+        self.pipeline.usable_key(word).map_or(DROPPED, |key| self.keys.find(&key).unwrap_or(UNKNOWN))
     }
 }

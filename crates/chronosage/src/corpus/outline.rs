@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::census::Census;
 use super::grouping::Basis;
+use super::keywords::{self, KeywordTopic};
 use super::preparation::Preparation;
 use super::strata::Strata;
 use crate::error::quoted;
@@ -29,6 +30,9 @@ pub struct Outline {
     /// What its groups were found from, if they were not named.
     #[serde(default)]
     pub grouped_by: Option<Basis>,
+    /// The first topics, if there was a codebook.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keywords: Vec<KeywordTopic>,
     /// The options that named a file beside the texts. Their paths are not kept.
     #[serde(default)]
     pub file_options: Vec<String>,
@@ -52,7 +56,9 @@ impl Outline {
         let has_asides = [empty_rows, undated_rows, addresses, notices, copies, rows_without_level]
             .iter()
             .any(|&&count| count > 0);
-        has_asides || is_mixed || self.grouped_by.is_some()
+        let has_faults =
+            self.keywords.iter().flat_map(|topic| &topic.keywords).any(|keyword| keyword.fault.is_some());
+        has_asides || has_faults || is_mixed || self.grouped_by.is_some()
     }
 
     pub fn lines(&self, classes: &[String]) -> Vec<String> {
@@ -85,6 +91,7 @@ impl Outline {
             lines.push(format!("Classes:  {} ({})", classes.len(), listed(classes)));
         }
         lines.extend(self.describe_language());
+        lines.extend(keywords::describe(&self.keywords, self.preparation.min_docs.unwrap_or(1)));
         lines.extend(self.describe_periods());
         lines.extend(self.describe_levels());
         lines.extend(self.describe_groups());

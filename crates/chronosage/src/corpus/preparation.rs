@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::periods::Period;
 use super::range::Range;
 use crate::error::{Error, Result};
-use crate::read::{Columns, Dates, Input, Needs, Sample};
+use crate::read::{Codebook, Columns, Dates, Input, Needs, Sample};
 use crate::text::{Language, Rules, StopWords};
 
 /// How rows become words and periods.
@@ -63,6 +63,9 @@ pub struct Preparation {
     #[cfg_attr(feature = "cli", arg(skip))]
     pub extra_stop_words: Vec<String>,
 
+    /// Topics to hold to their keywords. They come first in the model, in this order.
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub keywords: Codebook,
     /// Count every copy of a text in the fit and as evidence, instead of one a period
     #[cfg_attr(feature = "cli", arg(long, help_heading = "Words"))]
     pub keep_copies: bool,
@@ -93,6 +96,7 @@ impl Preparation {
         if !self.period_order.is_empty() && self.period != Period::Label {
             return Err(Error::Setting("--period-order applies only to --period label".into()));
         }
+        self.keywords.check()?;
         self.period.to_string().parse::<Period>()?;
         self.range().map(drop)
     }

@@ -66,6 +66,7 @@ pub fn word_uses(texts: &Strings, pipeline: &Pipeline) -> Vec<WordUse> {
     let mut chunks = [Chunk::lex(&mut lexer, texts)];
     chunks[0].cut(pipeline.passage_words);
     let mut spellings = Spellings::new(lexer.resolver, pipeline);
+    super::set_phrases::apply(&mut chunks, &mut spellings, pipeline);
     super::phrases::apply(&mut chunks, &mut spellings, pipeline);
     let used =
         spellings.keys.strings.iter().zip(count(&chunks, &spellings)).filter(|entry| entry.1.tokens > 0);

@@ -7,8 +7,8 @@ use super::statistics::Statistics;
 use crate::archive::{Kind, Reader, Writer};
 use crate::corpus::Grid;
 use crate::error::Result;
-use crate::math::SparseRows;
 use crate::math::rounding::{each_to_bits, to_bits};
+use crate::math::{Matrix, SparseRows};
 
 const COUNTS: Kind = Kind { magic: b"chronosage count", format: 1, name: "model" };
 /// This is one part in 4,096, under the chance variation of any count below sixteen million.
@@ -59,6 +59,11 @@ impl KeptCounts {
     /// n[t,w] alone: words x slots.
     pub fn word_slots(&self, words: usize, grid: Grid) -> Result<SparseRows> {
         Reader::open(COUNTS, &self.0)?.sparse("word_slots", words, grid.all().len())
+    }
+
+    /// n[w,k] alone.
+    pub fn word_topics(&self, words: usize, grid: Grid) -> Result<Matrix> {
+        Reader::open(COUNTS, &self.0)?.matrix("word_topics", words, grid.topics())
     }
 
     /// [`Counts::breadths`] alone.

@@ -3,7 +3,7 @@
 use super::cluster::{Cluster, Scheduler, Slice};
 use super::passage::{Passage, documents, foreign};
 use super::recipe::Recipe;
-use crate::corpus::{Census, Outline, Size};
+use crate::corpus::{Census, Outline, Size, find_keywords};
 use crate::error::Result;
 use crate::fit::{self, Checkpoint, Job, Start};
 use crate::model::Model;
@@ -27,7 +27,7 @@ impl Driver {
         self.recipe.encoding_task(&self.vocabulary)
     }
 
-    /// Runs the Gibbs start on `sample`, and the rest on the cluster. `sizes` are the sums by slot, and `groups` the
+    /// Runs the start on `sample`, and the rest on the cluster. `sizes` are the sums by slot, and `groups` the
     /// number of distinct groups. Each round has a task for each of `slices`.
     pub fn fit(
         &self,
@@ -38,9 +38,10 @@ impl Driver {
         scheduler: &Scheduler,
         runtime: &Runtime,
     ) -> Result<Model> {
-        let outline = self.outline(sizes, groups)?;
+        let mut outline = self.outline(sizes, groups)?;
         let sample = documents(sample, self.word_counts.clone(), outline.strata.grid(0))?;
-        let plan = fit::plan(&self.settings, &sample, &outline.strata, 0, 0, runtime)?;
+        outline.keywords = find_keywords(&outline.preparation, &outline.pipeline, &self.vocabulary, &sample);
+        let plan = fit::plan(&self.settings, &sample, &outline, 0, 0, runtime)?;
         let job = Job {
             outline: &outline,
             vocabulary: &self.vocabulary,
@@ -49,8 +50,9 @@ impl Driver {
             runtime,
         };
         let mut cluster = Cluster { sample: &sample, grid: job.grid(), slices, scheduler };
-        runtime
-            .install(|| fit::run::fit(job, Start::Gibbs(&sample), &mut cluster, &mut Checkpoint::default()))
+        runtime.install(|| {
+            fit::run::fit(job, Start::on(&sample, &outline), &mut cluster, &mut Checkpoint::default())
+        })
     }
 
     fn outline(&self, sizes: &[(u32, Size)], groups: usize) -> Result<Outline> {
@@ -76,6 +78,7 @@ impl Driver {
             strata,
             census,
             grouped_by: None,
+            keywords: Vec::new(),
             file_options: Vec::new(),
         })
     }

@@ -30,7 +30,9 @@ impl Planner {
         runtime: &Runtime,
     ) -> Result<Self> {
         Self::check(preparation, settings)?;
-        settings.check_labels(input.label.is_some())?;
+        if input.label.is_some() {
+            return Err(Error::Setting("--label applies only to a local fit".into()));
+        }
         let written: Vec<&str> = dates.iter().map(|date| date.0).collect();
         let input = settle_dates(&written, input, preparation)?;
         let dating = date_survey(dates, &input, preparation)?;

@@ -20,6 +20,8 @@ pub enum Flag {
     Generic,
     /// Its words seldom meet in a document.
     Incoherent,
+    /// Its keywords are too rare or have too little in common.
+    Unsupported,
 }
 
 impl fmt::Display for Flag {
@@ -28,6 +30,9 @@ impl fmt::Display for Flag {
             Self::Sound => Ok(()),
             Self::NearDuplicate(larger) => write!(formatter, "near-duplicate of {larger}"),
             Self::AlmostUnused => formatter.write_str("junk: almost unused"),
+            Self::Unsupported => {
+                formatter.write_str("unsupported: its keywords are rare or have little in common")
+            }
             Self::Generic => formatter.write_str("junk: its words are every topic's"),
             Self::Incoherent => formatter.write_str("junk: its words seldom meet"),
         }

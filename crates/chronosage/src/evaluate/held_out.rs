@@ -135,15 +135,17 @@ pub fn measure(model: &Model, texts: Texts, runtime: &Runtime) -> Result<(f64, C
         let shares = (batch.rows.labels.bytes() > 0).then(|| model.shares(runtime.level, batch));
         (halves.score(&model.factors, model.settings().model, runtime.level), halves.hidden_tokens(), shares)
     };
+    // Where there are keyword topics, a row is given one of those.
+    let classes = Some(model.header.outline.keywords.len()).filter(|&named| named > 0).unwrap_or(usize::MAX);
     // With no words to go by, a classifier names the commonest class.
-    let commonest = best(model.factors.timeless_prior().iter().copied().enumerate(), 1)[0].0;
+    let commonest = best(model.factors.timeless_prior().iter().copied().enumerate().take(classes), 1)[0].0;
     encoding.stream(texts, runtime, work, |batch, (scores, hidden, shares)| {
         scores.iter().for_each(|score| likelihood += score);
         tokens += hidden;
         let labelled =
             batch.rows.labels.iter().map(label_key).enumerate().filter(|entry| !entry.1.is_empty());
         for ((row, label), shares) in labelled.zip(shares.iter().cycle()) {
-            let (topic, share) = best(shares.values(row).iter().copied().enumerate(), 1)[0];
+            let (topic, share) = best(shares.values(row).iter().copied().enumerate().take(classes), 1)[0];
             *confusion.0.entry((label, if share > 0.0 { topic } else { commonest })).or_default() += 1.0;
         }
         Ok(())

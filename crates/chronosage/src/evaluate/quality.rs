@@ -6,7 +6,7 @@ use super::held_out;
 use crate::counts::{Cooccurrence, LIST_WORDS, Lists};
 use crate::error::{Error, Result};
 use crate::math::{SparseRow, best};
-use crate::model::{Model, Ranking};
+use crate::model::{Model, Ranking, keyword_names};
 use crate::read::Texts;
 use crate::runtime::Runtime;
 use crate::tables::{Selection, row};
@@ -157,8 +157,9 @@ impl Model {
         let (perplexity, confusion) = held_out::measure(self, texts, runtime)?;
         let mut figures = vec![("perplexity", perplexity)];
         if !confusion.is_empty() {
-            if !self.classes().is_empty() {
-                let (accuracy, f1) = confusion.agreement(self.classes());
+            let named = keyword_names(&self.header.outline, self.topic_count());
+            if let Some(classes) = [self.classes(), &named].into_iter().find(|classes| !classes.is_empty()) {
+                let (accuracy, f1) = confusion.agreement(classes);
                 figures.extend([("accuracy", accuracy), ("macro_f1", f1)]);
             }
             figures.push(("nmi", confusion.normalised_mutual_information()));
@@ -185,6 +186,7 @@ impl Model {
             let twin =
                 larger.find(|&other| can_differ && shared_words(&lists[other], list) >= DUPLICATE_WORDS);
             let flag = match twin {
+                _ if self.header.record.unsupported.contains(&topic) => Flag::Unsupported,
                 Some(twin) => Flag::NearDuplicate(twin),
                 None if size * (lists.len() as f64) < TINY => Flag::AlmostUnused,
                 None if exclusivity.is_some_and(|exclusivity| exclusivity < GENERIC) => Flag::Generic,

@@ -37,6 +37,7 @@ impl Checkpoint {
             &corpus.documents.slots,
             &corpus.documents.levels.0,
             &corpus.labels,
+            &corpus.outline.keywords,
         );
         let identity = [crc32fast::hash(&serde_json::to_vec(&facts).expect("these are plain values"))];
         let found = match std::fs::read(&path) {

@@ -18,7 +18,7 @@ use crate::math::SparseRows;
 use crate::model::document::Rule;
 use crate::model::factors::Factors;
 use crate::model::{
-    Caller, Header, LEAST_SHARE, Model, Profiles, favours, find, is_tested_apart, rare_words,
+    Caller, Header, LEAST_SHARE, Model, Profiles, favours, find, is_tested_apart, keyword_names, rare_words,
 };
 use crate::runtime::{Stage, Step};
 use crate::settings::ModelKind;
@@ -42,7 +42,7 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
     let step = job.runtime.step(Stage::Summarising, 0, None);
     let pass = last_pass(settings.model, estimate.factors.grid);
     let mut settled = executor.settle(&estimate.factors, pass, estimate.posteriors.take(), step)?;
-    number_topics(&mut estimate, &mut settled);
+    number_topics(&mut estimate, &mut settled, job.outline.keywords.len());
     let Estimate { mut factors, background, record, classes, correction, .. } = estimate;
     let sizes = settled.statistics.sizes.clone();
     let recount = executor.recount(&factors, pass, &settled, step)?;
@@ -106,7 +106,7 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         outline: Outline { preparation, ..job.outline.clone() },
         record,
         classes,
-        names: Vec::new(),
+        names: keyword_names(job.outline, factors.topics()),
         focus: None,
         fingerprint: executor.fingerprint(),
         caller: Caller::default(),
@@ -133,15 +133,16 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         word_slots: OnceLock::new(),
     };
     model.describe_changes(step.level());
+    model.remark_on_support().inspect(|line| job.runtime.note(line));
     let tracks = |topic: usize| model.tracked(topic).tracks;
     model.clues.replacements =
         replacements(model.topic_count(), tracks, executor.documents_here(), step.level());
     Ok(model)
 }
 
-/// Gives the topics their ids, by falling size. Nothing renumbers them after this.
-fn number_topics(estimate: &mut Estimate, settled: &mut Settled) {
-    let order = falling_size(&settled.statistics);
+/// Gives the topics their ids, by falling size after the `named` ones. Nothing renumbers them after this.
+fn number_topics(estimate: &mut Estimate, settled: &mut Settled, named: usize) {
+    let order = falling_size(&settled.statistics, named);
     let grid = estimate.factors.grid;
     estimate.classes = order.iter().filter_map(|&topic| estimate.classes.get(topic).cloned()).collect();
     estimate.correction.iter_mut().for_each(|correction| correction.reorder(&order));
@@ -152,10 +153,10 @@ fn number_topics(estimate: &mut Estimate, settled: &mut Settled) {
     rayon::join(|| estimate.factors.reorder(&order), reorder_counts);
 }
 
-fn falling_size(statistics: &Statistics) -> Vec<usize> {
+fn falling_size(statistics: &Statistics, named: usize) -> Vec<usize> {
     let sizes = statistics.sizes.column_sums();
     let mut order: Vec<usize> = (0..sizes.len()).collect();
-    order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+    order[named..].sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
     order
 }
 

@@ -25,7 +25,8 @@ use crate::settings::Settings;
 impl Model {
     /// Fits a model. The same corpus and settings give the same model, whatever the runtime.
     pub fn fit(corpus: &Corpus, settings: &Settings, runtime: &Runtime) -> Result<Self> {
-        settings.check_labels(corpus.outline.input.label.is_some() || !corpus.classes.is_empty())?;
+        let has_labels = corpus.outline.input.label.is_some() || !corpus.classes.is_empty();
+        settings.check_labels(has_labels && corpus.outline.keywords.is_empty())?;
         let plan = corpus.plan(settings, runtime)?;
         runtime.install(|| {
             let mut checkpoint = Checkpoint::open(corpus, &plan, runtime)?;

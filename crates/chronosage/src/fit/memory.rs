@@ -1,6 +1,6 @@
 //! What a fit will need, worked out before it starts.
 
-use crate::corpus::{Corpus, Documents, Strata};
+use crate::corpus::{Corpus, Documents, Outline, Strata};
 use crate::error::{Error, Result};
 use crate::math::LANES;
 use crate::plan::Plan;
@@ -16,12 +16,13 @@ const FEW_TEXTS: usize = 2000;
 pub fn plan(
     settings: &Settings,
     documents: &Documents,
-    strata: &Strata,
+    outline: &Outline,
     classes: usize,
     copies: usize,
     runtime: &Runtime,
 ) -> Result<Plan> {
-    let plan = Plan::new(settings, documents.usable().count(), copies, strata, classes)?;
+    let plan = Plan::new(settings, documents.usable().count(), copies, outline, classes)?;
+    let strata = &outline.strata;
     if u32::try_from(strata.grid(plan.topics).by_stratum().all().len() * plan.topics).is_err() {
         return Err(Error::Corpus(
             "levels x periods x topics is over four billion; choose a coarser --period".into(),
@@ -55,14 +56,7 @@ fn bytes_needed(plan: &Plan, documents: &Documents, strata: &Strata) -> u64 {
 impl Corpus {
     /// What a fit with these settings would do, if it can be done within the memory limit.
     pub fn plan(&self, settings: &Settings, runtime: &Runtime) -> Result<Plan> {
-        plan(
-            settings,
-            &self.documents,
-            &self.outline.strata,
-            self.classes.len(),
-            self.census().copies,
-            runtime,
-        )
+        plan(settings, &self.documents, &self.outline, self.classes.len(), self.census().copies, runtime)
     }
 
     /// About the most bytes that the fit would hold at once.

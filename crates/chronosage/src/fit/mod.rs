@@ -7,6 +7,7 @@ mod evening;
 mod executor;
 mod finish;
 mod job;
+mod keywords;
 mod lda;
 mod levels;
 mod local;

@@ -6,8 +6,8 @@ use super::evening::evened;
 use super::executor::Executor;
 use super::job::Job;
 use super::lda::{self, Sample};
-use super::naive_bayes;
-use crate::corpus::{Corpus, Documents};
+use super::{keywords, naive_bayes};
+use crate::corpus::{Corpus, Documents, Outline};
 use crate::error::Result;
 use crate::plan::Plan;
 use crate::settings::ModelKind;
@@ -18,6 +18,10 @@ pub enum Start<'a> {
     Gibbs(&'a Documents),
     /// Where that sampler ended, for fits that share it.
     Sampled(&'a Documents, &'a Sample),
+    /// A codebook, on all the documents or on some.
+    Keywords(&'a Documents),
+    /// The same with labels for some rows.
+    Guided(&'a Corpus),
     /// The sampler of Naive Bayes.
     Classes(&'a Corpus),
 }
@@ -27,8 +31,14 @@ impl<'a> Start<'a> {
     pub fn of(corpus: &'a Corpus, plan: &Plan) -> Self {
         match plan.model {
             ModelKind::NaiveBayes => Self::Classes(corpus),
-            _ => Self::Gibbs(&corpus.documents),
+            _ if !corpus.outline.keywords.is_empty() && !corpus.classes.is_empty() => Self::Guided(corpus),
+            _ => Self::on(&corpus.documents, &corpus.outline),
         }
+    }
+
+    /// The one for documents that have no labels.
+    pub fn on(documents: &'a Documents, outline: &Outline) -> Self {
+        if outline.keywords.is_empty() { Self::Gibbs(documents) } else { Self::Keywords(documents) }
     }
 
     /// Also tells the executor each document's topics, if it has learned them.
@@ -42,6 +52,8 @@ impl<'a> Start<'a> {
                 executor.resume_from(&sample.document_counts);
                 Ok(Estimate::sampled(sample, documents, job))
             }
+            Self::Keywords(documents) => keywords::estimate(documents, job),
+            Self::Guided(corpus) => keywords::estimate_with_labels(corpus, job),
             Self::Classes(corpus) => naive_bayes::estimate(corpus, job.plan, job.runtime, checkpoint),
         }
     }

@@ -77,7 +77,7 @@ impl Model {
         let header = migrate::header(&reader)?;
         let vocabulary = reader.strings("vocabulary")?;
         let words = vocabulary.len();
-        reader.require("header", header.is_consistent() && words > 0)?;
+        reader.require("header", header.is_consistent(words) && words > 0)?;
         let grid = header.grid();
         let word_counts: Vec<u32> = reader.array("word_counts")?;
         reader.require("word_counts", word_counts.len() == words && !word_counts.contains(&0))?;

@@ -11,7 +11,7 @@ use super::ranking::Profiles;
 use super::rows::Rows;
 use crate::corpus::{Census, Encoding, Grid, Lexicon, Outline, Period, Preparation, Slot};
 use crate::counts::{Cooccurrence, KeptCounts};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, quoted_list};
 use crate::findings::Findings;
 use crate::history::Clues;
 use crate::math::{Matrix, SparseRows};
@@ -140,6 +140,18 @@ impl Model {
     pub fn columns_in(&self, sample: &Sample, input: &Input, has_dates: bool) -> Result<Columns> {
         let needs = self.encoding().needs;
         Columns::choose(sample, input, if has_dates { needs.undated() } else { needs })
+    }
+
+    /// A sentence on the keyword topics that the text does not support, if there are any.
+    pub(crate) fn remark_on_support(&self) -> Option<String> {
+        let names: Vec<String> =
+            self.header.record.unsupported.iter().map(|&topic| self.name(topic)).collect();
+        (!names.is_empty()).then(|| {
+            format!(
+                "Unsupported: {}. The keywords are too rare or have too little in common here, so such a topic is kept to them and the words beside them.",
+                quoted_list(&names)
+            )
+        })
     }
 
     pub(crate) fn require_dates(&self) -> Result<()> {

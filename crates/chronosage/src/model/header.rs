@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::corpus::{Grid, MAX_LEVELS, Outline};
+use crate::corpus::{Grid, KeywordTopic, MAX_LEVELS, Outline};
 use crate::settings::Settings;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,10 +60,20 @@ pub struct FitRecord {
     /// For each variational iteration: the data part of the bound, or by default the log likelihood of a
     /// token given the rest of its document.
     pub bound_by_iteration: Vec<f64>,
-    /// For Naive Bayes with labels: what an unlabelled token counted for, and the accuracy on labelled rows
+    /// With labels: what an unlabelled token counted for in Naive Bayes, and the accuracy on labelled rows
     /// that were held back in turn.
     pub unlabelled_weight: Option<f64>,
     pub cross_validated_accuracy: Option<f64>,
+    /// The keyword topics that the text does not support. They learn nothing beyond the words beside their keywords.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unsupported: Vec<usize>,
+}
+
+/// The names that a model starts with.
+pub fn keyword_names(outline: &Outline, topics: usize) -> Vec<String> {
+    let mut names: Vec<String> = outline.keywords.iter().map(|topic| topic.name.clone()).collect();
+    names.resize(if names.is_empty() { 0 } else { topics }, String::new());
+    names
 }
 
 impl Header {
@@ -71,12 +81,15 @@ impl Header {
         self.outline.strata.grid(self.topics)
     }
 
-    pub fn is_consistent(&self) -> bool {
+    pub fn is_consistent(&self, words: usize) -> bool {
         let Outline { census, strata, .. } = &self.outline;
         let by_period = [&census.period_documents, &census.period_tokens];
         self.settings.topics.is_some_and(|most| (1..=most).contains(&self.topics))
             && self.settings.check().is_ok()
             && [&self.classes, &self.names].iter().all(|names| names.is_empty() || names.len() == self.topics)
+            && self.record.unsupported.iter().all(|&topic| topic < self.topics)
+            && self.outline.keywords.len() <= self.topics
+            && self.outline.keywords.iter().flat_map(KeywordTopic::words).all(|word| word < words)
             && strata.periods.is_consistent()
             && strata.levels.len() <= MAX_LEVELS
             && (strata.levels.len() < 2 || census.stratum_rows.len() == self.grid().by_stratum().periods())

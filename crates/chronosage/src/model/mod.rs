@@ -23,7 +23,7 @@ mod tracks;
 pub use self::array::Array;
 pub use self::by_level::ByLevel;
 pub use self::fitted::Model;
-pub use self::header::{Caller, FitRecord, Header};
+pub use self::header::{Caller, FitRecord, Header, keyword_names};
 pub use self::ranking::{Profiles, Ranking};
 pub use self::rare::{SAFE_ROWS, rare_words};
 pub use self::retest::{favours, find, is_tested_apart};

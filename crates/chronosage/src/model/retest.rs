@@ -58,7 +58,7 @@ impl Model {
         self.find_again(&counts, runtime)
     }
 
-    pub(super) fn require_counts(&self) -> Result<&KeptCounts> {
+    pub(crate) fn require_counts(&self) -> Result<&KeptCounts> {
         let problem = match self.header.focus {
             Some(_) => "the model of one level keeps no counts; ask the whole model",
             None => "this model is from format 1, which did not keep its counts; fit it again",

@@ -26,7 +26,7 @@ pub struct Input {
     #[cfg_attr(feature = "cli", arg(long, value_name = "COL"))]
     pub group: Option<String>,
 
-    /// Column with the class of some rows, for naive-bayes; an empty cell is unknown
+    /// Column with the class of some rows, for naive-bayes or --keywords; an empty cell is unknown
     #[cfg_attr(feature = "cli", arg(long, value_name = "COL"))]
     pub label: Option<String>,
 

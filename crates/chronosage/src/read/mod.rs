@@ -2,6 +2,7 @@
 
 mod bag_of_words;
 mod batch;
+mod codebook;
 mod columns;
 pub mod date;
 mod delimited;
@@ -25,6 +26,7 @@ mod tagged;
 mod texts;
 
 pub use self::batch::{Batch, Origins};
+pub use self::codebook::Codebook;
 pub use self::columns::{Columns, Dates, FILE_COLUMN, Needs, find_column, no_column};
 pub use self::date::DateForm;
 pub use self::input::Input;

@@ -19,6 +19,9 @@ impl Model {
         if texts.is_none() && !preparation.extra_stop_words.is_empty() {
             preparation.extra_stop_words = vec!["EXTRA-STOP-WORDS".into()];
         }
+        if !std::mem::take(&mut preparation.keywords).topics().is_empty() {
+            words.extend(["--keywords", "KEYWORDS"].map(String::from));
+        }
         let pairs = [
             (json!(header.outline.input), json!(Input::default())),
             (json!(preparation), json!(Preparation::default())),

@@ -94,7 +94,7 @@ const MODELS = {
 
 function methodsView() {
   const isSet = ([, value]) => value !== null && value !== false && value?.length !== 0;
-  const pairs = (entries) => table("pairs", [], entries.filter(isSet).map(([name, value]) => [name.replaceAll("_", " "), own(value === true ? "yes" : String(value))]));
+  const pairs = (entries) => table("pairs", [], entries.filter(isSet).map(([name, value]) => [name.replaceAll("_", " "), own(value === true ? "yes" : name === "keywords" ? value.map(([topic, list]) => `${topic}: ${list.join(", ")}`).join("; ") : String(value))]));
   const corpus = ["documents", "passages", "groups", "tokens", "words", "periods", "labelled_rows", "empty_rows", "undated_rows", "rows_out_of_range"];
   const quality = { pmi_median: "Median PMI of pairs of a topic's top ten words", npmi_mean: "Mean NPMI of those pairs", diversity: "Share of the top words that are distinct" };
   const evidence = "A change is listed if the word's rate within the topic is better explained as moving than as constant, at a false-discovery rate of 5%. Repeats within a document or group count for less.";

@@ -20,6 +20,9 @@ pub fn tell(model: &Model, topic: Option<usize>, periods: &Range<usize>, most: u
     let scene = Scene::new(model);
     let mut found = in_all_topics(&scene);
     for topic in topic.map_or(0..model.topic_count(), |topic| topic..topic + 1) {
+        if model.header.record.unsupported.contains(&topic) {
+            continue;
+        }
         let tracked = model.tracked(topic);
         found.extend(shares::moves(&scene, &tracked));
         found.extend(turning_points(&scene, Some(topic), &tracked.tracks, &model.eras_of(&tracked)));

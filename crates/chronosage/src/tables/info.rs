@@ -52,6 +52,7 @@ impl Model {
             "changes": self.findings.unexplained().len(),
             "explained_changes": self.findings.changes.len() - self.findings.unexplained().len(),
             "differences": self.by_level.as_ref().map(|by_level| by_level.differences.len()),
+            "unsupported": record.unsupported,
             "iterations": record.bound_by_iteration.len(),
         });
         extend(&mut info, json!(record));

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::row::Cell;
 use crate::error::{Error, Result};
-use crate::model::Model;
+use crate::model::{Model, keyword_names};
 
 /// Adds the columns `label` and `name`, where a model has them, to a table that has a `topic` column.
 pub struct Naming<'a> {
@@ -40,7 +40,8 @@ impl Model {
         &self.header.names
     }
 
-    /// Names topics in the tables, figures and report, in place of any earlier names.
+    /// Names topics in the tables, figures and report, in place of any earlier names. A keyword topic that gets
+    /// none keeps its own.
     pub fn set_names(&mut self, names: impl IntoIterator<Item = (usize, String)>) -> Result<()> {
         let mut all = Vec::new();
         for (topic, name) in names {
@@ -58,7 +59,10 @@ impl Model {
             };
             return Err(Error::input(problem));
         }
-        self.header.names = all;
+        let mut names = keyword_names(&self.header.outline, self.topic_count());
+        names.resize(names.len().max(all.len()), String::new());
+        names.iter_mut().zip(all).filter(|pair| !pair.1.is_empty()).for_each(|(name, given)| *name = given);
+        self.header.names = names;
         Ok(())
     }
 

@@ -30,6 +30,10 @@ pub struct Pipeline {
     pub passage_words: Option<usize>,
     /// For each round of joining, the keys of the pairs that become one word.
     pub phrases: Vec<Vec<(String, String)>>,
+    /// Keywords of several words, which are joined before those: their keys, with none for a stop word, and how the
+    /// whole is spelled.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub set_phrases: Vec<(Vec<Option<String>>, String)>,
 }
 
 impl Pipeline {

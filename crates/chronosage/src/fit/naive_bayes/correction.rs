@@ -4,7 +4,7 @@
 //! out again by that. The labelled rows of a period then show how far off that still is there. Few show little, so what
 //! they say is drawn towards nothing, and the variance says what is left unknown.
 
-use crate::corpus::{Corpus, Grid};
+use crate::corpus::{Documents, Grid};
 use crate::counts::Correction;
 use crate::math::{Matrix, SparseRow, SparseRows};
 
@@ -46,11 +46,16 @@ impl Sums {
 }
 
 /// `held_back` has each labelled document's posterior without its own label, and `posteriors` those of the others.
-pub fn correct(corpus: &Corpus, posteriors: &SparseRows, held_back: &SparseRows, grid: Grid) -> Correction {
+pub fn correct(
+    documents: &Documents,
+    labels: &[Option<u32>],
+    posteriors: &SparseRows,
+    held_back: &SparseRows,
+    grid: Grid,
+) -> Correction {
     let classes = grid.topics();
-    let documents = &corpus.documents;
     let length = |document: usize| f64::from(documents.bags.row(document).sum());
-    let label = |document: usize| corpus.labels[document].map(|class| class as usize);
+    let label = |document: usize| labels[document].map(|class| class as usize);
     let labelled = documents
         .usable()
         .filter_map(|document| Some((length(document), label(document)?, held_back.row(document))));

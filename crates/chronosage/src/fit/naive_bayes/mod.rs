@@ -8,4 +8,6 @@ mod sampler;
 mod tests;
 mod validate;
 
+pub use self::correction::correct;
 pub use self::sampler::estimate;
+pub use self::validate::deal;

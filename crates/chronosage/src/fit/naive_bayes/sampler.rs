@@ -92,7 +92,13 @@ fn correction(
     }
     let step = runtime.step(Stage::Validating, 0, None);
     let held_back = validate::held_back(corpus, plan, priors, &validate::deal(corpus, plan.seed), step)?;
-    Ok(Some(correct(corpus, posteriors, &held_back, corpus.outline.strata.grid(plan.topics))))
+    Ok(Some(correct(
+        &corpus.documents,
+        &corpus.labels,
+        posteriors,
+        &held_back,
+        corpus.outline.strata.grid(plan.topics),
+    )))
 }
 
 fn choose_priors(corpus: &Corpus, plan: &Plan, runtime: &Runtime) -> Result<(Priors, Option<f64>)> {

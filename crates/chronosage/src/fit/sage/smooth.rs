@@ -50,6 +50,8 @@ pub struct Iteration<'a> {
     pub sets_levels: bool,
     /// The processes over time, unless there is no time to model.
     pub family: Option<&'a Family>,
+    /// The n[w,k] that keyword topics are held to, in place of those that were counted.
+    pub held: Option<&'a Matrix>,
 }
 
 impl Smooth {
@@ -68,15 +70,16 @@ impl Smooth {
         factors: &mut Factors,
         background: &[f32],
         statistics: &Statistics,
-        Iteration { done, is_last, sets_time, sets_levels, family }: Iteration,
+        Iteration { done, is_last, sets_time, sets_levels, family, held }: Iteration,
         step: Step,
     ) -> Result<()> {
         let is_first = done == 0;
         let exposures = Exposures::new(step.level(), factors, statistics);
-        if self.learns_alpha && is_first {
+        let is_sharpened = self.learns_alpha && held.is_none();
+        if is_sharpened && is_first {
             scale_prior(factors, SHARPER);
         }
-        if self.learns_alpha && is_last {
+        if is_sharpened && is_last {
             scale_prior(factors, 1.0 / SHARPER);
         }
         if is_first && (sets_time || sets_levels) {
@@ -97,36 +100,40 @@ impl Smooth {
         }
 
         let overshoot = if done < PLAIN_STEPS || is_last { 0.0 } else { OVERSHOOT };
-        self.update_base(step.level(), &exposures, factors, background, statistics, overshoot);
+        if let Some(counts) = held {
+            update_base(step.level(), &exposures, factors, counts, |_| 0.0, 0.0);
+        } else {
+            let words = background.len() as f32;
+            let extra =
+                |word: usize| self.even_smoothing + self.background_smoothing * background[word] * words;
+            update_base(step.level(), &exposures, factors, &statistics.word_topics, extra, overshoot);
+        }
         factors.normalise(step.level());
         Ok(())
     }
+}
 
-    /// Sets `base` to each word's smoothed rate in each topic, given the other factors.
-    fn update_base(
-        &self,
-        level: Level,
-        exposures: &Exposures,
-        factors: &mut Factors,
-        background: &[f32],
-        statistics: &Statistics,
-        overshoot: f32,
-    ) {
-        let Factors { grid, base, period, interaction, levels, .. } = factors;
-        let width = base.width();
-        let rows = base.blocks_mut().par_chunks_mut(width).enumerate();
-        rows.for_each_with((zeros(grid.topics()), exposures.room()), |(sums, room), (word, rates)| {
-            exposures.of_word(levels.as_ref(), word, room).by_topic(
-                period.row(word),
-                interaction.row(word),
-                sums,
-            );
-            let extra =
-                self.even_smoothing + self.background_smoothing * background[word] * background.len() as f32;
-            let counts = statistics.word_topics.row(word);
-            dispatch!(level, simd => move_rates(simd, rates, counts, extra, sums, overshoot));
-        });
-    }
+/// Sets `base` to each word's rate in each topic, given the other factors. `counts` are n[w,k], and `extra` is added to
+/// each of a word's.
+fn update_base(
+    level: Level,
+    exposures: &Exposures,
+    factors: &mut Factors,
+    counts: &Matrix,
+    extra: impl Fn(usize) -> f32 + Sync,
+    overshoot: f32,
+) {
+    let Factors { grid, base, period, interaction, levels, .. } = factors;
+    let width = base.width();
+    let rows = base.blocks_mut().par_chunks_mut(width).enumerate();
+    rows.for_each_with((zeros(grid.topics()), exposures.room()), |(sums, room), (word, rates)| {
+        exposures.of_word(levels.as_ref(), word, room).by_topic(
+            period.row(word),
+            interaction.row(word),
+            sums,
+        );
+        dispatch!(level, simd => move_rates(simd, rates, counts.row(word), extra(word), sums, overshoot));
+    });
 }
 
 fn scale_prior(factors: &mut Factors, change: f32) {

@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 use super::paper;
 use super::smooth::{Iteration, Smooth};
 use crate::archive::{Reader, Writer};
-use crate::counts::Statistics;
+use crate::counts::{Correction, Statistics, topic_totals};
 use crate::error::Result;
 use crate::fit::e_step::{Keep, Pass};
 use crate::fit::estimate::Estimate;
 use crate::fit::job::Job;
-use crate::math::SparseRows;
 use crate::math::curves::Family;
+use crate::math::{Matrix, SparseRows};
 use crate::model::document::Rule;
 use crate::model::factors::Factors;
 use crate::model::level_factors::LevelFactors;
@@ -37,6 +37,8 @@ const SMOOTH_FLOOR: f32 = 4.0 * PAPER_FLOOR;
 const STRATUM_FLOOR: f32 = 0.08;
 /// Each iteration goes on from the last one's n[d,k], so a document need not settle within it.
 const WARM: Rule = Rule::Collapsed { passes: 2 };
+/// The part of a keyword topic's words that stays as the start gave it.
+const HELD: f32 = 0.5;
 
 /// The prior on the effects, with what it has learned. It chooses the E-step's rule and supplies the M-step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +55,8 @@ pub struct State {
     /// The processes over time, unless there is no time to model.
     family: Option<Family>,
     iterations: Option<usize>,
+    /// Whether the start has settled what the topics are about, as keywords do.
+    is_held: bool,
 }
 
 impl State {
@@ -65,7 +69,13 @@ impl State {
             if job.plan.paper { Prior::Paper } else { Prior::Smooth(Box::new(Smooth::new(job.plan))) };
         let is_timed = job.plan.model == ModelKind::Chronosage && job.periods().len() > 1;
         let family = is_timed.then(|| Family::new(&job.periods().gaps()));
-        Self { estimate, prior, family, iterations: job.plan.iterations }
+        Self {
+            estimate,
+            prior,
+            family,
+            iterations: job.plan.iterations,
+            is_held: !job.outline.keywords.is_empty(),
+        }
     }
 
     fn done(&self) -> usize {
@@ -107,6 +117,7 @@ impl State {
     pub fn pass(&self) -> Pass {
         let (rule, floor) = match self.prior {
             Prior::Paper => (Rule::MeanField, PAPER_FLOOR),
+            Prior::Smooth(_) if self.is_held => (Rule::settling(ModelKind::Sage), SMOOTH_FLOOR),
             Prior::Smooth(_) => (WARM, SMOOTH_FLOOR),
         };
         let cell_floor = if self.is_time_due() { floor } else { f32::MAX };
@@ -114,8 +125,25 @@ impl State {
         Pass { rule, cell_floor, stratum_floor, keep: Keep::ToResume }
     }
 
-    /// The M-step.
+    /// The M-step. Topics that are held take all their steps on these counts: if the text were shared out again, curves
+    /// would bend a topic to other subjects where its own is absent.
     pub fn update(&mut self, statistics: &Statistics, step: Step) -> Result<()> {
+        if !self.is_held {
+            return self.update_once(statistics, None, step);
+        }
+        let start = &self.estimate.factors.base;
+        let sizes = topic_totals(&statistics.sizes);
+        let held = Matrix::from_fn(start.rows(), start.columns(), |word, topic| {
+            let at_start = start.values(word)[topic] * sizes[topic].max(1.0);
+            HELD * at_start + (1.0 - HELD) * statistics.word_topics.values(word)[topic]
+        });
+        while !self.is_finished() {
+            self.update_once(statistics, Some(&held), step)?;
+        }
+        Ok(())
+    }
+
+    fn update_once(&mut self, statistics: &Statistics, held: Option<&Matrix>, step: Step) -> Result<()> {
         let done = self.done();
         let sets_time = self.is_time_due();
         let sets_levels = self.are_levels_due();
@@ -129,7 +157,7 @@ impl State {
             }
             Prior::Smooth(prior) => {
                 let iteration =
-                    Iteration { done, is_last, sets_time, sets_levels, family: self.family.as_ref() };
+                    Iteration { done, is_last, sets_time, sets_levels, family: self.family.as_ref(), held };
                 prior.update(factors, background, statistics, iteration, step)?;
             }
         }
@@ -141,6 +169,7 @@ impl State {
         let mut writer = Writer::new(&(&self.estimate.record, &self.prior));
         self.estimate.factors.write(&mut writer);
         writer.array("background", &self.estimate.background);
+        self.estimate.correction.iter().for_each(|correction| correction.write(&mut writer));
         writer.sparse("counts", counts);
         writer
     }
@@ -153,7 +182,10 @@ impl State {
         let words = job.vocabulary.len();
         let (record, prior) = reader.header()?;
         let factors = Factors::read(reader, words, job.grid())?;
-        let estimate = Estimate::new(factors, reader.amounts("background", words)?, record);
+        let estimate = Estimate {
+            correction: Correction::read(reader, job.grid())?,
+            ..Estimate::new(factors, reader.amounts("background", words)?, record)
+        };
         let counts = reader.sparse("counts", documents, job.plan.topics)?;
         Ok(Some((Self { prior, ..Self::new(estimate, job) }, counts)))
     }

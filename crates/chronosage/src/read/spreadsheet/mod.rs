@@ -44,6 +44,22 @@ pub fn read(bytes: &[u8], rows: &mut Rows) -> Result<()> {
     Ok(())
 }
 
+/// The rows of each sheet that can be seen.
+pub fn visible_cells(bytes: &[u8]) -> Result<Vec<Vec<Vec<String>>>> {
+    let mut workbook = Workbook::open(bytes)?;
+    let names: Vec<String> =
+        workbook.sheets().filter(|sheet| sheet.1).map(|sheet| sheet.0.to_owned()).collect();
+    let rows_of = |name: &String| {
+        let mut rows = Vec::new();
+        workbook.each_row(name, &mut |row| {
+            rows.push(row.filled_down(&[]));
+            Ok(true)
+        })?;
+        Ok(rows)
+    };
+    names.iter().map(rows_of).collect()
+}
+
 /// The sheet that was named, or else those that can be seen.
 fn candidates(workbook: &Workbook, rows: &Rows) -> Result<Vec<String>> {
     let named = |wanted: &String| {
