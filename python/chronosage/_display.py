@@ -28,10 +28,10 @@ def frame(table: dict[str, list[Any]]) -> pd.DataFrame:
 
     result = pd.DataFrame(table)
     # Empty in every row, these would have no type.
-    for column in table.keys() & {"explained_by", "replaces", "replaced_by", "reference", "note"}:
+    for column in table.keys() & {"explained_by", "replaces", "replaced_by", "reference", "note", "name"}:
         result[column] = result[column].astype("str").where(result[column].notna())
-    # A row with no usable word has no topic, which would turn the column into floats.
-    return result.astype({"topic": "Int64"}) if None in table.get("topic", ()) else result
+    # A missing topic would turn its column into floats.
+    return result.astype({column: "Int64" for column in ("topic", "other") if None in table.get(column, ())})
 
 
 def warn_of(note: str) -> None:

@@ -202,6 +202,15 @@ class Results(Parameters):
         """The counts, settings and versions, and how the fit went."""
         return dict(json.loads(self._model.info()))
 
+    def match(self, other: Results | Path, topic: int | None = None, top: int | None = None) -> pd.DataFrame:
+        """Which topic of this model is which of `other`, a fitted estimator or a model's file?"""
+        model = other._model if isinstance(other, Results) else _core.Model.load(other)
+        return frame(self._model.match(model, selected(topic, top)))
+
+    def names(self) -> pd.DataFrame:
+        """A table in which to name the topics. Saved as CSV, it is a file for `name_topics` that no other model takes."""
+        return frame(self._model.names_table())
+
     def name_topics(self, names: Mapping[int, str] | Sequence[str] | Path) -> Self:
         """Gives topics names, which tables, figures, the report and a saved model then have."""
         if isinstance(names, str | os.PathLike):

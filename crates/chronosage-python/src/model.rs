@@ -169,6 +169,19 @@ impl Model {
         .map_err(raise)?
     }
 
+    #[pyo3(name = "match")]
+    fn match_topics<'py>(&self, py: Python<'py>, other: &Self, selected: Selected) -> PyResult<Table<'py>> {
+        columns(
+            py,
+            Some(&self.0),
+            py.detach(|| self.0.r#match(&other.0, selection(selected))).map_err(raise)?,
+        )
+    }
+
+    fn names_table<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        columns(py, None, self.0.names_table())
+    }
+
     fn trends_by<'py>(
         &self,
         py: Python<'py>,

@@ -17,7 +17,8 @@ const PDF_BYTES: u64 = 1 << 26;
 /// As many links in a row as Linux follows.
 const MAX_LINKS: usize = 40;
 /// The first columns of each table that the command writes, and what follows where those are too few to go by.
-const TABLE_STARTS: [&str; 25] = [
+/// The names file is not among them: a user types into it, so it is never replaced.
+const TABLE_STARTS: [&str; 26] = [
     "rank kind topic period",
     "rank what happened",
     "topic first last evidence",
@@ -33,6 +34,7 @@ const TABLE_STARTS: [&str; 25] = [
     "topic period distance low",
     "topic term estimate low",
     "topic word kind count",
+    "topic other similarity words",
     "topic size pmi_median",
     "period documents tokens words",
     "period lists pmi_median",

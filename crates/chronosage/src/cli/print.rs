@@ -48,6 +48,10 @@ impl Output {
         })
     }
 
+    pub fn or_csv(self) -> Self {
+        Self { format: self.format.or(Some(Form::Csv)), ..self }
+    }
+
     pub fn write(&self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>) -> Result<()> {
         if let Some(path) = &self.output {
             return FileKind::Table.write(path, write);

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::model::Model;
 use crate::output::FileKind;
 use crate::strings::thousands;
-use crate::tables::{Cell, Ranking, Selection, safe_json};
+use crate::tables::{Cell, NameRow, Ranking, Row, Selection, safe_json};
 
 /// Changes or differences in a table for people, unless `--top` says otherwise.
 const FINDINGS_SHOWN: usize = 40;
@@ -141,6 +141,21 @@ pub enum Query {
     },
     /// Each input row's main topics, largest first
     Documents(Whole),
+    /// Which topic of one model is which of another?
+    Match {
+        #[command(flatten)]
+        whole: Whole,
+        /// Another file written by `fit`
+        #[arg(help_heading = None::<&str>)]
+        other: PathBuf,
+    },
+    /// Write a file in which to name the topics, for --names. It has their words, so no other model will take it
+    Names {
+        #[command(flatten)]
+        model: ModelFile,
+        #[command(flatten)]
+        output: Output,
+    },
     /// A model's counts, settings and versions
     Info(Source),
     /// Write the word probabilities for NumPy
@@ -208,6 +223,11 @@ impl Query {
             }
             Self::Differences { level, whole } => differences(level.as_deref(), &whole),
             Self::Distance { level, overall, whole } => distance(&level, overall, &whole),
+            Self::Match { whole: Whole { selection, model, output }, other } => {
+                let model = model.open(FileKind::Table, &output.output, vec![other.clone()])?;
+                output.rows(&model, model.r#match(&Model::load(other)?, selection)?)
+            }
+            Self::Names { model, output } => names(&model, output),
             Self::Info(source) => info(&source),
             Self::Export { model, level, output } => {
                 FileKind::Export.check(&output, std::slice::from_ref(&model))?;
@@ -272,6 +292,13 @@ fn distance(between: &[String], is_overall: bool, whole: &Whole) -> Result<()> {
         );
     }
     whole.output.rows(&model, rows)
+}
+
+/// Always as CSV unless another form is asked for, since it is to be read again.
+fn names(file: &ModelFile, output: Output) -> Result<()> {
+    let model = file.open(FileKind::Table, &output.output, Vec::new())?;
+    let rows = model.names_table();
+    output.or_csv().stream(NameRow::COLUMNS, |lines| rows.iter().try_for_each(|row| lines(row.cells())))
 }
 
 fn info(source: &Source) -> Result<()> {

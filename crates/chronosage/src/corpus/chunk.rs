@@ -42,6 +42,11 @@ impl Chunk {
         self.tokens.len()
     }
 
+    /// Those that are not left out.
+    pub fn usable_tokens(&self) -> usize {
+        self.tokens.iter().filter(|&&token| token != DROPPED).count()
+    }
+
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[u32]> {
         self.starts.windows(2).map(|span| &self.tokens[span[0]..span[1]])
     }

@@ -8,6 +8,7 @@ use super::preparation::Preparation;
 use super::range::Range;
 use super::strata::{Slot, Strata};
 use super::strays;
+use super::unfamiliar::Outside;
 use crate::error::{Error, Result, quoted};
 use crate::read::DateForm;
 use crate::read::date::{Days, Written, is_missing};
@@ -157,7 +158,7 @@ impl DateColumn {
     }
 
     /// Each row's slot among a model's periods. A date outside them counts as the nearest, unless it is stray;
-    /// a row outside `range` has none.
+    /// a row outside `range` has none. Those outside the periods are counted.
     pub fn place(
         &self,
         strata: &Strata,
@@ -165,10 +166,21 @@ impl DateColumn {
         form: &DateForm,
         range: Range,
         lenient: bool,
+        outside: &mut Outside,
     ) -> Result<Vec<Option<Slot>>> {
         let mut dates = self.read(values, std::slice::from_ref(form), lenient)?;
         dates.iter_mut().for_each(|date| *date = date.filter(|&days| !strata.periods.is_stray(days)));
-        let slots = self.slots(strata, &dates, |_| true).into_iter().zip(&self.value_of_row);
+        let slots = self.slots(strata, &dates, |_| true);
+        let span = strata.periods.span();
+        for (&slot, &value) in slots.iter().zip(&self.value_of_row) {
+            if let Some((date, span)) = dates[value as usize].zip(span) {
+                outside.earlier += u64::from(date.first < span.first);
+                outside.later += u64::from(date.first > span.last);
+            }
+            outside.unknown +=
+                u64::from(strata.period_of(slot).is_none() && !self.written(value as usize).is_empty());
+        }
+        let slots = slots.into_iter().zip(&self.value_of_row);
         Ok(slots.map(|(slot, &value)| range.keeps(dates[value as usize]).then_some(slot)).collect())
     }
 

@@ -9,6 +9,7 @@ use super::lexicon::Lexicon;
 use super::periods::Period;
 use super::preparation::Preparation;
 use super::strata::{Slot, Strata, Stratum};
+use super::unfamiliar::{Coverage, Outside};
 use crate::conveyor::{self, PerThread};
 use crate::error::Result;
 use crate::read::date::Written;
@@ -25,6 +26,7 @@ pub struct Encoded {
     pub words: Chunk,
     /// Each passage's row in this batch.
     pub sources: Vec<u32>,
+    pub coverage: Coverage,
 }
 
 impl Encoded {
@@ -62,18 +64,19 @@ impl Encoding<'_> {
         let by = texts.input().by.or_else(|| self.needs.like?.by.clone()).filter(|_| self.needs.levels);
         let finder = LevelFinder::new(&self.strata.levels);
         runtime.install(move || {
+            let mut outside = Outside::default();
             let mut unplaced = Unplaced::default();
             let lexers = PerThread::new(|| self.lexicon.lexer());
             let encode = |(rows, slots): (Batch, Vec<Option<Slot>>)| {
-                let (words, sources) = lexers
+                let (words, sources, coverage) = lexers
                     .with(|_, lexer| self.lexicon.encode(lexer, &rows.texts, |row| slots[row].is_some()));
                 let slots = slots.iter().map(|slot| slot.unwrap_or(self.strata.slot(None))).collect();
                 let levels = finder.find_each(rows.other(by.as_deref()));
-                let encoded = Encoded { rows, slots, levels, words, sources };
+                let encoded = Encoded { rows, slots, levels, words, sources, coverage };
                 (work(&encoded), encoded)
             };
             conveyor::run(
-                |send| self.date(texts, send),
+                |send| self.date(texts, &mut outside, send),
                 encode,
                 |(result, encoded)| {
                     unplaced.add(encoded.slots.len(), encoded.rows.other(by.as_deref()), &encoded.levels);
@@ -81,6 +84,10 @@ impl Encoding<'_> {
                     runtime.step(Stage::Reading, encoded.rows.first_row + encoded.slots.len(), None).report()
                 },
             )?;
+            outside
+                .describe(&self.strata.periods)
+                .filter(|_| self.fitted.is_none())
+                .inspect(|line| runtime.note(line));
             let column = by.filter(|_| self.fitted.is_none());
             column.and_then(|column| unplaced.describe(&column)).inspect(|line| runtime.note(line));
             Ok(())
@@ -91,6 +98,7 @@ impl Encoding<'_> {
     pub fn date(
         self,
         texts: Texts,
+        outside: &mut Outside,
         send: &mut dyn FnMut((Batch, Vec<Option<Slot>>)) -> Result<()>,
     ) -> Result<()> {
         let input = texts.input();
@@ -103,7 +111,7 @@ impl Encoding<'_> {
             input.skip_bad_dates || self.fitted.and(self.needs.like).is_some_and(|like| like.skip_bad_dates);
         let is_parsed = self.strata.periods.unit != Period::Label || range.is_set();
         let mut release = |Waiting { batch, column, values }: Waiting, form: &DateForm| {
-            let slots = column.place(self.strata, &values, form, range, lenient);
+            let slots = column.place(self.strata, &values, form, range, lenient, outside);
             let slots = slots.map_err(|error| batch.origins.locate(error, batch.first_row))?;
             send((batch, slots))
         };

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::chunk::{Chunk, DROPPED, sources};
 use super::set_phrases::PhraseFinder;
+use super::unfamiliar::Coverage;
 use crate::strings::{Interner, Strings};
 use crate::text::{JOINER, Lexer, Pipeline, Resolve, plain};
 
@@ -45,13 +46,13 @@ impl Lexicon {
         Lexer::new(self, self.pipeline.rules)
     }
 
-    /// The known words of each passage in order, and each passage's text.
+    /// The known words of each passage in order, each passage's text, and how many were known.
     pub fn encode(
         &self,
         lexer: &mut Lexer<&Self>,
         texts: &Strings,
         is_kept: impl Fn(usize) -> bool,
-    ) -> (Chunk, Vec<u32>) {
+    ) -> (Chunk, Vec<u32>, Coverage) {
         let mut chunk = Chunk::lex(lexer, texts);
         if !(0..texts.len()).all(&is_kept) {
             chunk.retain(&mut (0..texts.len()).map(is_kept));
@@ -63,8 +64,10 @@ impl Lexicon {
         for round in &self.phrases {
             chunk.join(|first, second| round.get(&(first, second)).copied());
         }
+        let all = chunk.usable_tokens() as u64;
         chunk.select(&self.word_of_key);
-        (chunk, sources)
+        let known = chunk.tokens() as u64;
+        (chunk, sources, Coverage { known, unknown: all - known })
     }
 
     /// The known words of a text, in order.

@@ -31,6 +31,7 @@ mod spellings;
 mod strata;
 mod strays;
 mod survey;
+mod unfamiliar;
 mod units;
 mod vocabulary;
 
@@ -51,4 +52,5 @@ pub use self::prepared::Corpus;
 pub use self::selection::{WordUse, choose_uses, require_words, set_limits};
 pub use self::strata::{Axis, Grid, Slot, Slots, Strata, Stratum};
 pub use self::survey::{date_survey, settle_dates, survey_dates};
+pub use self::unfamiliar::Coverage;
 pub use self::vocabulary::word_uses;

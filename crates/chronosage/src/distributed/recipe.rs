@@ -45,10 +45,14 @@ impl Recipe {
     ) -> Result<()> {
         let needs = Needs::new(Dates::Wanted);
         let encoding = Encoding { lexicon, strata: &self.strata, needs, fitted: Some(&self.preparation) };
-        encoding.date(Texts::records(records).with_input(&self.input), &mut |(batch, slots)| {
-            take(&batch, &slots);
-            Ok(())
-        })
+        encoding.date(
+            Texts::records(records).with_input(&self.input),
+            &mut Default::default(),
+            &mut |(batch, slots)| {
+                take(&batch, &slots);
+                Ok(())
+            },
+        )
     }
 }
 
@@ -92,7 +96,7 @@ pub fn encode_by(
         let finder = LevelFinder::new(&recipe.strata.levels);
         let mut encoded = Vec::new();
         recipe.date(&lexicon, records, |batch, slots| {
-            let (words, sources) = lexicon.encode(&mut lexer, &batch.texts, |_| true);
+            let (words, sources, _) = lexicon.encode(&mut lexer, &batch.texts, |_| true);
             let bags = words.bags();
             for (row, passages) in passages_by_row(&sources).enumerate() {
                 let Some(slot) = slots[row] else { continue };

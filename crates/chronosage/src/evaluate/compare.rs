@@ -13,7 +13,7 @@ use crate::counts::{Cooccurrence, Lists};
 use crate::error::{Error, Result};
 use crate::fit::{self, Checkpoint, Estimate, Job, Sample, Start, Threads};
 use crate::math::random::Stream;
-use crate::math::{Matrix, SparseRows, scalar};
+use crate::math::{Matrix, SparseRows, pair_off, scalar};
 use crate::model::{Profiles, Ranking};
 use crate::plan::Plan;
 use crate::read::{Dates, Needs, Texts};
@@ -251,18 +251,8 @@ fn tabulate(trials: &[&Trial], found: &[Cooccurrence; 2], has_common: bool) -> V
 /// The share of listed words that recur, when topics are paired off from the most alike down.
 fn overlap(left: &[Vec<usize>], right: &[Vec<usize>]) -> f32 {
     let pairs = (0..left.len())
-        .flat_map(|a| (0..right.len()).map(move |b| (shared_words(&left[a], &right[b]), a, b)));
-    let mut pairs: Vec<_> = pairs.filter(|pair| pair.0 > 0).collect();
-    pairs.sort_unstable_by(|a, b| b.cmp(a));
-    let mut is_left_taken = vec![false; left.len()];
-    let mut is_right_taken = vec![false; right.len()];
-    let mut recurring = 0;
-    for (shared, a, b) in pairs {
-        if !is_left_taken[a] && !is_right_taken[b] {
-            is_left_taken[a] = true;
-            is_right_taken[b] = true;
-            recurring += shared;
-        }
-    }
-    recurring as f32 / left.iter().map(Vec::len).sum::<usize>().max(1) as f32
+        .flat_map(|a| (0..right.len()).map(move |b| (shared_words(&left[a], &right[b]) as f32, a, b)));
+    let recurring: f32 =
+        pair_off(pairs.filter(|pair| pair.0 > 0.0).collect()).iter().map(|pair| pair.0).sum();
+    recurring / left.iter().map(Vec::len).sum::<usize>().max(1) as f32
 }

@@ -11,6 +11,7 @@ pub mod curves;
 pub mod draw;
 mod instructions;
 pub mod ou;
+mod pairs;
 pub mod random;
 pub mod rounding;
 mod running;
@@ -25,5 +26,6 @@ pub use blocks::{Block, LANES, Matrix};
 pub use instructions::Instructions;
 #[cfg(test)]
 pub use instructions::every_level;
+pub use pairs::pair_off;
 pub use running::Running;
 pub use sparse::{SparseRow, SparseRows};

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::columns::Dates;
-use super::columns::names::key;
 use super::record::Record;
 use super::rows::Rows;
 use super::source::Source;
@@ -30,44 +29,4 @@ pub fn listed_words(text: &str) -> Vec<String> {
     let lines = text.lines().filter(|line| !line.starts_with('#'));
     let words = lines.flat_map(|line| line.split(|sign: char| sign.is_whitespace() || ",;".contains(sign)));
     words.map(|word| word.trim_matches('"')).filter(|word| !word.is_empty()).map(String::from).collect()
-}
-
-/// Topics and their names, from a table with the columns `topic` and `name`, from lines such as `3,Farming`, or
-/// from one name a line.
-pub fn topic_names(path: &Path) -> Result<Vec<(usize, String)>> {
-    let text = Source::open(path, None)?.text()?;
-    let numbered = |delimiter: u8| {
-        let mut reader = csv::ReaderBuilder::new();
-        let reader = reader
-            .delimiter(delimiter)
-            .has_headers(false)
-            .flexible(true)
-            .trim(csv::Trim::All)
-            .from_reader(text.as_bytes());
-        let rows: Vec<_> = reader.into_records().flatten().filter(|row| !row.as_slice().is_empty()).collect();
-        let column = |row: &csv::StringRecord, names: &[&str]| {
-            row.iter().position(|cell| names.contains(&&*key(cell)))
-        };
-        let header = |(at, row)| Some((at + 1, column(row, &["topic"])?, column(row, &["name", "label"])?));
-        let (first, topic, name) = rows.iter().enumerate().find_map(header).unwrap_or((0, 0, 1));
-        let pair = |row: &csv::StringRecord| {
-            // A name with the delimiter in it is often typed without quotation marks.
-            let parts = row.iter().skip(name).take(if first > 0 && rows[first - 1].len() > 2 || name == 0 {
-                1
-            } else {
-                usize::MAX
-            });
-            let name = parts.collect::<Vec<_>>().join(&format!("{} ", char::from(delimiter)));
-            Some((row.get(topic)?.parse().ok().filter(|_| row.len() > 1)?, name))
-        };
-        let pairs = rows[first..].iter().enumerate().map(|(at, row)| pair(row).ok_or(at + 1));
-        Some(pairs.collect::<std::result::Result<Vec<_>, _>>()).filter(|pairs| first > 0 || *pairs != Err(1))
-    };
-    match b"\t;,:".iter().copied().find_map(numbered) {
-        Some(Ok(pairs)) => Ok(pairs),
-        Some(Err(row)) => {
-            Err(Error::input("this is not a topic's number and its name").at_row(row).in_file(path))
-        }
-        None => Ok(text.trim_end().lines().map(|name| name.trim().to_owned()).enumerate().collect()),
-    }
 }

@@ -24,14 +24,16 @@ mod source;
 mod spreadsheet;
 mod tagged;
 mod texts;
+mod topic_names;
 
 pub use self::batch::{Batch, Origins};
 pub use self::codebook::Codebook;
 pub use self::columns::{Columns, Dates, FILE_COLUMN, Needs, find_column, no_column};
 pub use self::date::DateForm;
 pub use self::input::Input;
-pub use self::lists::{listed_words, topic_names, word_list};
+pub use self::lists::{listed_words, word_list};
 pub use self::record::{Column, Record};
 pub use self::sample::Sample;
 pub use self::sink::Picked;
 pub use self::texts::Texts;
+pub use self::topic_names::{NamedTopic, topic_names};

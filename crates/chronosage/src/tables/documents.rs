@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::row::row;
 use super::selection::Selection;
-use crate::corpus::Slot;
+use crate::corpus::{Coverage, Slot};
 use crate::error::{Error, Result};
 use crate::math::best;
 use crate::model::{LEAST_SHARE, Model};
@@ -47,7 +47,7 @@ impl Model {
     }
 
     /// Passes the lines for new text to `take`, as [`Model::documents`] gives them for the fitted text. Memory
-    /// does not grow with the input.
+    /// does not grow with the input. Notes say how many rows lie outside the model's dates, and how many words it lacks.
     pub fn infer<'a>(
         &'a self,
         texts: Texts,
@@ -56,11 +56,13 @@ impl Model {
         mut take: impl FnMut(DocumentRow<'a>) -> Result<()> + Send,
     ) -> Result<()> {
         selection.topics(self)?;
+        let mut coverage = Coverage::default();
         self.encoding().stream(
             texts,
             runtime,
             |batch| self.shares(runtime.level, batch),
             |batch, shares| {
+                coverage.add(batch.coverage);
                 (0..shares.rows()).try_for_each(|row| {
                     let shares = shares.values(row).iter().copied().enumerate().filter(|entry| entry.1 > 0.0);
                     self.lines(
@@ -73,7 +75,9 @@ impl Model {
                     .try_for_each(&mut take)
                 })
             },
-        )
+        )?;
+        coverage.describe().inspect(|line| runtime.note(line));
+        Ok(())
     }
 
     fn lines<'a>(

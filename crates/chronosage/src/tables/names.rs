@@ -2,9 +2,28 @@
 
 use std::path::Path;
 
-use super::row::Cell;
-use crate::error::{Error, Result};
-use crate::model::{Model, keyword_names};
+use super::row::{Cell, row};
+use super::selection::Selection;
+use crate::error::{Error, Result, quoted};
+use crate::model::{Model, Ranking, keyword_names};
+use crate::read::{NamedTopic, topic_names};
+
+/// A topic is the one that a file describes if it has this part of the words listed there: among as many of its best,
+/// or so many times as often as the whole text has them.
+const LEAST_FITTING: f32 = 0.7;
+const LEAST_LIFT: f32 = 3.0;
+
+row! {
+    /// A line of a names file.
+    NameRow<'a> {
+        /// The topic's number.
+        topic: usize,
+        /// Its name, if it has one yet.
+        name: Option<&'a str>,
+        /// Its best words, by which a model knows whether the name is meant for it.
+        words: String,
+    }
+}
 
 /// Adds the columns `label` and `name`, where a model has them, to a table that has a `topic` column.
 pub struct Naming<'a> {
@@ -66,9 +85,50 @@ impl Model {
         Ok(())
     }
 
-    /// Takes the names from a table with the columns `topic` and `name`, or from a file with a name on each line.
+    /// A names file to fill in, for [`Model::read_names`].
+    pub fn names_table(&self) -> Vec<NameRow<'_>> {
+        let name = |topic: usize| self.names().get(topic).map(String::as_str).filter(|name| !name.is_empty());
+        let lists = self.word_lists(Selection::WORDS).into_iter().enumerate();
+        lists.map(|(topic, words)| NameRow { topic, name: name(topic), words }).collect()
+    }
+
+    /// Takes the names from a table with the columns `topic` and `name`, or from a file with a name on each line. A
+    /// table that also has `words` is refused unless those are the words of the topics that it names.
     pub fn read_names(&mut self, path: &Path) -> Result<()> {
-        self.set_names(crate::read::topic_names(path)?).map_err(|error| error.in_file(path))
+        let named = topic_names(path)?;
+        self.check_words(&named).map_err(|error| error.in_file(path))?;
+        self.set_names(named.into_iter().map(|own| (own.topic, own.name)))
+            .map_err(|error| error.in_file(path))
+    }
+
+    fn check_words(&self, named: &[NamedTopic]) -> Result<()> {
+        let tokens: f32 = self.word_counts.iter().map(|&count| count as f32).sum();
+        let described = named.iter().filter(|own| own.topic < self.topic_count() && !own.name.is_empty());
+        for NamedTopic { topic, name, words } in described.filter(|own| !own.words.is_empty()) {
+            let list = |ranking| self.profiles().top_words(*topic..topic + 1, words.len(), ranking).remove(0);
+            let best = [list(None), list(Some(Ranking::Probability))].concat();
+            let is_marked = |word: usize| {
+                self.timeless(*topic, word) * tokens >= LEAST_LIFT * self.word_counts[word] as f32
+            };
+            let find = |spelling: &String| self.vocabulary().position(|own| own == spelling);
+            let fitting = words
+                .iter()
+                .filter_map(find)
+                .filter(|&word| is_marked(word) || best.iter().any(|entry| entry.0 == word));
+            if (fitting.count() as f32) < LEAST_FITTING * words.len() as f32 {
+                let own = Vec::from_iter(
+                    best.iter().take(words.len().min(5)).map(|entry| self.vocabulary.get(entry.0)),
+                )
+                .join(" ");
+                return Err(Error::input(format!(
+                    "these names are for another model: {} is for a topic of {}, and topic {topic} here has {}; `match` pairs two models' topics",
+                    quoted(name),
+                    quoted(&words[..words.len().min(5)].join(" ")),
+                    quoted(&own)
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// For a table with these columns.

@@ -38,4 +38,13 @@ impl Model {
         });
         Ok(rows.collect())
     }
+
+    /// Each topic's best words, between spaces.
+    pub(super) fn word_lists(&self, top: usize) -> Vec<String> {
+        let lists = self.profiles().top_words(0..self.topic_count(), top, None);
+        let join = |list: &Vec<(usize, f32)>| {
+            Vec::from_iter(list.iter().map(|entry| self.vocabulary.get(entry.0))).join(" ")
+        };
+        lists.iter().map(join).collect()
+    }
 }
