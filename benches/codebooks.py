@@ -1,4 +1,7 @@
-"""Topics from a codebook, scored against labels that no fit sees. The codebooks are in `keywords/`, beside the corpora."""
+"""Topics from a codebook, scored against labels that no fit sees.
+
+The codebooks are in `keywords/`, beside the corpora.
+"""
 
 from __future__ import annotations
 

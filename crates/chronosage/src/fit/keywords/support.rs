@@ -11,7 +11,7 @@ use super::seeds::Label;
 use crate::corpus::Documents;
 use crate::fit::job::Job;
 use crate::math::blocks::{add_scaled, dot, scale, zeros};
-use crate::math::{Matrix, best};
+use crate::math::{Block, Matrix, best};
 
 /// The common words that make a company, and the ordinary ones drawn evenly from among them.
 const CONTEXT_WORDS: usize = 2000;
@@ -107,8 +107,12 @@ fn companies(documents: &Documents, sets: &[&[usize]], common: &[(usize, f32)], 
 
 /// The deviation of the nearness of two of the first `ordinary` rows.
 fn deviation(companies: &Matrix, ordinary: usize, level: Level) -> f32 {
-    let pairs = (0..ordinary).flat_map(|row| (0..row).map(move |other| (row, other)));
-    let usual: Vec<f32> = dispatch!(level, simd => pairs.map(|(row, other)| dot(simd, companies.row(row), companies.row(other))).collect());
+    let mut usual = Vec::new();
+    dispatch!(level, simd => for row in 0..ordinary {
+        for other in 0..row {
+            usual.push(dot(simd, companies.row(row), companies.row(other)));
+        }
+    });
     let mean = usual.iter().sum::<f32>() / usual.len() as f32;
     let variance = usual.iter().map(|one| (one - mean).powi(2)).sum::<f32>() / usual.len() as f32;
     variance.sqrt().max(1e-9)
@@ -118,14 +122,13 @@ fn deviation(companies: &Matrix, ordinary: usize, level: Level) -> f32 {
 /// their number.
 fn agreement(companies: &Matrix, keywords: Range<usize>, ordinary: &[usize], level: Level) -> f32 {
     let count = keywords.len() as f32;
-    dispatch!(level, simd => {
-        let mut sum = zeros(companies.columns());
-        keywords.clone().for_each(|keyword| add_scaled(simd, &mut sum, 1.0, companies.row(keyword)));
-        let with_all = |row: usize| dot(simd, &sum, companies.row(row));
-        let with_others = |row: usize| with_all(row) - dot(simd, companies.row(row), companies.row(row));
-        let own = keywords.clone().map(with_others).sum::<f32>();
-        let usual = (count - 1.0) * ordinary.iter().copied().map(with_all).sum::<f32>() / ordinary.len() as f32;
-        // Each pair is counted twice.
-        (own - usual) / (2.0 * count * (count - 1.0)).sqrt()
-    })
+    let mut sum = zeros(companies.columns());
+    dispatch!(level, simd => for keyword in keywords.clone() {
+        add_scaled(simd, &mut sum, 1.0, companies.row(keyword));
+    });
+    let nearness = |left: &[Block], row: usize| dispatch!(level, simd => dot(simd, left, companies.row(row)));
+    let own: f32 = keywords.map(|row| nearness(&sum, row) - nearness(companies.row(row), row)).sum();
+    let usual = ordinary.iter().map(|&row| nearness(&sum, row)).sum::<f32>() / ordinary.len() as f32;
+    // Each pair is counted twice.
+    (own - (count - 1.0) * usual) / (2.0 * count * (count - 1.0)).sqrt()
 }
