@@ -121,7 +121,7 @@ def test_the_table_counts_keywords_and_suggests_others():
     assert list(rows.index[rows.kind == "keyword"]) == codebook["c"]
     assert rows["count"]["cxaa"] == frame.text.str.count("cxaa").sum()
     assert rows.share["cxaa"] > 0.9 > 0.3 > rows.share["axbb"]
-    assert rows.note.dropna().to_dict() == {"axbb": "more in topic 0", "unicorn": "absent"}
+    assert rows.note.dropna().to_dict() == {"axbb": "more in topic 0", "unicorn": "absent, or under --min-docs"}
     assert [word[0] for word in rows.index[rows.kind == "suggested"]] == ["c"] * 5
 
 
@@ -145,7 +145,7 @@ def test_keywords_are_read_as_the_text_is():
         ("wide.csv", "topic,keywords\nSpace,rocket,orbit\nWires,cable,signal\n"),
         ("long.tsv", "word\ttopic\nrocket\tSpace\ncable\tWires\norbit\tspace\nsignal\tWires\n"),
         ("merged.xlsx", [["Space", "rocket"], [None, "orbit"], ["Wires", "cable"], [None, "signal"]]),
-        ("typed.txt", "# Mine\n- Space : rocket;\n  orbit\n\n- Wires: cable, signal,\n"),
+        ("typed.txt", "# Mine\n#Old: moon\n- Space : rocket； # more?\n  orbit\n\n- Wires: cable, signal,\n"),
     ],
 )
 def test_a_codebook_may_be_typed_or_saved_from_a_spreadsheet(tmp_path, name, content):
@@ -160,9 +160,16 @@ def test_a_codebook_may_be_typed_or_saved_from_a_spreadsheet(tmp_path, name, con
 def test_a_dry_run_names_the_keywords_that_will_not_serve(tmp_path):
     frame = FRAME.assign(text=FRAME.text + " today")
     frame.loc[:5, "text"] += " comet"
-    codebook = save(tmp_path, "codes.txt", "Space: rocket, unicorn, the, comet, today")
+    codebook = save(tmp_path, "codes.txt", "Space: rocket, unicorn, the, today, moon 2\n#comet")
     said = run("fit", save(tmp_path, "a.csv", frame), "--keywords", codebook, "--dry-run").stdout
-    for line in ('rows: "unicorn"', 'numbers: "the"', 'uses: "comet"', 'subject: "today"', "3 of 5 are in use"):
+    for line in (
+        'rows: "unicorn"',
+        'numbers: "the"',
+        'uses: "#comet"',
+        'subject: "today"',
+        'words: "moon 2"',
+        "4 of 6",
+    ):
         assert line in said
 
 
@@ -171,6 +178,7 @@ def test_a_dry_run_names_the_keywords_that_will_not_serve(tmp_path):
     [
         ("Space: rocket\nMyth: unicorn, the", [], '"Myth" has no keyword left'),
         ("Space: rocket\nMyth:", [], '"Myth" has no keywords'),
+        ("Space: rocket, -moon", [], 'cannot exclude, as "-moon"'),
         ("rocket\norbit\n", [], "found no keywords"),
         (LINES, ["-k", 1], "more than -k allows"),
         (LINES, ["--paper"], "does not go with --paper"),
@@ -200,6 +208,21 @@ def test_labels_guide_the_topics_state_their_accuracy_and_correct_the_shares():
     truth = (frame.subject == "a").groupby(frame.date).mean().to_numpy()
     assert (plain.trends(0).high < truth).all()
     assert guided.trends(0).share.to_numpy() == pytest.approx(truth, abs=0.04)
+
+
+@pytest.mark.parametrize("known", ["ac", "abcdefgh"])
+def test_held_out_rows_with_other_labels_are_right_in_a_free_topic(known):
+    frame = subjects()
+    fitted = chronosage.SAGE(keywords=first_words("ac")).fit(frame.text)
+    rows = frame[frame.subject.isin(list(known))]
+    figures = fitted.evaluate(held_out=rows.text, labels=rows.subject).set_index("metric").value
+    assert figures["accuracy"] > 0.95
+
+
+def test_a_topic_with_several_rows_has_one_keyword_in_each(tmp_path):
+    codebook = save(tmp_path, "rows.csv", "topic,keywords\nSpace,rocket orbit\nSpace,moon\n")
+    rows = chronosage.LDA(2, keywords=codebook).fit(FRAME).keyword_counts()
+    assert rows.word[rows.kind == "keyword"].tolist() == ["rocket orbit", "moon"]
 
 
 def test_keywords_go_with_levels():

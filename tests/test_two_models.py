@@ -72,10 +72,10 @@ def test_a_names_file_that_has_the_words_serves_only_a_model_with_those_topics(c
 
 def test_a_names_file_that_was_filled_in_is_not_written_over(paths, tmp_path):
     run("names", paths[0], "-o", names := tmp_path / "names.txt")
-    names.write_text(typed := names.read_text().replace("\n0,,", "\n0,Mine,"))
+    names.write_text(typed := names.read_text().replace(",\n", ",Law, order\n", 1))
     run("names", paths[0], "-o", names, status=2)
     assert names.read_text() == typed
-    assert chronosage.load(paths[0]).name_topics(names).names().name[0] == "Mine"
+    assert chronosage.load(paths[0]).name_topics(names).names().name[0] == "Law, order"
 
 
 def test_infer_counts_the_rows_and_the_words_that_the_model_has_no_place_for(old, paths, tmp_path):

@@ -208,7 +208,7 @@ class Results(Parameters):
         return frame(self._model.match(model, selected(topic, top)))
 
     def names(self) -> pd.DataFrame:
-        """A table in which to name the topics. Saved as CSV, it is a file for `name_topics` that no other model takes."""
+        """A table in which to name the topics. Saved as CSV for `name_topics`, it serves no other model."""
         return frame(self._model.names_table())
 
     def name_topics(self, names: Mapping[int, str] | Sequence[str] | Path) -> Self:

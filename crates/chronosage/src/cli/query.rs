@@ -8,7 +8,7 @@ use super::display;
 use super::note::note;
 use super::print::{Form, Output};
 use super::source::{LevelOfModel, ModelFile, of_level};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::output::FileKind;
 use crate::strings::thousands;
@@ -296,6 +296,12 @@ fn distance(between: &[String], is_overall: bool, whole: &Whole) -> Result<()> {
 
 /// Always as CSV unless another form is asked for, since it is to be read again.
 fn names(file: &ModelFile, output: Output) -> Result<()> {
+    if let Some(path) = output.output.as_ref().filter(|path| path.is_file()) {
+        return Err(Error::Setting(format!(
+            "{} exists, and may hold your names; write to another file, or remove it first",
+            path.display()
+        )));
+    }
     let model = file.open(FileKind::Table, &output.output, Vec::new())?;
     let rows = model.names_table();
     output.or_csv().stream(NameRow::COLUMNS, |lines| rows.iter().try_for_each(|row| lines(row.cells())))

@@ -37,6 +37,8 @@ pub enum Fault {
     /// From the vocabulary, and so perhaps only too rare for it.
     Absent,
     StopWord,
+    /// A phrase has lost a number, or a stop word at one end.
+    Shortened,
     Rare,
     TooCommon,
 }
@@ -44,8 +46,9 @@ pub enum Fault {
 impl Fault {
     pub fn name(self) -> &'static str {
         match self {
-            Self::Absent => "absent",
+            Self::Absent => "absent, or under --min-docs",
             Self::StopWord => "left out of every text",
+            Self::Shortened => "read without its numbers and outer stop words",
             Self::Rare => "rare",
             Self::TooCommon => "too common",
         }
@@ -97,6 +100,7 @@ pub fn find_keywords(
         let fault = match words.iter().map(|&word| u64::from(documents.word_counts[word])).sum() {
             _ if pattern.is_empty() => Some(Fault::StopWord),
             0 => Some(Fault::Absent),
+            _ if pattern.len() < typed.split_whitespace().count() => Some(Fault::Shortened),
             1..RARE => Some(Fault::Rare),
             _ => words.iter().any(is_common).then_some(Fault::TooCommon),
         };
@@ -144,15 +148,15 @@ impl Index {
 pub fn describe(topics: &[KeywordTopic], min_docs: usize) -> Vec<String> {
     let all = || topics.iter().flat_map(|topic| &topic.keywords);
     let used = all().filter(|keyword| !keyword.words.is_empty()).count();
-    let mut lines =
-        Vec::from_iter((!topics.is_empty()).then(|| {
-            format!("Keywords: {used} of {} are in use, for {} topics", all().count(), topics.len())
-        }));
+    let mut lines = Vec::from_iter(
+        (!topics.is_empty()).then(|| format!("Keywords: {used} of {} are in use", all().count())),
+    );
 
     let absent = if min_docs > 1 { format!("absent, or in under {min_docs} rows") } else { "absent".into() };
     let faults = [
         (Fault::Absent, absent),
         (Fault::StopWord, "stop words or numbers".into()),
+        (Fault::Shortened, "broader than typed, without their numbers and outer stop words".into()),
         (Fault::Rare, format!("rare, with under {RARE} uses")),
         (Fault::TooCommon, "too common to mark a subject".into()),
     ];

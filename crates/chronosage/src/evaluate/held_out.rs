@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fearless_simd::{Level, dispatch};
 
-use crate::corpus::{Encoded, Stratum, label_key};
+use crate::corpus::{Encoded, KeywordTopic, Stratum, label_key};
 use crate::error::{Error, Result};
 use crate::math::blocks::{add_scaled, dot, flat, zeros};
 use crate::math::scalar::{exp, ln};
@@ -127,7 +127,8 @@ impl Confusion {
 pub fn measure(model: &Model, texts: Texts, runtime: &Runtime) -> Result<(f64, Confusion)> {
     let mut likelihood = 0.0;
     let mut tokens = 0.0;
-    let mut confusion = Confusion::default();
+    // With each row given its largest topic, and its largest keyword topic.
+    let mut confusions = [Confusion::default(), Confusion::default()];
     let mut encoding = model.encoding();
     encoding.needs = Needs { labels: true, ..encoding.needs };
     let work = |batch: &Encoded| {
@@ -135,23 +136,49 @@ pub fn measure(model: &Model, texts: Texts, runtime: &Runtime) -> Result<(f64, C
         let shares = (batch.rows.labels.bytes() > 0).then(|| model.shares(runtime.level, batch));
         (halves.score(&model.factors, model.settings().model, runtime.level), halves.hidden_tokens(), shares)
     };
-    // Where there are keyword topics, a row is given one of those.
-    let classes = Some(model.header.outline.keywords.len()).filter(|&named| named > 0).unwrap_or(usize::MAX);
+    let named = &model.header.outline.keywords;
+    let choices = [usize::MAX, named.len().max(1)];
     // With no words to go by, a classifier names the commonest class.
-    let commonest = best(model.factors.timeless_prior().iter().copied().enumerate().take(classes), 1)[0].0;
+    let commonest = choices.map(|topics| largest(model.factors.timeless_prior(), topics).0);
     encoding.stream(texts, runtime, work, |batch, (scores, hidden, shares)| {
         scores.iter().for_each(|score| likelihood += score);
         tokens += hidden;
         let labelled =
             batch.rows.labels.iter().map(label_key).enumerate().filter(|entry| !entry.1.is_empty());
         for ((row, label), shares) in labelled.zip(shares.iter().cycle()) {
-            let (topic, share) = best(shares.values(row).iter().copied().enumerate().take(classes), 1)[0];
-            *confusion.0.entry((label, if share > 0.0 { topic } else { commonest })).or_default() += 1.0;
+            for ((confusion, topics), commonest) in confusions.iter_mut().zip(choices).zip(commonest) {
+                let (topic, share) = largest(shares.values(row), topics);
+                *confusion
+                    .0
+                    .entry((label.clone(), if share > 0.0 { topic } else { commonest }))
+                    .or_default() += 1.0;
+            }
         }
         Ok(())
     })?;
+    let [of_all, of_named] = confusions;
+    let confusion = if named.is_empty() { of_all } else { for_codebook(of_all, of_named, named) };
     if tokens == 0.0 && confusion.is_empty() {
         return Err(Error::Corpus("no held-out text has two words that the model knows".into()));
     }
     Ok((exp(-likelihood / tokens), confusion))
+}
+
+/// Among the first so many.
+fn largest(values: &[f32], first: usize) -> (usize, f32) {
+    best(values.iter().copied().enumerate().take(first), 1)[0]
+}
+
+/// Labels that name no keyword topic become the free topics' empty one. If there are none, no row is of a free topic.
+fn for_codebook(of_all: Confusion, of_named: Confusion, named: &[KeywordTopic]) -> Confusion {
+    let names: Vec<String> = named.iter().map(|topic| label_key(&topic.name)).collect();
+    if of_all.0.keys().all(|(label, _)| names.contains(label)) {
+        return of_named;
+    }
+    let mut merged = Confusion::default();
+    for ((label, topic), rows) in of_all.0 {
+        let label = if names.contains(&label) { label } else { String::new() };
+        *merged.0.entry((label, topic.min(named.len()))).or_default() += rows;
+    }
+    merged
 }

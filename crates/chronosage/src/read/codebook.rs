@@ -14,7 +14,7 @@ const TOPIC: [&str; 6] = ["topic", "topics", "name", "category", "code", "label"
 /// A cell of the first kind of column may hold a list, and one of the second holds one word or phrase.
 const LISTS: [&str; 5] = ["keywords", "words", "terms", "seeds", "seedwords"];
 const SINGLES: [&str; 4] = ["keyword", "word", "term", "seed"];
-const SEPARATORS: [char; 6] = [',', ';', '\n', '\t', '、', '，'];
+const SEPARATORS: [char; 7] = [',', ';', '\n', '\t', '、', '，', '；'];
 const FORMS: &str =
     "give a table with the columns topic and keywords (or word), or lines such as \"Farming: wheat, corn\"";
 
@@ -95,6 +95,15 @@ impl Codebook {
                 () if !names.insert(name.trim().to_lowercase()) => {
                     format!("the topic {} is named twice", quoted(name))
                 }
+                () if let Some(keyword) = keywords
+                    .iter()
+                    .find(|keyword| keyword.starts_with('-') || keyword.starts_with("NOT ")) =>
+                {
+                    format!(
+                        "a keyword cannot exclude, as {} would; give such words a topic of their own",
+                        quoted(keyword)
+                    )
+                }
                 () => continue,
             };
             return Err(Error::Setting(problem));
@@ -159,14 +168,27 @@ fn in_table(rows: &[Vec<String>]) -> Option<Vec<Cell>> {
         let text = Vec::from_iter(own.filter(|cell| !cell.is_empty())).join(",");
         cells.push(Cell { topic: topic.into(), text, is_list: LISTS.contains(&&*name(&header[first])) });
     }
+    // Where a topic has several rows, a row has one keyword.
+    if cells.array_windows().any(|[above, below]| above.topic == below.topic) {
+        cells.iter_mut().for_each(|cell| cell.is_list = false);
+    }
     Some(cells)
+}
+
+/// A hashtag is a keyword, unless it stands where a topic's name would.
+fn without_comment(line: &str) -> &str {
+    let line = line.trim();
+    let is_comment = line
+        .strip_prefix('#')
+        .is_some_and(|rest| !rest.starts_with(char::is_alphanumeric) || rest.contains(':'));
+    if is_comment { "" } else { line.split_once(" # ").map_or(line, |parts| parts.0) }
 }
 
 /// A line with no name goes on with the topic above. Before the first, it is a title.
 fn in_lines(text: &str) -> Result<Vec<Cell>> {
     let mut cells: Vec<Cell> = Vec::new();
     let mut titles = 0;
-    for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in text.lines().map(without_comment).filter(|line| !line.is_empty()) {
         let line = line.trim_start_matches(['-', '•']);
         match (line.rsplit_once([':', '：']), cells.last()) {
             (Some((topic, text)), _) => {

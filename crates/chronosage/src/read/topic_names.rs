@@ -21,7 +21,7 @@ struct Layout {
     name: usize,
     /// A list of words, or one word a row.
     words: Option<usize>,
-    /// Whether the name is the last of two columns, and so may run on into further ones.
+    /// Whether the name is the last column, and so may run on into further ones.
     runs_on: bool,
 }
 
@@ -77,7 +77,7 @@ impl Layout {
             topic: column(&["topic"])?,
             name,
             words: column(&["words", "word"]),
-            runs_on: row.len() == 2 && name == 1,
+            runs_on: name + 1 == row.len(),
         })
     }
 

@@ -18,10 +18,10 @@ row! {
     NameRow<'a> {
         /// The topic's number.
         topic: usize,
-        /// Its name, if it has one yet.
-        name: Option<&'a str>,
         /// Its best words, by which a model knows whether the name is meant for it.
         words: String,
+        /// Its name, if it has one yet.
+        name: Option<&'a str>,
     }
 }
 

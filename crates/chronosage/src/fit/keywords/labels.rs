@@ -69,6 +69,16 @@ fn labels_of(corpus: &Corpus, job: Job) -> Result<Vec<Option<Label>>> {
     } else if !others.is_empty() {
         job.runtime.note(&format!("Since {unknown}, their rows go to the free topics."));
     }
+    let unlabelled: Vec<&String> = names
+        .iter()
+        .enumerate()
+        .filter(|entry| !of_class.contains(&Label::Topic(entry.0)))
+        .map(|entry| entry.1)
+        .collect();
+    if !unlabelled.is_empty() {
+        let problem = "so the labels correct its share to about nothing; check the spelling";
+        job.runtime.note(&format!("No row is labelled {}, {problem}.", quoted_list(&unlabelled)));
+    }
     Ok(corpus.labels.iter().map(|class| Some(of_class[(*class)? as usize])).collect())
 }
 
