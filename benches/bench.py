@@ -16,6 +16,7 @@ import pages
 import quality
 import scale
 import speed
+import updates
 from lab import HERE, Lab
 
 SUITES = {
@@ -24,6 +25,7 @@ SUITES = {
     "history": [history.turns, history.stories],
     "levels": [levels.outlets, levels.shuffled, levels.drift, levels.sources, levels.peer, levels.many],
     "codebooks": [codebooks.accuracy, codebooks.peers, codebooks.made_up, codebooks.guided, codebooks.swaps],
+    "updates": [updates.gap, updates.constancy, updates.held_back, updates.calm, updates.speed],
     "pages": [pages.sizes, pages.walks],
     "mixture": [mixture.clusters, mixture.classes, mixture.mixing],
     "speed": [

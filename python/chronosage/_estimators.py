@@ -5,16 +5,17 @@ from __future__ import annotations
 import json
 import math
 import os
+import sys
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
 from . import _columns, _core, _counts, _labels, _reading, _sklearn
-from ._display import progress
+from ._display import is_watched, progress
 from ._groups import Groups
 from ._options import DEFAULTS, Path, encode, parameter_names
-from ._results import floats
+from ._results import When, floats, span
 from .errors import SettingError, UnavailableError
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ class TopicModel(Groups):
     strings, years, `datetime` or `datetime64`. A missing text or date keeps its row.
     """
 
+    #: What the last `update` found new, as the command prints it.
+    news_: list[str]
     #: Each label as the user gave it, by its spelling.
     _labels: Mapping[str, Any] = {}
     #: scikit-learn's `clone` knows this name.
@@ -78,6 +81,37 @@ class TopicModel(Groups):
         self.summary_ = _reading.tell(summary, is_notable, given.columns, self.verbose)
         self._matrix_words = words
         self._labels = {_columns.cell(label).strip(): label for label in given.labels}
+        return self._adopt(model)
+
+    def update(
+        self,
+        X: Any,
+        *,
+        dates: Any = None,
+        ids: Any = None,
+        groups: Any = None,
+        by: Any = None,
+        vocabulary: _counts.Vocabulary | None = None,
+        since: When | None = None,
+        until: When | None = None,
+        new_topics: bool = True,
+    ) -> Self:
+        """Adds the new texts `X` to this model, which needs none of the old. Rows that it has are passed over.
+
+        Topics keep their numbers and names, and new ones follow them. `news_` says what is new.
+
+        >>> model = ChronoSAGE(2).fit(["wheat harvest farm", "navy ships fleet"] * 20, dates=[1880, 1881] * 20)
+        >>> model.update(["wheat prices", "navy submarines"], dates=[1882, 1882]).news_[:2]
+        ['No new topic.', 'New words: prices, submarines.']
+        """
+        texts = self._new_texts(X, vocabulary, by, date=dates, id=ids, group=groups)
+        first, last = span(since, until)
+        options = encode({"since": first, "until": last, "no_new_topics": not new_topics})
+        with progress(self.verbose) as shown:
+            model, summary, self.news_ = self._model.update(texts, options, self._run(shown, texts))
+        self.summary_ = _reading.tell(summary, False, None, self.verbose)
+        if is_watched(self.verbose):
+            print(*self.news_, sep="\n", file=sys.stderr)
         return self._adopt(model)
 
     def transform(

@@ -32,8 +32,8 @@ fn fit(
 ) -> PyResult<(Model, Told, Vec<String>)> {
     let settings: Settings = parse(settings)?;
     let preparation = preparation.read(settings.needs_dates())?;
-    let has_unused_labels = texts.input.label.is_some() && preparation.keywords.topics().is_empty();
-    settings.check().and(settings.check_labels(has_unused_labels)).map_err(raise)?;
+    let has_keywords = !preparation.keywords.topics().is_empty();
+    settings.check().and(settings.check_labels(texts.input.label.is_some(), has_keywords)).map_err(raise)?;
     let caller = parse(caller)?;
     run.watch(py, |runtime| {
         let corpus = texts.with(|texts| Corpus::new(texts, &preparation, runtime))?;

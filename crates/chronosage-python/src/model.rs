@@ -78,6 +78,19 @@ impl Model {
         Ok(Self(model))
     }
 
+    /// The new model, what was read, and what is new.
+    fn update(
+        &self,
+        py: Python,
+        texts: &Texts,
+        options: &str,
+        run: Run,
+    ) -> PyResult<(Self, Vec<String>, Vec<String>)> {
+        let options = parse(options)?;
+        let updated = run.watch(py, |runtime| texts.with(|texts| self.0.update(texts, &options, runtime)))?;
+        Ok((Self(updated.model), updated.summary, updated.news))
+    }
+
     fn level(&self, py: Python, name: &str, run: Run) -> PyResult<Self> {
         run.watch(py, |runtime| self.0.level(name, runtime)).map(Self)
     }

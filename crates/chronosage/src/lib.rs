@@ -66,6 +66,7 @@ pub use evaluate::{
     Candidate, Comparison, ComparisonRow, Contest, Evaluation, Flag, MetricRow, PeriodQualityRow, Quality,
     TopicQualityRow,
 };
+pub use fit::{Update, Updated};
 pub use math::Instructions;
 pub use model::{Array, Caller, Model};
 pub use output::FileKind;

@@ -103,6 +103,24 @@ impl Plan {
         })
     }
 
+    /// For adding text to a model that was fitted with these settings.
+    pub(crate) fn of_update(settings: &Settings, models_levels: bool, iterations: usize) -> Self {
+        let Settings { model, paper, topics, alpha, beta, seed, .. } = *settings;
+        Self {
+            model,
+            paper,
+            topics: topics.unwrap_or(1),
+            sweeps: 0,
+            iterations: Some(iterations),
+            alpha,
+            beta,
+            sampler: Sampler::default(),
+            seed,
+            models_levels,
+            keeps_rows: !settings.no_documents,
+        }
+    }
+
     /// The settings that ask for exactly this.
     pub fn settings(&self) -> Settings {
         Settings {

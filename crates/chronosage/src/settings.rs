@@ -151,8 +151,8 @@ impl Settings {
     }
 
     /// Refuses labels that this kind of model would ignore, in a fit without keywords.
-    pub fn check_labels(&self, has_labels: bool) -> Result<()> {
-        if has_labels && self.model != ModelKind::NaiveBayes {
+    pub fn check_labels(&self, has_labels: bool, has_keywords: bool) -> Result<()> {
+        if has_labels && !has_keywords && self.model != ModelKind::NaiveBayes {
             return Err(Error::Setting(
                 "--label applies only to --model naive-bayes, or with --keywords".into(),
             ));

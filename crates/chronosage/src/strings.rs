@@ -102,11 +102,29 @@ pub fn thousands(count: u64) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", thousands(count / 1000), count % 1000) }
 }
 
+/// To two significant digits, and three decimals at most.
+pub fn percent(share: f64) -> String {
+    let percent = 100.0 * share;
+    let decimals = [9.95, 0.995, 0.0995].iter().take_while(|&&least| percent < least).count();
+    if percent < 0.0005 { "0%".into() } else { format!("{percent:.decimals$}%") }
+}
+
 /// 35 MB, 1.2 GB
 pub fn size(bytes: u64) -> String {
     if bytes < 1_000_000_000 {
         format!("{} MB", bytes.div_ceil(1_000_000))
     } else {
         format!("{:.1} GB", bytes as f64 / 1e9)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_percentage_has_two_digits() {
+        let shown = [0.0, 0.000_031, 0.004_26, 0.009_99, 0.031_4, 0.099_9, 0.5].map(percent);
+        assert_eq!(shown, ["0%", "0.003%", "0.43%", "1.0%", "3.1%", "10%", "50%"]);
     }
 }

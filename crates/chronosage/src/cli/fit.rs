@@ -103,7 +103,7 @@ impl Fit {
     pub fn run(self) -> Result<()> {
         let start = Instant::now();
         self.settings.check()?;
-        self.settings.check_labels(self.reading.input.label.is_some() && self.reading.keywords.is_none())?;
+        self.settings.check_labels(self.reading.input.label.is_some(), self.reading.keywords.is_some())?;
         let outputs = [
             (FileKind::Model, &self.output),
             (FileKind::Report, &self.report),

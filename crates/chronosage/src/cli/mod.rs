@@ -13,6 +13,7 @@ mod quotes;
 mod report;
 mod shares;
 mod source;
+mod update;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -35,6 +36,8 @@ struct Arguments {
 enum Command {
     /// Fit a model to dated texts
     Fit(Box<fit::Fit>),
+    /// Add new texts to a model, and say what is new in them
+    Update(Box<update::Update>),
     #[command(flatten)]
     Query(query::Query),
     /// How large is each topic over time, in all the text or in each level of a column?
@@ -91,6 +94,7 @@ impl Command {
     fn run(self) -> Result<()> {
         match self {
             Self::Fit(command) => command.run(),
+            Self::Update(command) => command.run(),
             Self::Query(command) => command.run(),
             Self::Trends(command) => command.run(),
             Self::Effects(command) => command.run(),

@@ -2,29 +2,31 @@
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::categories::Categories;
 use super::census::{Census, Size};
-use super::chunk::{Chunk, passages_by_row, sources};
+use super::chunk::{Chunk, passages_by_row};
 use super::collected::{Collected, collect};
+use super::copies;
 use super::dating::{Dating, Weight};
 use super::documents::Documents;
 use super::grouping::{Basis, Layout};
 use super::keywords::find_keywords;
 use super::levels::{Levels, levels_of};
 use super::outline::Outline;
+use super::precedent::Precedent;
 use super::preparation::Preparation;
 use super::prepared::{Copies, Corpus};
-use super::selection::set_limits;
-use super::spellings::Spellings;
+use super::row_keys::{NO_KEY, row_key};
 use super::strata::{Slot, Stratum};
 use super::units::RowUnits;
-use super::{copies, languages, phrases, set_phrases, vocabulary};
+use super::words::Words;
 use crate::error::{Result, quoted};
 use crate::math::SparseRows;
 use crate::read::{DateForm, Input, Origins, Record, Texts, find_column, no_column};
-use crate::runtime::{Runtime, Stage, Step};
-use crate::strings::{Interner, Strings};
-use crate::text::Pipeline;
+use crate::runtime::{Runtime, Stage};
+use crate::strings::Strings;
 
 impl Corpus {
     /// Reads files and folders, one after the other.
@@ -61,16 +63,41 @@ impl Corpus {
     /// Reads any texts.
     pub fn new(texts: Texts, preparation: &Preparation, runtime: &Runtime) -> Result<Self> {
         preparation.check()?;
-        runtime.install(|| build(texts, preparation, runtime))
+        runtime.install(|| build(texts, preparation, None, runtime))
+    }
+
+    /// Reads texts that are to be added to a model. The rows that it has already are left out, as those out of range are.
+    pub(crate) fn following(
+        precedent: Precedent,
+        texts: Texts,
+        preparation: &Preparation,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        build(texts, preparation, Some(precedent), runtime)
     }
 }
 
-fn build(texts: Texts, asked: &Preparation, runtime: &Runtime) -> Result<Corpus> {
+fn build(
+    texts: Texts,
+    asked: &Preparation,
+    precedent: Option<Precedent>,
+    runtime: &Runtime,
+) -> Result<Corpus> {
+    let earlier = precedent.map(|precedent| precedent.outline);
     let input = texts.input();
     let form = DateForm::new(input.date_format.as_deref())?;
-    let (mut rows, mut chunks, spellings) = collect(texts, asked, runtime)?;
-    let mut dating = date(&mut rows, &mut chunks, form, &input, asked)?;
-    let levels = find_levels(&rows, &input, &mut dating)?;
+    let needs = precedent.map_or(asked.needs(&input), Precedent::needs);
+    let (mut rows, mut chunks, spellings) = collect(texts, needs, asked.rules(), runtime)?;
+    let mut dating = date(&mut rows, &chunks, form, &input, asked, earlier)?;
+    precedent.map_or(Ok(()), |precedent| precedent.require_dates(&dating))?;
+    let by = column_of_levels(&rows, &input, earlier)?;
+    let mut keys = keys(&rows, &dating, by.map(|by| by.1));
+    let seen = precedent.map_or(Ok(0), |precedent| precedent.leave_out_seen(&mut keys, &mut dating))?;
+    let levels = find_levels(by, &mut dating, earlier)?;
+    if dating.kept.contains(&false) {
+        let mut kept = dating.kept.iter().copied();
+        chunks.iter_mut().for_each(|chunk| chunk.retain(&mut kept));
+    }
     let stratum = |row: usize| Stratum { slot: dating.slots[row], level: levels.get(row) };
     let step = runtime.step(Stage::Reading, rows.len(), None);
 
@@ -89,14 +116,22 @@ fn build(texts: Texts, asked: &Preparation, runtime: &Runtime) -> Result<Corpus>
     let is_counted = |row: usize| dating.kept[row] && copy_rows.binary_search(&row).is_err();
     let preparation =
         Preparation { period: dating.strata.periods.unit, require_dates: false, ..asked.clone() };
-    let words = Words::new(chunks, copied, spellings, preparation, is_counted, step)?;
+    let words = Words::new(chunks, copied, spellings, preparation, is_counted, precedent, step)?;
 
     let copy_sources: Vec<u32> =
         words.copy_sources.iter().map(|&copy| copy_rows[copy as usize] as u32).collect();
     let mut documents = ungrouped(words.bags, &words.sources, &dating, &levels, words.counts.clone());
     let mut copies = ungrouped(words.copy_bags, &copy_sources, &dating, &levels, words.counts);
-    let (groups, grouped_by) = group(&mut rows, &input, &Layout::new(&documents, &words.sources, &dating));
-    let group_count = groups.iter().flatten().collect::<foldhash::HashSet<_>>().len();
+    let layout = Layout::new(&documents, &words.sources, &dating);
+    let (groups, grouped_by) = match precedent {
+        Some(precedent) => {
+            (precedent.groups(&mut rows, &input, &layout)?, precedent.outline.grouped_by.clone())
+        }
+        None => group(&mut rows, &input, &layout),
+    };
+    let kept_groups =
+        groups.iter().zip(&dating.kept).filter_map(|(&group, &is_kept)| group.filter(|_| is_kept));
+    let group_count = kept_groups.collect::<foldhash::HashSet<_>>().len();
     let units = RowUnits::new(groups, &repeats);
     documents.units = by_document(&units.own, &words.sources);
     documents.shared_units = units.shared;
@@ -109,6 +144,10 @@ fn build(texts: Texts, asked: &Preparation, runtime: &Runtime) -> Result<Corpus>
     let census = Census { groups: group_count, copies: copy_rows.len(), ..counted };
     let keywords = find_keywords(&words.preparation, &words.pipeline, &words.vocabulary, &documents);
     let has_labels = rows.labels.names.len() > 0;
+    let mut additions = earlier.map_or_default(|outline| outline.additions.clone());
+    additions.extend(
+        precedent.map(|precedent| precedent.addition(census.documents - census.rows_out_of_range, seen)),
+    );
     Ok(Corpus {
         outline: Outline {
             file_options: input.side_files().map(|(option, _)| option.into()).collect(),
@@ -119,6 +158,8 @@ fn build(texts: Texts, asked: &Preparation, runtime: &Runtime) -> Result<Corpus>
             census,
             grouped_by,
             keywords,
+            additions,
+            unkeyed_periods: precedent.map_or_default(Precedent::unkeyed_periods),
         },
         vocabulary: words.vocabulary,
         documents,
@@ -127,92 +168,57 @@ fn build(texts: Texts, asked: &Preparation, runtime: &Runtime) -> Result<Corpus>
         classes: rows.labels.names.iter().map(String::from).collect(),
         sources: words.sources,
         ids: if rows.ids.bytes() == 0 { Strings::default() } else { rows.ids },
+        keys,
         columns: rows.others,
         origins: rows.origins,
     })
 }
 
-/// Makes the periods, and empties the rows outside the range of dates.
 fn date(
     rows: &mut Collected,
-    chunks: &mut [Chunk],
+    chunks: &[Chunk],
     form: DateForm,
     input: &Input,
     asked: &Preparation,
+    earlier: Option<&Outline>,
 ) -> Result<Dating> {
     let weights = chunks.iter().flat_map(Chunk::rows).map(|row| Weight { rows: 1, tokens: row.len() as u64 });
-    let dating = rows.dates.make_periods(asked, form, input.skip_bad_dates, weights);
+    let dating = rows.dates.make_periods(asked, form, input.skip_bad_dates, weights, earlier);
     let dating = dating.map_err(|error| rows.origins.locate(error, 0))?;
     rows.name_strays(&dating.strays);
-    if dating.kept.contains(&false) {
-        let mut kept = dating.kept.iter().copied();
-        chunks.iter_mut().for_each(|chunk| chunk.retain(&mut kept));
-    }
     Ok(dating)
 }
 
+/// With its name, if there is one.
+fn column_of_levels<'a>(
+    rows: &'a Collected,
+    input: &'a Input,
+    earlier: Option<&'a Outline>,
+) -> Result<Option<(&'a str, &'a Categories)>> {
+    let Some(name) = input.by.as_ref().or_else(|| earlier?.input.by.as_ref()) else { return Ok(None) };
+    Ok(Some((name, find_column(&rows.others, name).ok_or_else(|| no_column(name))?)))
+}
+
+fn keys(rows: &Collected, dating: &Dating, levels: Option<&Categories>) -> Vec<u64> {
+    let key = |(row, &text): (usize, &u64)| {
+        let level = levels.and_then(|column| Some(column.names.get(column.of_row[row]? as usize)));
+        let key = row_key(text, dating.days[row], dating.slots[row], level.unwrap_or(""), &dating.strata);
+        if dating.kept[row] { key } else { NO_KEY }
+    };
+    rows.text_hashes.par_iter().enumerate().map(key).collect()
+}
+
 /// Gives the strata their levels, and returns each row's.
-fn find_levels(rows: &Collected, input: &Input, dating: &mut Dating) -> Result<Levels> {
-    let Some(name) = &input.by else { return Ok(Levels::default()) };
-    let column = find_column(&rows.others, name).ok_or_else(|| no_column(name))?;
-    let (names, levels) = levels_of(name, column, &dating.kept)?;
+fn find_levels(
+    by: Option<(&str, &Categories)>,
+    dating: &mut Dating,
+    earlier: Option<&Outline>,
+) -> Result<Levels> {
+    let Some((name, column)) = by else { return Ok(Levels::default()) };
+    let known = earlier.map_or(&[][..], |outline| &outline.strata.levels);
+    let (names, levels) = levels_of(name, column, &dating.kept, known)?;
     dating.strata.levels = names;
     Ok(levels)
-}
-
-/// The vocabulary, and the texts in it.
-struct Words {
-    preparation: Preparation,
-    pipeline: Pipeline,
-    vocabulary: Strings,
-    counts: Vec<u32>,
-    /// The passages, with each one's input row.
-    bags: SparseRows,
-    sources: Vec<u32>,
-    /// Those of the copies, with each one's place among the copies.
-    copy_bags: SparseRows,
-    copy_sources: Vec<u32>,
-}
-
-impl Words {
-    /// The copies have no say in the language, the phrases or the vocabulary.
-    fn new(
-        mut chunks: Vec<Chunk>,
-        mut copied: Chunk,
-        all: Interner,
-        mut preparation: Preparation,
-        is_counted: impl Fn(usize) -> bool,
-        step: Step,
-    ) -> Result<Self> {
-        if preparation.language.is_none() && (!preparation.tokenized || preparation.stem) {
-            preparation.language = languages::identify(&chunks, &all.strings);
-        }
-        let mut pipeline = languages::pipeline(&preparation, &chunks, &all.strings)?;
-        let copy_sources = sources(copied.cut(pipeline.passage_words));
-        let sources = sources(chunks.iter_mut().flat_map(|chunk| chunk.cut(pipeline.passage_words)));
-        set_limits(&mut preparation, sources.iter().filter(|&&row| is_counted(row as usize)).count());
-        let mut spellings = Spellings::new(all, &pipeline);
-        pipeline.set_phrases = set_phrases::choose(&preparation.keywords, &spellings, &pipeline);
-        set_phrases::apply(&mut chunks, &mut spellings, &pipeline);
-        set_phrases::apply(std::slice::from_mut(&mut copied), &mut spellings, &pipeline);
-        if preparation.phrases {
-            pipeline.phrases = phrases::learn(&mut chunks, &mut spellings, &pipeline, step)?;
-            phrases::apply(std::slice::from_mut(&mut copied), &mut spellings, &pipeline);
-        }
-        step.report()?;
-        let kept = vocabulary::build(chunks, &spellings, &preparation)?;
-        let copy_bags = kept.bags_of(copied);
-        Ok(Self {
-            preparation,
-            pipeline,
-            vocabulary: kept.words,
-            counts: kept.counts,
-            bags: kept.bags,
-            sources,
-            copy_bags,
-            copy_sources,
-        })
-    }
 }
 
 fn by_document<T: Copy>(by_row: &[T], sources: &[u32]) -> Vec<T> {

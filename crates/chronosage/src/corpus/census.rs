@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::regrid::Regrid;
 use super::strata::{Strata, Stratum};
 
 /// What a corpus holds, and what became of its rows.
@@ -68,6 +69,34 @@ impl Size {
 }
 
 impl Census {
+    /// With that of the rows that an update added, which has the new periods, levels and words.
+    pub(crate) fn plus(&self, added: &Self, regrid: &Regrid) -> Self {
+        let sum = |regrid: &Regrid, old: &[u64], new: &[u64]| match old {
+            [] => Vec::new(),
+            _ => regrid.by_period(old).iter().zip(new).map(|(old, new)| old + new).collect(),
+        };
+        Self {
+            documents: self.documents + added.documents - added.rows_out_of_range,
+            tokens: self.tokens + added.tokens,
+            words: added.words,
+            undated_rows: self.undated_rows + added.undated_rows,
+            unreadable_dates: self.unreadable_dates + added.unreadable_dates,
+            stray_dates: self.stray_dates + added.stray_dates,
+            addresses: self.addresses + added.addresses,
+            notices: self.notices + added.notices,
+            passages: self.passages + added.passages,
+            labelled_rows: self.labelled_rows,
+            empty_rows: self.empty_rows + added.empty_rows,
+            rows_out_of_range: self.rows_out_of_range,
+            copies: self.copies + added.copies,
+            groups: self.groups + added.groups,
+            period_documents: sum(regrid, &self.period_documents, &added.period_documents),
+            period_tokens: sum(regrid, &self.period_tokens, &added.period_tokens),
+            rows_without_level: self.rows_without_level + added.rows_without_level,
+            stratum_rows: sum(&regrid.by_stratum(), &self.stratum_rows, &added.stratum_rows),
+        }
+    }
+
     /// The counts that follow from the rows within the range of dates.
     pub(crate) fn of(
         sizes: impl IntoIterator<Item = (Stratum, Size)>,

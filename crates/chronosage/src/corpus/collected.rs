@@ -5,13 +5,13 @@ use rayon::prelude::*;
 use super::categories::Categories;
 use super::chunk::Chunk;
 use super::dating::DateColumn;
-use super::preparation::Preparation;
+use super::row_keys::text_hashes;
 use crate::conveyor::{self, PerThread};
 use crate::error::{Error, Result, quoted};
-use crate::read::{Batch, Origins, Texts};
+use crate::read::{Batch, Needs, Origins, Texts};
 use crate::runtime::{Runtime, Stage};
 use crate::strings::{Interner, Strings};
-use crate::text::{Lexer, SetAside};
+use crate::text::{Lexer, Rules, SetAside};
 
 /// Tokens and rows are numbered in `u32`.
 const MAX_TOKENS: usize = u32::MAX as usize;
@@ -22,6 +22,7 @@ const MOST_COLUMNS: usize = 64;
 #[derive(Default)]
 pub struct Collected {
     pub dates: DateColumn,
+    pub text_hashes: Vec<u64>,
     pub ids: Strings,
     pub groups: Categories,
     pub labels: Categories,
@@ -33,27 +34,34 @@ pub struct Collected {
 /// Also returns the texts, and the spellings that their tokens stand for.
 pub fn collect(
     texts: Texts,
-    preparation: &Preparation,
+    needs: Needs,
+    rules: Rules,
     runtime: &Runtime,
 ) -> Result<(Collected, Vec<Chunk>, Interner)> {
-    let input = texts.input();
-    let lexers = PerThread::new(|| Lexer::new(Interner::default(), preparation.rules()));
+    let lexers = PerThread::new(|| Lexer::new(Interner::default(), rules));
     let lex = |batch: Batch| {
         lexers.with(|thread, lexer| {
-            (thread, Chunk::lex(lexer, &batch.texts), lexer.resolver.strings.len(), batch)
+            (
+                thread,
+                Chunk::lex(lexer, &batch.texts),
+                lexer.resolver.strings.len(),
+                text_hashes(&batch.texts),
+                batch,
+            )
         })
     };
     let mut rows = Collected::default();
     let mut chunks = Vec::new();
     let mut tokens = 0;
-    let take = |(thread, chunk, spellings, batch): (usize, Chunk, usize, Batch)| {
+    let take = |(thread, chunk, spellings, hashes, batch): (usize, Chunk, usize, Vec<u64>, Batch)| {
         tokens += chunk.tokens();
         chunks.push((thread, chunk));
+        rows.text_hashes.extend(hashes);
         rows.add(batch);
         rows.check_size(tokens, spellings, runtime)?;
         runtime.step(Stage::Reading, rows.len(), None).report()
     };
-    conveyor::run(|send| texts.batches(preparation.needs(&input), send), lex, take)?;
+    conveyor::run(|send| texts.batches(needs, send), lex, take)?;
     if rows.len() == 0 {
         return Err(Error::Corpus("the corpus is empty: the input has no data rows".into()));
     }

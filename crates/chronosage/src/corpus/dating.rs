@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 use rayon::prelude::*;
 
+use super::outline::Outline;
 use super::periods::{Period, Periods};
 use super::preparation::Preparation;
 use super::range::Range;
@@ -79,23 +80,30 @@ impl DateColumn {
         self.written(self.value_of_row[row] as usize)
     }
 
-    /// Makes the periods. Errors count rows from the first file's first.
+    /// Makes the periods, or extends those of an `earlier` corpus. Errors count rows from the first file's first.
     pub fn make_periods(
         &self,
         preparation: &Preparation,
         form: DateForm,
         lenient: bool,
         weights: impl Iterator<Item = Weight>,
+        earlier: Option<&Outline>,
     ) -> Result<Dating> {
         let range = preparation.range()?;
         let is_parsed = preparation.period != Period::Label || range.is_set();
+        let known = earlier.map(|outline| &outline.strata.periods);
+        let fitted = DateForm::new(earlier.and_then(|outline| outline.input.date_format.as_deref()))?;
+        let fitted = fitted.or_order_of(&DateForm::new(known.and_then(|periods| periods.order.as_deref()))?);
+        let form = form.or_pattern_of(&fitted);
         let values = self.parse(is_parsed.then_some(&form));
-        let mut dates = self.read(&values, &self.learn(&values, form), lenient)?;
+        let forms =
+            Vec::from_iter(self.learn(&values, form).into_iter().map(|form| form.or_order_of(&fitted)));
+        let mut dates = self.read(&values, &forms, lenient)?;
         let weights = self.by_value(weights);
         let is_unread = |&value: &usize| dates[value].is_none() && values[value] != Written::Missing;
         let unreadable = (0..dates.len()).filter(is_unread).map(|value| weights[value].rows as usize).sum();
 
-        let stray_days = find_strays(&dates, &weights, range);
+        let stray_days = find_strays(&dates, &weights, range, earlier);
         let is_stray = |date: &mut Days| stray_days.binary_search(&date.first).is_ok();
         let stray: Vec<bool> = dates.iter_mut().map(|date| date.take_if(is_stray).is_some()).collect();
         let kept: Vec<bool> = dates.iter().map(|&date| range.keeps(date)).collect();
@@ -105,8 +113,9 @@ impl DateColumn {
         let has_date =
             |value: usize| if is_parsed { dates[value].is_some() } else { !self.written(value).is_empty() };
         let in_use: Vec<usize> = (0..dates.len()).filter(|&value| kept[value] && has_date(value)).collect();
-        let periods = Periods { strays: stray_days, ..self.periods(&in_use, &dates, &weights, preparation)? };
-        let strata = Strata::of(periods);
+        let periods = self.periods(&in_use, &dates, &weights, preparation, known)?;
+        let order = forms.last().and_then(DateForm::order_name);
+        let strata = Strata::of(Periods { strays: stray_days, order, ..periods });
         let rows = || self.value_of_row.iter().map(|&value| value as usize);
         Ok(Dating {
             slots: self.slots(&strata, &dates, |value| kept[value]),
@@ -128,22 +137,30 @@ impl DateColumn {
         dates: &[Option<Days>],
         weights: &[Weight],
         preparation: &Preparation,
+        known: Option<&Periods>,
     ) -> Result<Periods> {
-        if in_use.is_empty() {
-            return Ok(Periods::default());
+        if in_use.is_empty() || known.is_some_and(Periods::is_empty) {
+            return Ok(known.cloned().unwrap_or_default());
         }
         if preparation.period == Period::Label {
-            return Periods::from_labels(
-                in_use.iter().map(|&value| self.written(value)),
-                &preparation.period_order,
-            );
+            let labels = in_use.iter().map(|&value| self.written(value));
+            return match known {
+                Some(known) => known.with_labels(labels),
+                None => Periods::from_labels(labels, &preparation.period_order),
+            };
         }
         let weighted: Vec<_> =
             in_use.iter().filter_map(|&value| Some((dates[value]?, weights[value].tokens))).collect();
-        let periods = Periods::from_dates(&weighted, preparation.period, preparation.range()?.since)?;
+        let periods = match known {
+            Some(known) => known.reaching(weighted.iter().map(|date| date.0.first))?,
+            None => Periods::from_dates(&weighted, preparation.period, preparation.range()?.since)?,
+        };
+        let remedy =
+            if known.is_some() { "fit again with a longer period" } else { "choose a longer period" };
         match in_use.iter().find(|&&value| dates[value].is_some_and(|date| !periods.holds(date))) {
-            Some(&value) => Err(self
-                .error(value, &format!("is coarser than --period {}; choose a longer period", periods.unit))),
+            Some(&value) => {
+                Err(self.error(value, &format!("is coarser than --period {}; {remedy}", periods.unit)))
+            }
             None => Ok(periods),
         }
     }
@@ -158,7 +175,7 @@ impl DateColumn {
     }
 
     /// Each row's slot among a model's periods. A date outside them counts as the nearest, unless it is stray;
-    /// a row outside `range` has none. Those outside the periods are counted.
+    /// a row outside `range` has none. Those outside the periods are counted. Also returns each row's date.
     pub fn place(
         &self,
         strata: &Strata,
@@ -167,7 +184,7 @@ impl DateColumn {
         range: Range,
         lenient: bool,
         outside: &mut Outside,
-    ) -> Result<Vec<Option<Slot>>> {
+    ) -> Result<Vec<(Option<Slot>, Option<Days>)>> {
         let mut dates = self.read(values, std::slice::from_ref(form), lenient)?;
         dates.iter_mut().for_each(|date| *date = date.filter(|&days| !strata.periods.is_stray(days)));
         let slots = self.slots(strata, &dates, |_| true);
@@ -181,7 +198,8 @@ impl DateColumn {
                 u64::from(strata.period_of(slot).is_none() && !self.written(value as usize).is_empty());
         }
         let slots = slots.into_iter().zip(&self.value_of_row);
-        Ok(slots.map(|(slot, &value)| range.keeps(dates[value as usize]).then_some(slot)).collect())
+        let dated = slots.map(|(slot, &value)| (slot, dates[value as usize]));
+        Ok(dated.map(|(slot, days)| (range.keeps(days).then_some(slot), days)).collect())
     }
 
     fn slots(&self, strata: &Strata, dates: &[Option<Days>], kept: impl Fn(usize) -> bool) -> Vec<Slot> {
@@ -249,13 +267,25 @@ impl DateColumn {
     }
 }
 
-/// A user who sets a bound has said how far the dates go on that side.
-fn find_strays(dates: &[Option<Days>], weights: &[Weight], range: Range) -> Vec<Date> {
+/// A user who sets a bound has said how far the dates go on that side. What was stray `earlier` stays so.
+fn find_strays(
+    dates: &[Option<Days>],
+    weights: &[Weight],
+    range: Range,
+    earlier: Option<&Outline>,
+) -> Vec<Date> {
     let in_range = dates.iter().zip(weights).filter(|entry| range.keeps(*entry.0));
-    let counted: Vec<(Days, u64)> =
+    let mut counted: Vec<(Days, u64)> =
         in_range.filter_map(|(date, weight)| Some(((*date)?, weight.rows))).collect();
-    strays::find(
-        &counted,
-        |day, usual| if day < usual { range.since.is_some() } else { range.until.is_some() },
-    )
+    let is_vouched_for = |day, usual| if day < usual { range.since.is_some() } else { range.until.is_some() };
+    let Some(Outline { strata, census, .. }) = earlier else { return strays::find(&counted, is_vouched_for) };
+
+    let periods = strata.periods.bounds.iter().zip(&census.period_documents).filter(|period| *period.1 > 0);
+    counted.extend(periods.map(|(&first, &rows)| (Days { first, last: first }, rows)));
+    let mut found = strays::find(&counted, is_vouched_for);
+    found.retain(|day| strata.periods.span().is_none_or(|span| !(span.first..=span.last).contains(day)));
+    found.extend(&strata.periods.strays);
+    found.sort_unstable();
+    found.dedup();
+    found
 }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::levels::Levels;
 use super::strata::{Axis, Grid, Slot, Stratum};
-use crate::math::SparseRows;
+use crate::math::random::Stream;
+use crate::math::{SparseRow, SparseRows};
 
 /// All the documents of a corpus, or a part of them. A document is a row or, if the rows were split, a passage.
 #[derive(Clone, Debug)]
@@ -45,6 +46,31 @@ impl Documents {
         }
     }
 
+    /// With each token kept by chance. `chance` gets a document, and gives that of each of its words.
+    pub fn thinned<Chance: Fn(usize) -> f32>(
+        &self,
+        mut stream: Stream,
+        chance: impl Fn(usize) -> Chance,
+    ) -> Self {
+        let mut bags = SparseRows::default();
+        for (document, bag) in self.bags.iter().enumerate() {
+            let chance = chance(document);
+            let thin = |(word, count): (usize, f32)| {
+                let [lot] = stream.uniforms();
+                (word, (count * chance(word) + lot).floor().min(count))
+            };
+            bags.push_row(bag.iter().map(thin).filter(|entry| entry.1 > 0.0));
+        }
+        self.with_bags(bags)
+    }
+
+    /// With the others emptied.
+    pub fn only(&self, is_kept: impl Fn(usize) -> bool) -> Self {
+        let bag =
+            |document: usize| if is_kept(document) { self.bags.row(document) } else { SparseRow::default() };
+        self.with_bags(SparseRows::from_rows((0..self.len()).map(&bag)))
+    }
+
     #[inline(always)]
     pub fn stratum(&self, document: usize) -> Stratum {
         Stratum { slot: self.slots[document], level: self.levels.get(document) }
@@ -61,6 +87,14 @@ impl Documents {
     /// Those that have a word.
     pub fn usable(&self) -> impl Iterator<Item = usize> {
         (0..self.len()).filter(|&document| !self.bags.row(document).is_empty())
+    }
+
+    /// Of those that have a word, rising.
+    pub fn distinct_units(&self) -> Vec<u32> {
+        let mut units: Vec<u32> = self.usable().map(|document| self.units[document]).collect();
+        units.sort_unstable();
+        units.dedup();
+        units
     }
 
     /// For each word, how many of these documents have it.

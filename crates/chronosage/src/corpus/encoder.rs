@@ -8,11 +8,12 @@ use super::levels::{LevelFinder, Levels, Unplaced};
 use super::lexicon::Lexicon;
 use super::periods::Period;
 use super::preparation::Preparation;
+use super::row_keys::{row_key, text_hashes};
 use super::strata::{Slot, Strata, Stratum};
 use super::unfamiliar::{Coverage, Outside};
 use crate::conveyor::{self, PerThread};
 use crate::error::Result;
-use crate::read::date::Written;
+use crate::read::date::{Days, Written};
 use crate::read::{Batch, DateForm, Dates, Needs, Texts};
 use crate::runtime::{Runtime, Stage};
 
@@ -21,6 +22,7 @@ pub struct Encoded {
     pub rows: Batch,
     /// Each row's slot.
     pub slots: Vec<Slot>,
+    pub days: Vec<Option<Days>>,
     pub levels: Levels,
     /// By passage. Unless the model splits its texts, each row is one passage.
     pub words: Chunk,
@@ -29,7 +31,20 @@ pub struct Encoded {
     pub coverage: Coverage,
 }
 
+/// Each row's slot, unless it is left out, and its date.
+type Placed = Vec<(Option<Slot>, Option<Days>)>;
+
 impl Encoded {
+    /// What each row is known again by. `by` names the column of levels.
+    pub fn keys(&self, strata: &Strata, by: Option<&str>) -> Vec<u64> {
+        let levels = self.rows.other(by);
+        let key = |(row, text): (usize, u64)| {
+            let level = levels.map_or("", |cells| cells.get(row));
+            row_key(text, self.days[row], self.slots[row], level, strata)
+        };
+        text_hashes(&self.rows.texts).into_iter().enumerate().map(key).collect()
+    }
+
     pub fn stratum(&self, row: usize) -> Stratum {
         Stratum { slot: self.slots[row], level: self.levels.get(row) }
     }
@@ -67,12 +82,13 @@ impl Encoding<'_> {
             let mut outside = Outside::default();
             let mut unplaced = Unplaced::default();
             let lexers = PerThread::new(|| self.lexicon.lexer());
-            let encode = |(rows, slots): (Batch, Vec<Option<Slot>>)| {
+            let encode = |(rows, slots): (Batch, Placed)| {
+                let (slots, days): (Vec<_>, Vec<_>) = slots.into_iter().unzip();
                 let (words, sources, coverage) = lexers
                     .with(|_, lexer| self.lexicon.encode(lexer, &rows.texts, |row| slots[row].is_some()));
                 let slots = slots.iter().map(|slot| slot.unwrap_or(self.strata.slot(None))).collect();
                 let levels = finder.find_each(rows.other(by.as_deref()));
-                let encoded = Encoded { rows, slots, levels, words, sources, coverage };
+                let encoded = Encoded { rows, slots, days, levels, words, sources, coverage };
                 (work(&encoded), encoded)
             };
             conveyor::run(
@@ -99,7 +115,7 @@ impl Encoding<'_> {
         self,
         texts: Texts,
         outside: &mut Outside,
-        send: &mut dyn FnMut((Batch, Vec<Option<Slot>>)) -> Result<()>,
+        send: &mut dyn FnMut((Batch, Placed)) -> Result<()>,
     ) -> Result<()> {
         let input = texts.input();
         let fitted = DateForm::new(self.needs.like.and_then(|like| like.date_format.as_deref()))?;

@@ -136,6 +136,12 @@ impl<'a> Layout<'a> {
         Some(readings.swap_remove(coarser.unwrap_or(chosen)))
     }
 
+    /// A group for each date, or for each block of neighbouring rows within one.
+    pub fn by_time(&self, in_blocks: bool) -> Vec<Option<u32>> {
+        let dates = self.by_date();
+        if in_blocks { self.by_order(&dates) } else { dates }
+    }
+
     fn has_one_level_each(&self, groups: &[Option<u32>]) -> bool {
         let placed = |document: usize| {
             Some((groups[self.sources[document] as usize]?, self.documents.levels.get(document)))

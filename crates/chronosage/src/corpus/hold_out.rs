@@ -40,13 +40,6 @@ impl Documents {
     pub fn has_units_to_spare(&self) -> bool {
         self.distinct_units().len() >= LEAST_UNITS.min(self.usable().count())
     }
-
-    fn distinct_units(&self) -> Vec<u32> {
-        let mut units: Vec<u32> = self.usable().map(|document| self.units[document]).collect();
-        units.sort_unstable();
-        units.dedup();
-        units
-    }
 }
 
 /// Whether each document is held back.

@@ -18,6 +18,12 @@ const SEQUENCES: [&str; 8] = [
 ];
 const ORDINAL_ENDINGS: [&str; 4] = ["st", "nd", "rd", "th"];
 
+/// Each label once, as it was first written.
+pub fn distinct<'a>(values: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut seen = foldhash::HashSet::default();
+    values.filter(|value| seen.insert(label_key(value))).map(String::from).collect()
+}
+
 /// These distinct labels in the order `given`, or else in the one that they show.
 pub fn arrange(mut labels: Vec<String>, given: &[String]) -> Result<Vec<String>> {
     labels.sort_by(|left, right| natural_order(left, right));

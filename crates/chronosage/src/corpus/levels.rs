@@ -53,13 +53,31 @@ pub fn choose_levels<'a>(column: &str, values: impl Iterator<Item = (&'a str, u6
     Err(Error::Corpus(format!("the column {} {problem}, and --by takes from 2 to {most}", quoted(column))))
 }
 
-/// The levels of the rows that are kept, and each row's.
-pub fn levels_of(name: &str, column: &Categories, kept: &[bool]) -> Result<(Vec<String>, Levels)> {
+/// The `known` levels, and after them any others among these values.
+fn extend_levels<'a>(
+    column: &str,
+    known: &'a [String],
+    values: impl Iterator<Item = (&'a str, u64)>,
+) -> Result<Vec<String>> {
+    let finder = LevelFinder::new(known);
+    let new = values.filter(|value| finder.find(value.0).is_none());
+    // More rows than any value has keep the known ones first, in their order.
+    let first = known.iter().zip(0..).map(|(name, place)| (&name[..], u64::MAX - place));
+    choose_levels(column, first.chain(new))
+}
+
+/// The levels of the rows that are kept, after any that are `known`, and each row's.
+pub fn levels_of(
+    name: &str,
+    column: &Categories,
+    kept: &[bool],
+    known: &[String],
+) -> Result<(Vec<String>, Levels)> {
     let mut rows = vec![0; column.names.len()];
     let values = || column.of_row.iter().zip(kept).map(|(value, &is_kept)| value.filter(|_| is_kept));
     values().flatten().for_each(|value| rows[value as usize] += 1);
 
-    let names = choose_levels(name, column.names.iter().zip(rows))?;
+    let names = extend_levels(name, known, column.names.iter().zip(rows))?;
     let finder = LevelFinder::new(&names);
     let of_value: Vec<Option<usize>> = column.names.iter().map(|value| finder.find(value)).collect();
     Ok((names, values().map(|value| of_value[value? as usize]).collect()))

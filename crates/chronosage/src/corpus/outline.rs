@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::census::Census;
 use super::grouping::Basis;
 use super::keywords::{self, KeywordTopic};
+use super::periods::Period;
 use super::preparation::Preparation;
 use super::strata::Strata;
 use crate::error::quoted;
-use crate::read::Input;
+use crate::read::{Dates, Input, Needs};
 use crate::strings::thousands;
 use crate::text::Pipeline;
 
@@ -36,6 +37,25 @@ pub struct Outline {
     /// The options that named a file beside the texts. Their paths are not kept.
     #[serde(default)]
     pub file_options: Vec<String>,
+    /// The updates since the fit, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub additions: Vec<Addition>,
+    /// After an update: the periods with rows that cannot be known again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unkeyed_periods: Vec<String>,
+}
+
+/// Text that an update added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Addition {
+    /// Those that were new, and those that were not.
+    pub rows: usize,
+    pub seen: usize,
+    /// The first of the topics, and of the words, that came with it.
+    pub first_topic: usize,
+    pub first_word: usize,
+    /// The most rows of the earlier text that can have had one of those words, too few at a time to be kept.
+    pub missed: u64,
 }
 
 /// Which periods have some tokens, but few beside the period that a typical token is in.
@@ -49,6 +69,33 @@ pub fn thin_periods(tokens: &[u64]) -> Vec<bool> {
 }
 
 impl Outline {
+    /// What is wanted of new text.
+    pub fn needs(&self) -> Needs<'_> {
+        let periods = &self.strata.periods;
+        let dates = if periods.is_empty() { Dates::Ignored } else { Dates::Wanted };
+        Needs {
+            like: Some(&self.input),
+            levels: !self.strata.levels.is_empty(),
+            dates_are_labels: periods.unit == Period::Label,
+            ..Needs::new(dates)
+        }
+    }
+
+    /// The column that its groups came from.
+    pub fn group_column(&self) -> Option<&String> {
+        match &self.grouped_by {
+            Some(Basis::Column(name)) => Some(name),
+            Some(_) => None,
+            None => self.input.group.as_ref().filter(|_| self.census.groups > 0),
+        }
+    }
+
+    /// The most uses of a word that went uncounted before it entered the vocabulary.
+    pub fn missed(&self, word: usize) -> f32 {
+        let earlier = self.additions.partition_point(|addition| addition.first_word <= word);
+        self.additions[..earlier].last().map_or(0.0, |addition| addition.missed as f32)
+    }
+
     pub fn is_notable(&self) -> bool {
         let Census { empty_rows, undated_rows, addresses, notices, copies, rows_without_level, .. } =
             &self.census;
@@ -61,10 +108,10 @@ impl Outline {
         has_asides || has_faults || is_mixed || self.grouped_by.is_some()
     }
 
-    pub fn lines(&self, classes: &[String]) -> Vec<String> {
+    fn describe_rows(&self, seen: usize) -> String {
         let census = &self.census;
-        let mut lines = Vec::new();
         let asides = [
+            (seen, "already in the model"),
             (census.passages, "passages"),
             (census.groups, "groups"),
             (census.copies, if census.copies == 1 { "copy" } else { "copies" }),
@@ -73,10 +120,34 @@ impl Outline {
             (census.undated_rows, "with no date"),
             (census.unreadable_dates, "of them unreadable"),
             (census.stray_dates, "of them stray"),
-            (census.rows_out_of_range, "outside --since and --until"),
+            (census.rows_out_of_range - seen, "outside --since and --until"),
         ];
-        let asides = counted(&asides);
-        lines.push(format!("Rows:     {}{asides}", thousands(census.documents as u64)));
+        format!("Rows:     {}{}", thousands(census.documents as u64), counted(&asides))
+    }
+
+    /// For texts that are added to `earlier` ones.
+    pub fn lines_after(&self, earlier: &Self) -> Vec<String> {
+        let mut lines = vec![self.describe_rows(self.additions.last().map_or(0, |addition| addition.seen))];
+        let labels = &self.strata.periods.labels;
+        let old: foldhash::HashSet<&String> = earlier.strata.periods.labels.iter().collect();
+        let new = self.periods_where("new", |period| !old.contains(&labels[period]));
+        let grown = self.periods_where("added to", |period| {
+            old.contains(&labels[period]) && self.census.period_documents[period] > 0
+        });
+        lines.extend(
+            (!labels.is_empty())
+                .then(|| format!("Periods:  {} by {}{new}{grown}", labels.len(), self.strata.periods.unit)),
+        );
+        let levels = &self.strata.levels[earlier.strata.levels.len()..];
+        lines.extend(
+            (!levels.is_empty()).then(|| format!("Levels:   {} new ({})", levels.len(), listed(levels))),
+        );
+        lines
+    }
+
+    pub fn lines(&self, classes: &[String]) -> Vec<String> {
+        let census = &self.census;
+        let mut lines = vec![self.describe_rows(0)];
         lines.push(format!(
             "Words:    {} tokens of {} distinct words",
             thousands(census.tokens),

@@ -127,7 +127,7 @@ impl Period {
     }
 
     /// The start of period `index`, unless the calendar ends before it.
-    fn start(self, origin: Date, index: usize) -> Option<Date> {
+    pub(super) fn start(self, origin: Date, index: i64) -> Option<Date> {
         let (days, months) = match self {
             Self::Day | Self::Auto | Self::Label => (1, 0),
             Self::Week => (7, 0),
@@ -139,12 +139,11 @@ impl Period {
             Self::Months(months) => (0, i64::from(months)),
             Self::Years(years) => (0, 12 * i64::from(years)),
         };
-        let span =
-            jiff::Span::new().try_days(days * index as i64).ok()?.try_months(months * index as i64).ok()?;
+        let span = jiff::Span::new().try_days(days * index).ok()?.try_months(months * index).ok()?;
         origin.checked_add(span).ok()
     }
 
-    fn label(self, start: Date) -> String {
+    pub(super) fn label(self, start: Date) -> String {
         let (year, month) = (start.year(), start.month());
         match self {
             Self::Week => format!("{}-W{:02}", start.iso_week_date().year(), start.iso_week_date().week()),
@@ -172,14 +171,15 @@ pub struct Periods {
     /// The fitted dates that lay far from all the others and belong to no period, sorted.
     #[serde(default)]
     pub strays: Vec<Date>,
+    /// Whether those dates had the day or the month first, if they showed it. A few later ones may not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub order: Option<String>,
 }
 
 impl Periods {
     /// One period for each distinct value, in any letter case.
     pub fn from_labels<'a>(values: impl Iterator<Item = &'a str>, order: &[String]) -> Result<Self> {
-        let mut seen = foldhash::HashSet::default();
-        let labels: Vec<String> =
-            values.filter(|value| seen.insert(label_key(value))).map(String::from).collect();
+        let labels = label_order::distinct(values);
         if labels.len() > MAX_PERIODS {
             return Err(Error::Corpus(format!(
                 "--period label would make {} periods, and the limit is {MAX_PERIODS}; use a calendar period such as month",
@@ -209,14 +209,14 @@ impl Periods {
         let first = dates.iter().map(|date| date.0.first).min()?;
         let last = dates.iter().map(|date| date.0.first).max()?;
         let origin = unit.origin(first, since);
-        if unit.start(origin, MAX_PERIODS).is_some_and(|limit| limit <= last) {
+        if unit.start(origin, MAX_PERIODS as i64).is_some_and(|limit| limit <= last) {
             return None;
         }
         let mut bounds: Vec<Date> =
             (0..).map_while(|index| unit.start(origin, index).filter(|&start| start <= last)).collect();
         let labels: Vec<String> = bounds.iter().map(|&start| unit.label(start)).collect();
-        bounds.push(unit.start(origin, labels.len()).unwrap_or(Date::MAX));
-        Some(Self { unit, labels, bounds, strays: Vec::new() })
+        bounds.push(unit.start(origin, labels.len() as i64).unwrap_or(Date::MAX));
+        Some(Self { unit, labels, bounds, ..Self::default() })
     }
 
     pub fn len(&self) -> usize {

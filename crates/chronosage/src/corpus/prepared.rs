@@ -28,6 +28,8 @@ pub struct Corpus {
     pub(crate) sources: Vec<u32>,
     /// By input row; empty if none has an id.
     pub(crate) ids: Strings,
+    /// By input row: what it is known again by, unless it was left out.
+    pub(crate) keys: Vec<u64>,
     /// Further columns, by input row.
     pub(crate) columns: Vec<(String, Categories)>,
     pub(crate) origins: Origins,
@@ -66,9 +68,18 @@ impl Corpus {
 
     /// What was read and what became of it, in lines for a person.
     pub fn summary(&self) -> Vec<String> {
+        self.with_origins(self.outline.lines(&self.classes))
+    }
+
+    /// The same for texts that are added to `earlier` ones.
+    pub(crate) fn summary_after(&self, earlier: &Outline) -> Vec<String> {
+        self.with_origins(self.outline.lines_after(earlier))
+    }
+
+    fn with_origins(&self, lines: Vec<String>) -> Vec<String> {
         let roles = self.origins.columns.iter().map(|columns| format!("Columns:  {columns}"));
         let notes = self.origins.notes.iter().map(|note| format!("Note:     {note}"));
-        roles.chain(self.outline.lines(&self.classes)).chain(notes).collect()
+        roles.chain(lines).chain(notes).collect()
     }
 
     /// Whether the summary holds something that a user would not assume, such as rows or words set aside.

@@ -50,7 +50,7 @@ pub fn date_survey(dates: &[(&str, [u64; 2])], input: &Input, preparation: &Prep
     let form = DateForm::new(input.date_format.as_deref())?.for_survey();
     let column = DateColumn::of(dates.iter().map(|date| date.0));
     let weights = dates.iter().map(|&(_, [rows, tokens])| Weight { rows, tokens });
-    column.make_periods(preparation, form, input.skip_bad_dates, weights).map_err(without_row)
+    column.make_periods(preparation, form, input.skip_bad_dates, weights, None).map_err(without_row)
 }
 
 fn without_row(error: Error) -> Error {

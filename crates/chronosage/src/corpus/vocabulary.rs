@@ -3,6 +3,8 @@
 use rayon::prelude::*;
 
 use super::chunk::{Chunk, DROPPED};
+use super::outline::Outline;
+use super::precedent::Precedent;
 use super::preparation::Preparation;
 use super::selection::{Usage, WordUse, choose, no_words, require_words};
 use super::spellings::Spellings;
@@ -38,10 +40,46 @@ pub fn build(chunks: Vec<Chunk>, spellings: &Spellings, limits: &Preparation) ->
     }
     let kept = choose(&usage, limits);
     require_words(kept.len(), limits)?;
-    check_commonest(&usage[kept[0]])?;
+    let entries = kept.iter().map(|&key| Entry::of(&usage, key)).collect();
+    apply(entries, chunks, spellings)
+}
 
-    let mut word_of_key = vec![DROPPED; usage.len()];
-    kept.iter().enumerate().for_each(|(word, &key)| word_of_key[key] = word as u32);
+/// The words of a model with their counts raised, and after them the new ones that are used enough.
+pub fn extend(chunks: Vec<Chunk>, spellings: &Spellings, precedent: Precedent) -> Result<Vocabulary> {
+    let Outline { pipeline, preparation, .. } = precedent.outline;
+    let mut usage = count(&chunks, spellings);
+    let mut entries = Vec::new();
+    for (spelling, &count) in precedent.vocabulary.iter().zip(precedent.word_counts) {
+        let key = spellings.keys.find(&pipeline.key(spelling)).map(|key| key as usize);
+        let added = key.map_or(0, |key| std::mem::take(&mut usage[key]).tokens);
+        entries.push(Entry { key: key.filter(|_| added > 0), spelling, tokens: u64::from(count) + added });
+    }
+    let least = precedent.least_tokens();
+    let new = choose(&usage, preparation).into_iter().map(|key| Entry::of(&usage, key));
+    entries.extend(new.filter(|entry| entry.tokens >= least));
+    apply(entries, chunks, spellings)
+}
+
+/// A word of the vocabulary.
+struct Entry<'a> {
+    /// If these texts have it.
+    key: Option<usize>,
+    spelling: &'a str,
+    tokens: u64,
+}
+
+impl<'a> Entry<'a> {
+    fn of(usage: &[Usage<'a>], key: usize) -> Self {
+        Self { key: Some(key), spelling: usage[key].spelling(), tokens: usage[key].tokens }
+    }
+}
+
+fn apply(entries: Vec<Entry>, chunks: Vec<Chunk>, spellings: &Spellings) -> Result<Vocabulary> {
+    entries.iter().try_for_each(check_count)?;
+    let mut word_of_key = vec![DROPPED; spellings.keys.strings.len()];
+    for (word, entry) in (0..).zip(&entries) {
+        entry.key.inspect(|&key| word_of_key[key] = word);
+    }
     let word_of: Vec<u32> = spellings
         .key_of
         .iter()
@@ -53,8 +91,8 @@ pub fn build(chunks: Vec<Chunk>, spellings: &Spellings, limits: &Preparation) ->
     };
     let bags: Vec<SparseRows> = chunks.into_par_iter().map(bags_of).collect();
     Ok(Vocabulary {
-        words: kept.iter().map(|&key| usage[key].spelling()).collect(),
-        counts: kept.iter().map(|&key| usage[key].tokens as u32).collect(),
+        words: entries.iter().map(|entry| entry.spelling).collect(),
+        counts: entries.iter().map(|entry| entry.tokens as u32).collect(),
         bags: SparseRows::stack(bags),
         word_of,
     })
@@ -111,13 +149,12 @@ fn count<'a>(chunks: &[Chunk], spellings: &'a Spellings) -> Vec<Usage<'a>> {
     usage
 }
 
-fn check_commonest(word: &Usage) -> Result<()> {
+fn check_count(word: &Entry) -> Result<()> {
     if word.tokens < MAX_WORD_COUNT {
         return Ok(());
     }
     Err(Error::Corpus(format!(
         "the word {:?} occurs {} times, and the limit is {MAX_WORD_COUNT}; put it in a stop list, or fit a sample",
-        word.spelling(),
-        word.tokens
+        word.spelling, word.tokens
     )))
 }

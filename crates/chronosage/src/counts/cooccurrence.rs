@@ -39,6 +39,33 @@ impl Cooccurrence {
         self
     }
 
+    /// Adds the counts of the earlier documents, which were made for `earlier` lists. A word that those lack cannot be
+    /// scored, and gets no count.
+    pub fn following(mut self, earlier: &Self) -> Self {
+        self.documents += earlier.documents;
+        for (list, (words, counts)) in self.lists.iter().zip(self.counts.chunks_mut(LIST_COUNTS)).enumerate()
+        {
+            let count_before =
+                |a: usize, b: usize| earlier.counts[list * LIST_COUNTS + place(a.min(b), a.max(b))];
+            let place_before = |word: &usize| {
+                earlier
+                    .lists
+                    .get(list)?
+                    .iter()
+                    .position(|own| own == word)
+                    .filter(|&at| count_before(at, at) > 0)
+            };
+            let places: Vec<Option<usize>> = words.iter().map(place_before).collect();
+            for (first, second) in
+                (0..words.len()).flat_map(|second| (0..=second).map(move |first| (first, second)))
+            {
+                let count = &mut counts[place(first, second)];
+                *count = places[first].zip(places[second]).map_or(0, |(a, b)| *count + count_before(a, b));
+            }
+        }
+        self
+    }
+
     pub fn write<'a>(&'a self, writer: &mut Writer<'a>) {
         let lengths: Vec<u8> = self.lists.iter().map(|list| list.len() as u8).collect();
         let words: Vec<u32> = self.lists.iter().flatten().map(|&word| word as u32).collect();

@@ -7,6 +7,7 @@ mod mix;
 mod moments;
 mod one_level;
 mod pairs;
+mod regrid;
 mod spread;
 mod statistics;
 

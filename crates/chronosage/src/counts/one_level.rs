@@ -148,7 +148,7 @@ impl Correction {
             sizes.values(slot)[topic] / sizes.values(slot).iter().sum::<f32>().max(1e-9)
         };
         let corrected = |slot: usize, topic: usize| {
-            (self.shares.values(slot)[topic] + share(part, slot, topic) - share(whole, slot, topic))
+            (self.shares.values(slot)[topic] + (share(part, slot, topic) - share(whole, slot, topic)))
                 .clamp(0.0, 1.0)
         };
         Self {

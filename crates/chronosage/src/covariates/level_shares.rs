@@ -46,7 +46,7 @@ impl LevelShares {
     /// Of the rows' first column, which has this name.
     pub fn of_rows(model: &Model, name: &str, rows: &Observations, runtime: &Runtime) -> Result<Self> {
         let has_words: Vec<bool> = rows.lengths.iter().map(|&length| length > 0).collect();
-        let (names, levels) = levels_of(name, &rows.columns[0], &has_words)?;
+        let (names, levels) = levels_of(name, &rows.columns[0], &has_words, &[])?;
         let grid = Grid::new(model.grid().periods(), names.len(), model.topic_count());
         let cells = grid.cells(grid.by_stratum().all()).len();
         runtime.check_memory(

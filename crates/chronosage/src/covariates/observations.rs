@@ -1,11 +1,11 @@
 //! Rows with their topics, their units of evidence and some of their columns.
 
-use crate::corpus::{
-    Basis, Categories, Encoded, Encoding, Fingerprint, Slot, is_constant_within, passages_by_row,
-};
+use std::borrow::Cow;
+
+use crate::corpus::{Basis, Categories, Encoded, Encoding, Slot, is_constant_within, passages_by_row};
 use crate::error::{Error, Result, quoted};
 use crate::math::SparseRows;
-use crate::model::{Model, Rows};
+use crate::model::{Model, Recogniser, Rows};
 use crate::read::{Input, Needs, Texts, no_column};
 use crate::runtime::Runtime;
 
@@ -22,7 +22,7 @@ pub struct Observations<'a> {
     pub shares: SparseRows,
     pub columns: Vec<Categories>,
     /// What the model keeps of the rows, if these are the fitted ones.
-    pub kept: Option<&'a Rows>,
+    pub kept: Option<Cow<'a, Rows>>,
 }
 
 /// The cells that tell the rows' sources.
@@ -57,31 +57,29 @@ impl<'a> Observations<'a> {
             lengths: rows.lengths.clone(),
             shares: rows.shares.clone(),
             columns: vec![column; names.len()],
-            kept: Some(rows),
+            kept: Some(Cow::Borrowed(rows)),
         })
     }
 
     fn read(model: &'a Model, names: &[String], texts: Texts, runtime: &Runtime) -> Result<Self> {
         let input = Input { other_columns: names.to_vec(), ..texts.input() };
         let outline = &model.header.outline;
-        let group_column = match &outline.grouped_by {
-            Some(Basis::Column(name)) => Some(name),
-            Some(_) => None,
-            None => outline.input.group.as_ref().filter(|_| outline.census.groups > 0),
-        };
-        let usual = model.encoding();
-        let needs = Needs { wished: group_column, ..usual.needs };
-        let encoding = Encoding { needs, fitted: Some(model.preparation()), ..usual };
+        let group_column = outline.group_column();
+        let recogniser = Recogniser::new(model, texts);
+        let mut met = recogniser.none_met();
+        let usual = recogniser.encoding();
+        let encoding = Encoding { needs: Needs { wished: group_column, ..usual.needs }, ..usual };
 
         let mut found = Self { columns: vec![Categories::default(); names.len()], ..Self::default() };
         let mut sources = Sources::default();
-        let mut fingerprint = Fingerprint::default();
-        let work = |batch: &Encoded| (model.shares(runtime.level, batch), batch.words.bags());
-        encoding.stream(texts.with_input(&input), runtime, work, |batch, (shares, bags)| {
+        let mut fitted_rows = Vec::new();
+        let work = |batch: &Encoded| {
+            let bags = batch.words.bags();
+            (model.shares(runtime.level, batch), recogniser.marks(batch, &bags), bags)
+        };
+        encoding.stream(texts.with_input(&input), runtime, work, |batch, (shares, marks, bags)| {
+            fitted_rows.extend(met.add(&marks));
             for (row, passages) in passages_by_row(&batch.sources).enumerate() {
-                passages.clone().for_each(|passage| {
-                    fingerprint.add(batch.rows.first_row + row, batch.slots[row], bags.row(passage))
-                });
                 found.lengths.push(passages.map(|passage| bags.row(passage).sum() as u32).sum());
                 found
                     .shares
@@ -91,19 +89,22 @@ impl<'a> Observations<'a> {
             found.add_columns(batch, names)
         })?;
 
-        let is_fitted = model.check_texts(&fingerprint, found.slots.len()).is_ok();
+        let is_fitted = recogniser.check(&met).is_ok();
         if !is_fitted {
             runtime
                 .note("These are not the texts that the model was fitted on, so their topics were inferred.");
         }
-        found.kept = model.rows.as_ref().filter(|_| is_fitted);
+        found.kept = model.rows.as_ref().filter(|_| is_fitted).map(|rows| rows.select(&fitted_rows));
+        let passed_over =
+            fitted_rows.iter().zip(&mut found.lengths).filter(|row| is_fitted && row.0.is_none());
+        passed_over.for_each(|(_, length)| *length = 0);
         // Blocks of one speech are no sample of its party.
         let is_of_dates = |column: &Categories| {
             is_constant_within(units_of(&sources.as_fitted).into_iter().zip(&column.of_row))
         };
         let are_too_fine = outline.grouped_by == Some(Basis::Order) && found.columns.iter().any(is_of_dates);
         let kept_units =
-            found.kept.map(|rows| &rows.units).filter(|units| !units.is_empty() && !are_too_fine);
+            found.kept.as_ref().map(|rows| &rows.units).filter(|units| !units.is_empty() && !are_too_fine);
         found.units = match (kept_units, group_column) {
             _ if sources.given.names.len() > 0 || input.has_no_group() => units_of(&sources.given),
             (Some(units), _) => units.clone(),

@@ -132,6 +132,10 @@ impl Executor for Cluster<'_> {
         None
     }
 
+    fn keys(&self) -> &[u64] {
+        &[]
+    }
+
     fn fingerprint(&self) -> Option<u32> {
         None
     }

@@ -72,6 +72,8 @@ impl Driver {
             ..Census::of(sizes, &strata, pipeline.passage_words.is_some())
         };
         Ok(Outline {
+            additions: Vec::new(),
+            unkeyed_periods: Vec::new(),
             input,
             preparation,
             pipeline,

@@ -48,8 +48,8 @@ impl Recipe {
         encoding.date(
             Texts::records(records).with_input(&self.input),
             &mut Default::default(),
-            &mut |(batch, slots)| {
-                take(&batch, &slots);
+            &mut |(batch, placed)| {
+                take(&batch, &Vec::from_iter(placed.iter().map(|row| row.0)));
                 Ok(())
             },
         )

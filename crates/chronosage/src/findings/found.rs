@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::causes::{Cause, explain};
@@ -14,7 +14,7 @@ use super::spelling::Spellings;
 use super::trials::Trials;
 use super::usage::{Favours, Usage};
 use super::{marks, pooled};
-use crate::corpus::{Grid, Periods};
+use crate::corpus::{Grid, Outline};
 use crate::counts::{Counts, Mix, Move, PairCounts};
 use crate::error::Result;
 use crate::math::curves::Family;
@@ -28,7 +28,7 @@ type Mixes<'a> = dyn Fn(&[Move]) -> Result<Vec<Option<Mix>>> + 'a;
 /// What the findings need besides the counts.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    pub periods: &'a Periods,
+    pub outline: &'a Outline,
     pub vocabulary: &'a Strings,
     /// n[t,k], with all that rows repeat of each other.
     pub written_sizes: &'a Matrix,
@@ -61,7 +61,8 @@ impl Findings {
     pub fn of(counts: &Counts, context: Context, step: Step) -> Result<Self> {
         let words = counts.statistics.words();
         let shares = Intervals::new(context.written_sizes, &counts.spread.shares, counts.correction.as_ref());
-        if context.periods.is_empty() {
+        let periods = &context.outline.strata.periods;
+        if periods.is_empty() {
             let none = SparseRows::default;
             let dispersion = vec![1.0; words];
             return Ok(Self {
@@ -76,12 +77,15 @@ impl Findings {
             });
         }
         let usage = Usage::new(counts, context.favours);
-        let family = Family::new(&context.periods.gaps());
+        let family = Family::new(&periods.gaps());
         let chunks = family.chunks(PairCounts::by_word(&counts.statistics));
         let trials = Trials::learn(&usage, &family, &chunks, step)?;
-        let (within_topics, timeline) = try_all(&trials, &usage, &chunks, step)?;
+        let is_testable = |word: usize| usage.outweighs(word, context.outline.missed(word));
+        let (within_topics, timeline) = try_all(&trials, &usage, &chunks, &is_testable, step)?;
+        let mut in_all_topics = pooled::candidates(&usage, &family, &chunks, step)?;
+        in_all_topics.retain(|candidate| is_testable(candidate.course.word));
         let mut discoveries = control_false_discoveries(within_topics);
-        discoveries.extend(control_false_discoveries(pooled::candidates(&usage, &family, &chunks, step)?));
+        discoveries.extend(control_false_discoveries(in_all_topics));
         discoveries.sort_by_key(|found| found.candidate.course.word);
         let common = discoveries.iter().filter(|found| found.candidate.course.topic.is_none());
         let common_swings = common.map(Discovery::swing).collect();
@@ -92,7 +96,7 @@ impl Findings {
         let causes = explain(&moves, (context.mixes)(&moves)?, &spellings, &family, trials.mixture(), step);
         let pooled = || moves.iter().zip(&causes).filter(|entry| entry.0.topic.is_none());
         let marking = pooled().filter(|entry| entry.1.is_none()).map(|entry| entry.0);
-        let period_words = best_words(&marks::in_all_topics(&usage, marking), context.periods.len());
+        let period_words = best_words(&marks::in_all_topics(&usage, marking), periods.len());
         let explained_words = pooled().filter_map(|(one, cause)| Some((one.word, cause.clone()?))).collect();
         let with_cause = |(change, cause): (Option<Change>, Option<Cause>)| Some(Change { cause, ..change? });
         let mut findings = Self {
@@ -112,6 +116,19 @@ impl Findings {
     /// The changes that are findings.
     pub fn unexplained(&self) -> &[Change] {
         &self.changes[..self.changes.partition_point(|change| change.cause.is_none())]
+    }
+
+    /// Takes over the causes of `earlier` findings, which only their texts could show. They are then out of order.
+    pub fn keep_causes(&mut self, earlier: &Self) {
+        let explained = &earlier.changes[earlier.unexplained().len()..];
+        let causes: HashMap<_, _> =
+            explained.iter().map(|change| ((change.topic, change.word), &change.cause)).collect();
+        for change in self.changes.iter_mut().filter(|change| change.cause.is_none()) {
+            change.cause = causes.get(&(change.topic, change.word)).and_then(|&cause| cause.clone());
+        }
+        self.explained_words.splice(..0, earlier.explained_words.iter().cloned());
+        self.explained_words.sort_by_key(|entry| entry.0);
+        self.explained_words.dedup_by_key(|entry| entry.0);
     }
 
     /// Sorts the changes, and drops the common swings that have a cause.
@@ -149,11 +166,13 @@ fn try_all(
     trials: &Trials,
     usage: &Usage,
     chunks: &[Range<usize>],
+    is_testable: &(dyn Fn(usize) -> bool + Sync),
     step: Step,
 ) -> Result<(Vec<Candidate>, SparseRows)> {
     let judge = |words: &Range<usize>| {
         let tried = trials.run(words.clone(), step)?;
-        let movers = trials.movers(&tried);
+        let mut movers = trials.movers(&tried);
+        movers.retain(|mover| is_testable(mover.word));
         let candidates = movers.iter().filter_map(Candidate::of);
         Ok((Vec::from_iter(candidates), marks::within_topics(usage, words.clone(), &movers)))
     };

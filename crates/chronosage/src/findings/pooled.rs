@@ -5,10 +5,11 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::changes::Candidate;
+use super::notable::MIN_EVIDENCE;
 use super::usage::{Pooled, Usage};
 use crate::counts::Move;
 use crate::error::Result;
-use crate::math::curves::{Batch, Curves, Family, Mixture};
+use crate::math::curves::{Batch, Curves, Evidence, Family, Mixture};
 use crate::runtime::Step;
 
 /// A word, and what was smoothed of it.
@@ -27,11 +28,15 @@ pub fn candidates(
     step: Step,
 ) -> Result<Vec<Candidate>> {
     let mut mixture = Mixture::default();
-    let weigh = |words: &Range<usize>| Ok(smooth(usage, family, words.clone(), &mixture, step)?.1.evidence);
-    let evidence: Vec<_> = chunks.par_iter().map(weigh).collect::<Result<_>>()?;
-    mixture.learn_fully(step.level(), &evidence.concat());
-    let judge = |words: &Range<usize>| {
+    let weigh = |words: &Range<usize>| {
         let (series, curves) = smooth(usage, family, words.clone(), &mixture, step)?;
+        Ok(Vec::from_iter(series.iter().map(|own| (own.word, curves.evidence[own.number]))))
+    };
+    let weighed: Vec<Vec<_>> = chunks.par_iter().map(weigh).collect::<Result<_>>()?;
+    mixture.learn_fully(step.level(), &Vec::from_iter(weighed.iter().flatten().map(|entry| entry.1)));
+    let judge = |weighed: &Vec<(usize, Evidence)>| {
+        let sure = weighed.iter().filter(|entry| mixture.judge(&entry.1).evidence >= MIN_EVIDENCE);
+        let (series, curves) = smooth(usage, family, sure.map(|entry| entry.0), &mixture, step)?;
         let candidate = |Series { word, number, pooled, weights }| {
             let ratios = curves.ratios(number).to_vec();
             let course =
@@ -40,14 +45,14 @@ pub fn candidates(
         };
         Ok(series.into_iter().filter_map(candidate).collect())
     };
-    let parts: Vec<Vec<Candidate>> = chunks.par_iter().map(judge).collect::<Result<_>>()?;
+    let parts: Vec<Vec<Candidate>> = weighed.par_iter().map(judge).collect::<Result<_>>()?;
     Ok(parts.into_iter().flatten().collect())
 }
 
 fn smooth(
     usage: &Usage,
     family: &Family,
-    words: Range<usize>,
+    words: impl Iterator<Item = usize>,
     mixture: &Mixture,
     step: Step,
 ) -> Result<(Vec<Series>, Curves)> {

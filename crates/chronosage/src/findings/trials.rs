@@ -7,6 +7,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::reshuffle::is_reshuffled;
@@ -35,6 +36,8 @@ pub struct Trials<'a> {
     usage: &'a Usage<'a>,
     family: &'a Family,
     mixtures: Both<Mixture>,
+    /// The words and topics whose evidence is enough, once that is known. Only those need their curves.
+    promising: Option<HashSet<(usize, usize)>>,
 }
 
 /// A word in a topic, and its series' numbers in the batches.
@@ -69,22 +72,49 @@ pub struct Tried<'a> {
     curves: Both<Curves>,
 }
 
+impl Tried<'_> {
+    /// Against a constant rate and, if the word is widespread, against its course in all topics.
+    fn evidence(&self, pair: &Pair) -> (Evidence, Option<Evidence>) {
+        let Both { against_constant, against_all } = &self.curves;
+        (
+            against_constant.evidence[pair.against_constant],
+            pair.against_all.map(|series| against_all.evidence[series]),
+        )
+    }
+}
+
 impl<'a> Trials<'a> {
     /// `chunks` are all the words, in runs for threads to take.
     pub fn learn(usage: &'a Usage, family: &'a Family, chunks: &[Range<usize>], step: Step) -> Result<Self> {
-        let untaught = Self { usage, family, mixtures: Both::default() };
+        let mut trials = Self { usage, family, mixtures: Both::default(), promising: None };
         let weigh = |words: &Range<usize>| {
-            let curves = untaught.run(words.clone(), step)?.curves;
-            Ok((curves.against_constant.evidence, curves.against_all.evidence))
+            let tried = trials.run(words.clone(), step)?;
+            Ok(Vec::from_iter(tried.pairs.iter().map(|pair| ((pair.word, pair.topic), tried.evidence(pair)))))
         };
-        let (of_constant, of_all): (Vec<_>, Vec<_>) = chunks.par_iter().map(weigh).collect::<Result<_>>()?;
-        let learn = |evidence: Vec<Vec<Evidence>>| {
+        let weighed = chunks.par_iter().map(weigh).collect::<Result<Vec<_>>>()?.concat();
+        let learn = |evidence: Vec<Evidence>| {
             let mut mixture = Mixture::default();
-            mixture.learn_fully(step.level(), &evidence.concat());
+            mixture.learn_fully(step.level(), &evidence);
             mixture
         };
-        let mixtures = Both { against_constant: learn(of_constant), against_all: learn(of_all) };
-        Ok(Self { usage, family, mixtures })
+        trials.mixtures = Both {
+            against_constant: learn(weighed.iter().map(|entry| entry.1.0).collect()),
+            against_all: learn(weighed.iter().filter_map(|entry| entry.1.1).collect()),
+        };
+        let passing = weighed.par_iter().filter(|entry| trials.verdict(entry.1).is_some());
+        trials.promising = Some(passing.map(|entry| entry.0).collect());
+        Ok(trials)
+    }
+
+    /// The weaker of the two, if it is of any interest.
+    fn verdict(&self, (against_constant, against_all): (Evidence, Option<Evidence>)) -> Option<Verdict> {
+        let mut verdict = self.mixtures.against_constant.judge(&against_constant);
+        if let Some(evidence) = against_all {
+            let other = self.mixtures.against_all.judge(&evidence);
+            verdict.evidence = verdict.evidence.min(other.evidence);
+            verdict.doubt = verdict.doubt.max(other.doubt);
+        }
+        (verdict.doubt <= MOST_DOUBT && verdict.evidence >= LEAST_EVIDENCE).then_some(verdict)
     }
 
     pub fn run(&self, words: Range<usize>, step: Step) -> Result<Tried<'a>> {
@@ -102,14 +132,7 @@ impl<'a> Trials<'a> {
     pub fn movers<'t>(&self, tried: &'t Tried) -> Vec<Mover<'t>> {
         let Both { against_constant, against_all } = &tried.curves;
         let mover = |pair: &'t Pair| {
-            let mut verdict =
-                self.mixtures.against_constant.judge(&against_constant.evidence[pair.against_constant]);
-            if let Some(series) = pair.against_all {
-                let other = self.mixtures.against_all.judge(&against_all.evidence[series]);
-                verdict.evidence = verdict.evidence.min(other.evidence);
-                verdict.doubt = verdict.doubt.max(other.doubt);
-            }
-            (verdict.doubt <= MOST_DOUBT && verdict.evidence >= LEAST_EVIDENCE).then(|| Mover {
+            self.verdict(tried.evidence(pair)).map(|verdict| Mover {
                 word: pair.word,
                 topic: pair.topic,
                 counts: &pair.counts,
@@ -143,12 +166,16 @@ impl<'a> Trials<'a> {
         let mut batches = Both::<Batch>::default();
         let mut counts = PairCounts::new(usage.grid, usage.series);
         let mut squares = PairCounts::new(usage.grid, usage.series);
+        let is_wanted =
+            |word, topic| self.promising.as_ref().is_none_or(|pairs| pairs.contains(&(word, topic)));
         for word in words {
             counts.load(statistics, word, statistics.cells.row(word));
             squares.load(statistics, word, spread.cells.row(word));
             let pooled = (usage.topics_using(word) > widespread).then(|| usage.pooled(word));
             let favours = (usage.favours)(word);
-            for ((topic, counts), (_, squares)) in counts.iter().zip(squares.iter()) {
+            for ((topic, counts), (_, squares)) in
+                counts.iter().zip(squares.iter()).filter(|series| is_wanted(word, series.0.0))
+            {
                 let counts = usage.while_present(topic, counts);
                 let weights = usage.weights(word, topic, &counts, squares);
                 let exposures = favoured(&usage.sizes[topic], favours.as_ref(), topic);

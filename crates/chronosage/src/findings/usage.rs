@@ -7,6 +7,10 @@ use crate::corpus::{Grid, Slots};
 use crate::counts::{Counts, topic_totals};
 use crate::math::{Matrix, SparseRows};
 
+/// A word that came with an update may have had a few uses before, which now count as none. With this many times as
+/// many since, they cannot have been its usual rate for long.
+const TIMES_MISSED: f32 = 4.0;
+
 /// For a word that some level favours, how much the mix of levels raises its rate: periods x topics.
 pub type Favours<'a> = dyn Fn(usize) -> Option<Matrix> + Sync + 'a;
 
@@ -69,6 +73,12 @@ impl<'a> Usage<'a> {
         let count = statistics.word_slots.row(word).sum().max(1.0);
         let squares = statistics.word_squares[word].max(self.pooled_residuals(word).iter().sum());
         (squares / count).max(1.0)
+    }
+
+    /// Whether a word has uses enough that the `missed` ones cannot make it seem to move.
+    pub fn outweighs(&self, word: usize, missed: f32) -> bool {
+        let uses = || self.counts.statistics.word_slots.row(word).sum() / self.dispersion(word);
+        missed == 0.0 || uses() >= TIMES_MISSED * missed
     }
 
     /// The word's rate in a topic, over all time.

@@ -8,6 +8,7 @@ use crate::math::{Matrix, SparseRows};
 use crate::model::FitRecord;
 use crate::model::factors::Factors;
 
+#[derive(Clone)]
 pub struct Estimate {
     pub factors: Factors,
     /// exp(m)

@@ -29,18 +29,11 @@ pub fn evened(documents: &Documents, levels: usize, seed: u64) -> Documents {
         own.iter().zip(parts).for_each(|(&document, part)| strengths[document] = (usual / part).min(1.0));
     }
 
-    let mut stream = Stream::new(seed, usize::MAX - 2);
-    let mut bags = SparseRows::default();
-    for (document, bag) in documents.bags.iter().enumerate() {
+    documents.thinned(Stream::new(seed, usize::MAX - 2), |document| {
         let own = documents.levels.get(document).map_or_default(|level| surpluses.row(level));
-        let thin = |(word, count): (usize, f32)| {
-            let [lot] = stream.uniforms();
-            let kept = count * (1.0 - strengths[document] * own.get(word));
-            (word, (kept + lot).floor().min(count))
-        };
-        bags.push_row(bag.iter().map(thin).filter(|entry| entry.1 > 0.0));
-    }
-    documents.with_bags(bags)
+        let strength = strengths[document];
+        move |word| 1.0 - strength * own.get(word)
+    })
 }
 
 /// Levels x words: the part of a word's tokens that is beyond its rate in the other levels. Of two levels with no word in

@@ -2,7 +2,7 @@
 
 use super::e_step::Pass;
 use crate::corpus::{Axis, Documents, Grid};
-use crate::counts::{Cooccurrence, Mix, Moments, Move, Spread, Statistics};
+use crate::counts::{Cooccurrence, Correction, Mix, Moments, Move, Spread, Statistics};
 use crate::error::Result;
 use crate::history::SharesByMix;
 use crate::math::{Matrix, SparseRows};
@@ -97,6 +97,14 @@ pub trait Executor {
 
     /// The results by input row, from n[d,k] of the documents and of the copies, if the rows are here.
     fn rows(&self, counts: SparseRows, copies: SparseRows, topics: usize) -> Option<Rows>;
+
+    /// That of earlier text, carried over to these n[t,k].
+    fn correction(&self, _written_sizes: &Matrix) -> Option<Correction> {
+        None
+    }
+
+    /// Of the rows, if they are here.
+    fn keys(&self) -> &[u64];
 
     /// Of the texts, if they have an order.
     fn fingerprint(&self) -> Option<u32>;

@@ -3,6 +3,8 @@
 use std::mem::replace;
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
+
 use super::e_step::{Keep, Pass};
 use super::estimate::Estimate;
 use super::executor::{Executor, Recount, Settled};
@@ -37,12 +39,25 @@ pub fn last_pass(model: ModelKind, grid: Grid) -> Pass {
     }
 }
 
-pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> Result<Model> {
+pub fn finish(job: Job, estimate: Estimate, executor: &mut dyn Executor) -> Result<Model> {
+    let mut model = assemble(job, estimate, executor)?;
+    let level = job.runtime.level;
+    model.describe_changes(level);
+    model.remark_on_support().inspect(|line| job.runtime.note(line));
+    let tracks = |topic: usize| model.tracked(topic).tracks;
+    model.clues.replacements = replacements(model.topic_count(), tracks, executor.documents_here(), level);
+    Ok(model)
+}
+
+/// The model, with its changes yet to be described.
+pub fn assemble(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> Result<Model> {
     let settings = job.plan.settings();
     let step = job.runtime.step(Stage::Summarising, 0, None);
     let pass = last_pass(settings.model, estimate.factors.grid);
     let mut settled = executor.settle(&estimate.factors, pass, estimate.posteriors.take(), step)?;
-    number_topics(&mut estimate, &mut settled, job.outline.keywords.len());
+    if !job.is_update() {
+        number_topics(&mut estimate, &mut settled, job.outline.keywords.len());
+    }
     let Estimate { mut factors, background, record, classes, correction, .. } = estimate;
     let sizes = settled.statistics.sizes.clone();
     let recount = executor.recount(&factors, pass, &settled, step)?;
@@ -62,13 +77,13 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         let (counts, documents) = with_spread(settled, &factors, pass, executor, step)?;
         (counts, None, documents)
     };
-    counts.correction = correction;
     let (written_sizes, repeats) = as_written(by_time, &sizes, &mut counts);
+    counts.correction = executor.correction(&written_sizes).or(correction);
 
     let mixes = |moves: &[Move]| executor.mixes(moves, &factors, &documents, step);
     let findings = {
         let context = Context {
-            periods: job.periods(),
+            outline: job.outline,
             vocabulary: job.vocabulary,
             written_sizes: &written_sizes,
             mixes: &mixes,
@@ -111,7 +126,11 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         fingerprint: executor.fingerprint(),
         caller: Caller::default(),
     };
-    let mut model = Model {
+    let mut keys = executor.keys().to_vec();
+    if rows.is_none() {
+        keys.par_sort_unstable();
+    }
+    Ok(Model {
         header,
         vocabulary: job.vocabulary.clone(),
         word_counts: word_counts.to_vec(),
@@ -128,16 +147,11 @@ pub fn finish(job: Job, mut estimate: Estimate, executor: &mut dyn Executor) -> 
         clues: Clues { replacements: Vec::new(), shares_by_mix },
         cooccurrence,
         rows,
+        keys,
         overall: OnceLock::from(overall),
         lexicon: OnceLock::new(),
         word_slots: OnceLock::new(),
-    };
-    model.describe_changes(step.level());
-    model.remark_on_support().inspect(|line| job.runtime.note(line));
-    let tracks = |topic: usize| model.tracked(topic).tracks;
-    model.clues.replacements =
-        replacements(model.topic_count(), tracks, executor.documents_here(), step.level());
-    Ok(model)
+    })
 }
 
 /// Gives the topics their ids, by falling size after the `named` ones. Nothing renumbers them after this.

@@ -24,6 +24,11 @@ impl<'a> Job<'a> {
         &self.outline.strata.periods
     }
 
+    /// Whether it adds text to a model, whose topics have their ids and their words already.
+    pub fn is_update(self) -> bool {
+        !self.outline.additions.is_empty()
+    }
+
     pub fn grid(self) -> Grid {
         self.outline.strata.grid(self.plan.topics)
     }

@@ -12,6 +12,9 @@ use crate::strings::size;
 const LONG_TEXT: u64 = 1000;
 const FEW_TEXTS: usize = 2000;
 
+/// That one update can add.
+pub const MOST_NEW_TOPICS: usize = 8;
+
 /// The plan for these documents, if it can be carried out within the memory limit.
 pub fn plan(
     settings: &Settings,
@@ -22,15 +25,29 @@ pub fn plan(
     runtime: &Runtime,
 ) -> Result<Plan> {
     let plan = Plan::new(settings, documents.usable().count(), copies, outline, classes)?;
-    let strata = &outline.strata;
-    if u32::try_from(strata.grid(plan.topics).by_stratum().all().len() * plan.topics).is_err() {
-        return Err(Error::Corpus(
-            "levels x periods x topics is over four billion; choose a coarser --period".into(),
-        ));
-    }
     let remedy = "lower -k or --max-words, choose a coarser --period, or fit a sample";
-    runtime.check_memory(bytes_needed(&plan, documents, strata), "this fit", remedy)?;
+    check_cells(plan.topics, &outline.strata)?;
+    runtime.check_memory(bytes_needed(&plan, documents, &outline.strata), "this fit", remedy)?;
     Ok(plan)
+}
+
+/// The same for new documents, beside the old model's `cells`, of which an update holds several tables and their curves.
+pub fn check_update(
+    plan: &Plan,
+    documents: &Documents,
+    outline: &Outline,
+    cells: usize,
+    runtime: &Runtime,
+) -> Result<()> {
+    check_cells(plan.topics + MOST_NEW_TOPICS, &outline.strata)?;
+    let bytes = bytes_needed(plan, documents, &outline.strata) + 80 * cells as u64;
+    runtime.check_memory(bytes, "this update", "add fewer rows or periods at a time")
+}
+
+fn check_cells(topics: usize, strata: &Strata) -> Result<()> {
+    let problem = "levels x periods x topics is over four billion; choose a coarser --period";
+    let cells = strata.grid(topics).by_stratum().all().len() * topics;
+    u32::try_from(cells).map(drop).map_err(|_| Error::Corpus(problem.into()))
 }
 
 /// The factors were set from measured fits.
@@ -68,8 +85,12 @@ impl Corpus {
     pub fn preview(&self, settings: &Settings, runtime: &Runtime) -> Result<Vec<String>> {
         let plan = self.plan(settings, runtime)?;
         let memory = size(self.memory_needed(&plan));
+        let plural = if plan.topics == 1 { "" } else { "s" };
         let mut lines = self.summary();
-        lines.push(format!("Fit:      {}, {} topics, about {memory} of memory", plan.model, plan.topics));
+        lines.push(format!(
+            "Fit:      {}, {} topic{plural}, about {memory} of memory",
+            plan.model, plan.topics
+        ));
         lines.extend(self.cautions(settings));
         Ok(lines)
     }

@@ -2,6 +2,7 @@
 
 use super::e_step::{Pass, Schedule};
 use super::executor::{Recount, Settled, Written};
+use super::past::Past;
 use super::spread::shares::{Part, moments};
 use crate::corpus::{Axis, Corpus, Grid};
 use crate::counts::Counts;
@@ -12,13 +13,14 @@ use crate::runtime::Step;
 
 pub fn recount(
     corpus: &Corpus,
+    past: Option<&Past>,
     factors: &Factors,
     pass: Pass,
     settled: &Settled,
     step: Step,
 ) -> Result<Option<Recount>> {
     let copies = &corpus.copies.documents;
-    if copies.len() == 0 {
+    if copies.len() == 0 && past.is_none() {
         return Ok(None);
     }
     let without_cells = Pass { cell_floor: f32::MAX, stratum_floor: Some(f32::MAX), ..pass };
@@ -26,7 +28,11 @@ pub fn recount(
         Schedule::new(copies, factors.topics()).run_once(factors, without_cells, None, step)?;
     let added = Settled { statistics, documents };
 
-    let on = |axis: Axis| written(corpus, settled, &added, factors.grid, axis);
+    let on = |axis: Axis| {
+        let mut own = written(corpus, settled, &added, factors.grid, axis);
+        past.inspect(|past| past.add_written(axis, &mut own));
+        own
+    };
     let by_stratum = (factors.grid.levels() > 0).then(|| on(Axis::Strata));
     Ok(Some(Recount { by_time: on(Axis::Time), by_stratum, copies: added.documents }))
 }

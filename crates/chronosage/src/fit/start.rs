@@ -22,6 +22,8 @@ pub enum Start<'a> {
     Keywords(&'a Documents),
     /// The same with labels for some rows.
     Guided(&'a Corpus),
+    /// A finished model's parameters, with room for what an update adds.
+    From(&'a Estimate),
     /// The sampler of Naive Bayes.
     Classes(&'a Corpus),
 }
@@ -54,6 +56,7 @@ impl<'a> Start<'a> {
             }
             Self::Keywords(documents) => keywords::estimate(documents, job),
             Self::Guided(corpus) => keywords::estimate_with_labels(corpus, job),
+            Self::From(estimate) => Ok(estimate.clone()),
             Self::Classes(corpus) => naive_bayes::estimate(corpus, job.plan, job.runtime, checkpoint),
         }
     }

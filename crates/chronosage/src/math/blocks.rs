@@ -167,6 +167,14 @@ impl Matrix {
         flat_mut(&mut self.blocks).iter_mut().zip(flat(&other.blocks)).for_each(|(sum, term)| *sum += term);
     }
 
+    /// Scales each row to length 1, unless it is all zeros.
+    pub fn make_rows_unit(&mut self, level: fearless_simd::Level) {
+        fearless_simd::dispatch!(level, simd => for row in 0..self.rows() {
+            let length = dot(simd, self.row(row), self.row(row)).sqrt();
+            scale(simd, self.row_mut(row), 1.0 / length.max(1e-20));
+        });
+    }
+
     /// Each column's sum.
     pub fn column_sums(&self) -> Vec<f64> {
         let mut sums = vec![0.0; self.columns];
@@ -182,6 +190,14 @@ impl Matrix {
             self.column_sums().iter().map(|sum| sum + prior * self.rows() as f64).collect();
         Self::from_fn(self.rows(), self.columns, |row, column| {
             ((f64::from(self.values(row)[column]) + prior) / totals[column]) as f32
+        })
+    }
+
+    /// With more rows and columns, whose cells are `new`.
+    pub fn widened(&self, rows: usize, columns: usize, mut new: impl FnMut(usize, usize) -> f32) -> Self {
+        let is_old = |row: usize, column: usize| row < self.rows() && column < self.columns();
+        Self::from_fn(rows, columns, |row, column| {
+            if is_old(row, column) { self.values(row)[column] } else { new(row, column) }
         })
     }
 

@@ -65,6 +65,7 @@ impl Model {
         if let Some(KeptCounts(bytes)) = &self.counts {
             writer.bytes("counts", bytes);
         }
+        writer.array("keys", &self.keys);
         if let Some(rows) = &self.rows {
             rows.write(&mut writer);
         }
@@ -122,6 +123,8 @@ impl Model {
         } else {
             Cooccurrence::read(&reader, grid.topics(), words)?
         };
+        let keys = if reader.has("keys") { reader.array("keys")? } else { Vec::new() };
+        reader.require("keys", keys.len() <= header.outline.census.documents || header.focus.is_some())?;
         Ok(Self {
             counts: reader.has("counts").then(|| reader.array("counts").map(KeptCounts)).transpose()?,
             by_level: ByLevel::read(&reader, words, grid)?,
@@ -139,6 +142,7 @@ impl Model {
             clues,
             cooccurrence,
             rows,
+            keys,
             overall,
             lexicon: OnceLock::new(),
             word_slots: OnceLock::new(),

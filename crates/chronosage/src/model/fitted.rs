@@ -9,13 +9,13 @@ use super::factors::Factors;
 use super::header::{Caller, Header};
 use super::ranking::Profiles;
 use super::rows::Rows;
-use crate::corpus::{Census, Encoding, Grid, Lexicon, Outline, Period, Preparation, Slot};
+use crate::corpus::{Census, Encoding, Grid, Lexicon, Preparation, Slot};
 use crate::counts::{Cooccurrence, KeptCounts};
 use crate::error::{Error, Result, quoted_list};
 use crate::findings::Findings;
 use crate::history::Clues;
 use crate::math::{Matrix, SparseRows};
-use crate::read::{Columns, Dates, Input, Needs, Sample};
+use crate::read::{Columns, Input, Needs, Sample};
 use crate::settings::{ModelKind, Settings};
 use crate::strings::Strings;
 
@@ -50,6 +50,8 @@ pub struct Model {
     /// Of each topic's best words, in the fitted text.
     pub(crate) cooccurrence: Cooccurrence,
     pub(crate) rows: Option<Rows>,
+    /// By which its rows are known again: in their order, or sorted if it keeps no `rows`. A cluster makes none.
+    pub(crate) keys: Vec<u64>,
     /// These are worked out from the rest when they are first needed.
     pub(crate) overall: OnceLock<Matrix>,
     pub(crate) lexicon: OnceLock<Lexicon>,
@@ -138,7 +140,7 @@ impl Model {
     /// The columns of new text in memory, found as they are in a file. `has_dates` says that the caller has the
     /// dates already.
     pub fn columns_in(&self, sample: &Sample, input: &Input, has_dates: bool) -> Result<Columns> {
-        let needs = self.encoding().needs;
+        let needs = Needs { wished: self.header.outline.group_column(), ..self.encoding().needs };
         Columns::choose(sample, input, if has_dates { needs.undated() } else { needs })
     }
 
@@ -250,20 +252,8 @@ impl Model {
     }
 
     pub(crate) fn encoding(&self) -> Encoding<'_> {
-        let Outline { strata, input, .. } = &self.header.outline;
-        let periods = &strata.periods;
-        let dates = if periods.is_empty() { Dates::Ignored } else { Dates::Wanted };
-        Encoding {
-            lexicon: self.lexicon(),
-            strata,
-            fitted: None,
-            needs: Needs {
-                like: Some(input),
-                levels: !strata.levels.is_empty(),
-                dates_are_labels: periods.unit == Period::Label,
-                trusts_names: self.header.format == 1,
-                ..Needs::new(dates)
-            },
-        }
+        let outline = &self.header.outline;
+        let needs = Needs { trusts_names: self.header.format == 1, ..outline.needs() };
+        Encoding { lexicon: self.lexicon(), strata: &outline.strata, fitted: None, needs }
     }
 }

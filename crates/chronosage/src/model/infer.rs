@@ -6,8 +6,8 @@ use super::array::Array;
 use super::document::{Document, Rule, Solver};
 use super::factors::Factors;
 use super::fitted::Model;
-use crate::corpus::{Encoded, Fingerprint, Stratum};
-use crate::error::{Error, Result};
+use crate::corpus::{Encoded, Stratum};
+use crate::error::Result;
 use crate::math::blocks::add_scaled;
 use crate::math::{Block, Matrix, SparseRow, SparseRows};
 use crate::read::Texts;
@@ -30,17 +30,6 @@ impl Model {
             },
         )?;
         Ok(Array::new(self.topic_count(), all))
-    }
-
-    /// Refuses texts with this fingerprint and so many rows, unless they are the fitted ones as far as the model can tell.
-    pub(crate) fn check_texts(&self, fingerprint: &Fingerprint, rows: usize) -> Result<()> {
-        let fitted_rows = self.header.focus.map_or(self.census().documents, |focus| focus.input_rows);
-        let difference = match self.header.fingerprint {
-            Some(_) if fitted_rows != rows => format!("they have {rows} rows, and it had {fitted_rows}"),
-            Some(fitted) if fitted != fingerprint.0 => "their words, dates or order differ".into(),
-            _ => return Ok(()),
-        };
-        Err(Error::Corpus(format!("these are not the texts that the model was fitted on: {difference}")))
     }
 
     /// The expected share of each row's tokens that each topic produced: rows x topics.

@@ -51,6 +51,7 @@ impl Model {
                 clues: Clues { replacements: self.clues.replacements.clone(), ..Clues::default() },
                 cooccurrence: self.cooccurrence.clone(),
                 rows: None,
+                keys: self.keys.clone(),
                 overall: OnceLock::new(),
                 lexicon: OnceLock::new(),
                 word_slots: OnceLock::from(counts.statistics.word_slots.clone()),

@@ -1,6 +1,6 @@
 //! A model's findings, from its counts.
 
-use foldhash::HashMap;
+use foldhash::HashSet;
 
 use super::by_level::ByLevel;
 use super::factors::Factors;
@@ -76,7 +76,7 @@ impl Model {
         let step = runtime.step(Stage::Summarising, 0, None);
         let mut findings = runtime.install(|| {
             let context = Context {
-                periods: &self.header.outline.strata.periods,
+                outline: &self.header.outline,
                 vocabulary: &self.vocabulary,
                 written_sizes: &self.written_sizes,
                 mixes: &|moves: &[Move]| Ok(vec![None; moves.len()]),
@@ -84,14 +84,12 @@ impl Model {
             };
             find(counts, context, &self.factors, self.settings(), step)
         })?;
-        let earlier: HashMap<_, _> =
-            self.findings.changes.iter().map(|change| ((change.topic, change.word), &change.cause)).collect();
-        findings.changes.retain_mut(|change| {
-            let known = earlier.get(&(change.topic, change.word));
-            change.cause = change.cause.take().or_else(|| (*known?).clone());
-            known.is_some() || !self.settings().paper
-        });
-        findings.explained_words.clone_from(&self.findings.explained_words);
+        if self.settings().paper {
+            let confirmed: HashSet<_> =
+                self.findings.changes.iter().map(|change| (change.topic, change.word)).collect();
+            findings.changes.retain(|change| confirmed.contains(&(change.topic, change.word)));
+        }
+        findings.keep_causes(&self.findings);
         if is_tested_apart(self.settings()) {
             findings.put_causes_last();
         } else {

@@ -1,11 +1,12 @@
 //! What a model keeps of each input row.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use crate::archive::{Reader, Writer};
-use crate::corpus::{Corpus, Grid, Levels, Slot, passages_by_row};
+use crate::corpus::{Corpus, Grid, Levels, Regrid, Slot, passages_by_row};
 use crate::error::Result;
 use crate::math::sparse::TASK_ROWS;
 use crate::math::{Accumulator, SparseRows};
@@ -51,6 +52,50 @@ impl Rows {
             |(), row, _, counts| counts.iter_mut().for_each(|count| *count /= lengths[row] as f32),
         );
         Self { ids: corpus.ids.clone(), slots, levels, units, lengths, shares }
+    }
+
+    /// These rows, in this order. None stands for a row with no words.
+    pub fn select(&self, rows: &[Option<u32>]) -> Cow<'_, Self> {
+        if rows.iter().copied().eq((0..self.slots.len() as u32).map(Some)) {
+            return Cow::Borrowed(self);
+        }
+        let numbers: Vec<u32> = rows.iter().map(|row| row.unwrap_or(0)).collect();
+        let places = || numbers.iter().map(|&row| row as usize);
+        let present = || rows.iter().map(|row| row.map(|row| row as usize));
+        Cow::Owned(Self {
+            ids: places().filter(|_| self.ids.len() > 0).map(|row| self.ids.get(row)).collect(),
+            slots: places().map(|row| self.slots[row]).collect(),
+            levels: self.levels.select(&numbers),
+            units: places().map_while(|row| self.units.get(row).copied()).collect(),
+            lengths: present().map(|row| row.map_or(0, |row| self.lengths[row])).collect(),
+            shares: SparseRows::from_rows(
+                present().map(|row| row.map_or_default(|row| self.shares.row(row))),
+            ),
+        })
+    }
+
+    /// With the rows of an update after them.
+    pub fn followed_by(&self, later: &Self, regrid: &Regrid) -> Self {
+        let has_ids = self.ids.len() + later.ids.len() > 0;
+        let ids = [self, later]
+            .into_iter()
+            .filter(|_| has_ids)
+            .flat_map(|rows| rows.ids.iter().chain(std::iter::repeat("")).take(rows.slots.len()));
+        let next_unit = self.units.iter().max().map_or(0, |last| last.saturating_add(1));
+        let later_units = later.units.iter().map(|unit| unit.saturating_add(next_unit));
+        Self {
+            ids: ids.collect(),
+            slots: self
+                .slots
+                .iter()
+                .map(|&slot| regrid.slot(slot))
+                .chain(later.slots.iter().copied())
+                .collect(),
+            levels: Levels([&self.levels.0[..], &later.levels.0].concat()),
+            units: self.units.iter().copied().chain(later_units).collect(),
+            lengths: [&self.lengths[..], &later.lengths].concat(),
+            shares: SparseRows::from_rows(self.shares.iter().chain(later.shares.iter())),
+        }
     }
 
     pub fn write<'a>(&'a self, writer: &mut Writer<'a>) {

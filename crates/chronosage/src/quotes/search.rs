@@ -9,12 +9,12 @@ use foldhash::HashMap;
 use super::excerpt::{Quote, quotes};
 use super::pool::{Candidate, Passage, Place, Pool};
 use super::wording::Wording;
-use crate::corpus::{Encoded, Encoding, Fingerprint, Stratum};
+use crate::corpus::{Encoded, Stratum};
 use crate::error::Result;
 use crate::math::blocks::{flat, zeros};
 use crate::math::{SparseRow, SparseRows, best};
-use crate::model::Model;
 use crate::model::document::Rule;
+use crate::model::{Model, Recogniser};
 use crate::read::{Texts, no_column};
 use crate::runtime::Runtime;
 
@@ -45,19 +45,21 @@ struct Offer {
 pub fn find(model: &Model, texts: Texts, request: &Request, runtime: &Runtime) -> Result<Vec<Vec<Quote>>> {
     let numbers: HashMap<Place, usize> = request.places.iter().copied().zip(0..).collect();
     let mut pools = vec![Pool::new(request.among); request.places.len()];
-    let mut fingerprint = Fingerprint::default();
-    let mut rows = 0;
+    let recogniser = Recogniser::new(model, texts);
+    let mut met = recogniser.none_met();
     let mut has_levels = false;
-    let encoding = Encoding { fitted: Some(model.preparation()), ..model.encoding() };
-    let weigh = |batch: &Encoded| offers(model, batch, request, &numbers, runtime);
-    encoding.stream(texts, runtime, weigh, |batch, (offers, sum)| {
-        fingerprint.0 = fingerprint.0.wrapping_add(sum.0);
-        rows += batch.slots.len();
+    let weigh = |batch: &Encoded| {
+        let bags = batch.words.bags();
+        (offers(model, batch, &bags, request, &numbers, runtime), recogniser.marks(batch, &bags))
+    };
+    recogniser.encoding().stream(texts, runtime, weigh, |batch, (mut offers, marks)| {
+        let fitted_rows = met.add(&marks);
+        offers.retain(|offer| fitted_rows[batch.sources[offer.passage] as usize].is_some());
         has_levels |= !batch.levels.0.is_empty();
         take(batch, &offers, &mut pools);
         Ok(())
     })?;
-    model.check_texts(&fingerprint, rows)?;
+    recogniser.check_part(&met)?.inspect(|line| runtime.note(line));
     if let Some(column) = model.input().by.as_ref().filter(|_| model.focus().is_some() && !has_levels) {
         return Err(no_column(column));
     }
@@ -68,17 +70,15 @@ pub fn find(model: &Model, texts: Texts, request: &Request, runtime: &Runtime) -
 fn offers(
     model: &Model,
     batch: &Encoded,
+    bags: &SparseRows,
     request: &Request,
     numbers: &HashMap<Place, usize>,
     runtime: &Runtime,
-) -> (Vec<Offer>, Fingerprint) {
-    let bags = batch.words.bags();
+) -> Vec<Offer> {
     let stratum_of = |passage: usize| batch.stratum(batch.sources[passage] as usize);
     let slot_of = |passage: usize| stratum_of(passage).slot;
-    let mut fingerprint = Fingerprint::default();
     let mut wanted = SparseRows::default();
     for (passage, bag) in bags.iter().enumerate() {
-        fingerprint.add(batch.rows.first_row + batch.sources[passage] as usize, slot_of(passage), bag);
         let is_own = model.focus().is_none() || stratum_of(passage).level.is_some();
         let is_wanted = is_own && request.could_quote(model.grid().period_of(slot_of(passage)), bag);
         wanted.push_row(bag.iter().filter(|_| is_wanted));
@@ -102,7 +102,7 @@ fn offers(
             }
         }
     });
-    (offers, fingerprint)
+    offers
 }
 
 impl Request<'_> {

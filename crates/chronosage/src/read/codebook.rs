@@ -6,6 +6,7 @@ use icu_normalizer::ComposingNormalizer;
 use serde::{Deserialize, Serialize};
 
 use super::columns::names::key;
+use super::lists::typed_rows;
 use super::source::Content;
 use super::spreadsheet;
 use crate::error::{Error, Result, quoted};
@@ -123,11 +124,8 @@ fn keywords(text: &str, is_spaced: bool) -> Vec<String> {
 
 fn in_text(text: &str) -> Result<Option<Vec<Cell>>> {
     let as_table = |delimiter: u8| {
-        let mut reader = csv::ReaderBuilder::new();
-        let reader =
-            reader.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
         in_table(&Vec::from_iter(
-            reader.into_records().flatten().map(|row| row.iter().map(String::from).collect()),
+            typed_rows(text, delimiter).map(|row| row.iter().map(String::from).collect()),
         ))
     };
     b"\t;,|"

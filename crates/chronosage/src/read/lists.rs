@@ -30,3 +30,10 @@ pub fn listed_words(text: &str) -> Vec<String> {
     let words = lines.flat_map(|line| line.split(|sign: char| sign.is_whitespace() || ",;".contains(sign)));
     words.map(|word| word.trim_matches('"')).filter(|word| !word.is_empty()).map(String::from).collect()
 }
+
+/// The rows of a small table that someone typed, with their cells trimmed.
+pub fn typed_rows(text: &str, delimiter: u8) -> impl Iterator<Item = csv::StringRecord> {
+    let mut reader = csv::ReaderBuilder::new();
+    let reader = reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+    reader.from_reader(text.as_bytes()).into_records().flatten()
+}

@@ -5,6 +5,7 @@ use std::path::Path;
 use csv::StringRecord;
 
 use super::columns::names::key;
+use super::lists::typed_rows;
 use super::source::Source;
 use crate::error::{Error, Result};
 
@@ -38,10 +39,8 @@ pub fn topic_names(path: &Path) -> Result<Vec<NamedTopic>> {
 
 /// None if the text is no table with this delimiter.
 fn in_table(text: &str, delimiter: u8) -> Option<Result<Vec<NamedTopic>>> {
-    let mut reader = csv::ReaderBuilder::new();
-    let reader = reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-    let records = reader.from_reader(text.as_bytes()).into_records().flatten();
-    let rows: Vec<StringRecord> = records.filter(|row| !row.as_slice().is_empty()).collect();
+    let rows: Vec<StringRecord> =
+        typed_rows(text, delimiter).filter(|row| !row.as_slice().is_empty()).collect();
     let header = rows.iter().enumerate().find_map(|(place, row)| Some((place + 1, Layout::of(row)?)));
     let (first, layout) = header.unwrap_or((0, Layout { topic: 0, name: 1, words: None, runs_on: true }));
 

@@ -14,7 +14,9 @@ impl Model {
     pub(super) fn command(&self, texts: Option<Texts>) -> String {
         let header = &self.header;
         let mut words = vec!["chronosage".into(), "fit".into()];
-        words.extend(self.files(texts));
+        let additions = &header.outline.additions;
+        words.extend(self.files(texts.filter(|_| additions.is_empty())));
+        let topics = additions.first().map(|first| first.first_topic).or(header.settings.topics);
         let mut preparation = header.outline.preparation.clone();
         if texts.is_none() && !preparation.extra_stop_words.is_empty() {
             preparation.extra_stop_words = vec!["EXTRA-STOP-WORDS".into()];
@@ -25,7 +27,7 @@ impl Model {
         let pairs = [
             (json!(header.outline.input), json!(Input::default())),
             (json!(preparation), json!(Preparation::default())),
-            (json!(header.settings), json!(Settings::default())),
+            (json!(Settings { topics, ..header.settings.clone() }), json!(Settings::default())),
         ];
         for (used, usual) in &pairs {
             for (name, value) in
@@ -49,7 +51,14 @@ impl Model {
             );
         }
         words.extend(["-o", "topics.model"].map(String::from));
-        words.iter().map(|word| for_shell(word)).collect::<Vec<_>>().join(" ")
+        let fit = words.iter().map(|word| for_shell(word)).collect::<Vec<_>>().join(" ");
+        match additions.len() {
+            0 => fit,
+            1 => format!("{fit}; chronosage update topics.model NEW-TEXTS -o topics.model"),
+            count => {
+                format!("{fit}; chronosage update topics.model NEW-TEXTS -o topics.model  # {count} times")
+            }
+        }
     }
 
     /// The inputs, and the options that name files beside them.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::corpus::Period;
 use crate::model::Model;
+pub use crate::strings::percent;
 use crate::strings::thousands;
 
 /// topic 4 (navy, war, army)
@@ -41,13 +42,6 @@ pub fn words(model: &Model, words: &[usize]) -> String {
     }
 }
 
-/// To two significant digits, and three decimals at most.
-pub fn percent(share: f64) -> String {
-    let percent = 100.0 * share;
-    let decimals = [9.95, 0.995, 0.0995].iter().take_while(|&&least| percent < least).count();
-    if percent < 0.0005 { "0%".into() } else { format!("{percent:.decimals$}%") }
-}
-
 pub fn count(count: f64) -> String {
     thousands(count.round() as u64)
 }
@@ -55,15 +49,4 @@ pub fn count(count: f64) -> String {
 /// 1 use; 2,500 uses
 pub fn uses(uses: f64) -> String {
     format!("{} use{}", count(uses), if uses.round() == 1.0 { "" } else { "s" })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_percentage_has_two_digits() {
-        let shown = [0.0, 0.000_031, 0.004_26, 0.009_99, 0.031_4, 0.099_9, 0.5].map(percent);
-        assert_eq!(shown, ["0%", "0.003%", "0.43%", "1.0%", "3.1%", "10%", "50%"]);
-    }
 }

@@ -139,7 +139,7 @@ impl Model {
         }
 
         let regression = Regression::new(&design, &rows, self.grid().all().len());
-        let shares = rows.kept.map_or(&rows.shares, |kept| &kept.shares);
+        let shares = rows.kept.as_ref().map_or(&rows.shares, |kept| &kept.shares);
         let fit = |topic: usize| {
             runtime.step(Stage::Summarising, 0, None).report()?;
             let share = |row: usize| {

@@ -49,6 +49,7 @@ impl Model {
             "empty_rows": census.empty_rows,
             "undated_rows": census.undated_rows,
             "rows_out_of_range": census.rows_out_of_range,
+            "updates": outline.additions.len(),
             "changes": self.findings.unexplained().len(),
             "explained_changes": self.findings.changes.len() - self.findings.unexplained().len(),
             "differences": self.by_level.as_ref().map(|by_level| by_level.differences.len()),

@@ -71,8 +71,8 @@ impl Model {
                 let note = Vec::from_iter(notes.into_iter().flatten()).join("; ");
                 rows.push(KeywordRow { note: Some(note).filter(|note| !note.is_empty()), ..row });
             }
-            for (word, _) in suggested(topic).into_iter().filter(|_| topic < topics.len() && !is_unsupported)
-            {
+            let has_suggestions = topic < topics.len() && !is_unsupported;
+            for (word, _) in if has_suggestions { suggested(topic) } else { Vec::new() } {
                 rows.push(KeywordRow {
                     kind: "suggested",
                     ..self.keyword_row(topic, self.vocabulary.get(word), &[word], &counts)

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::row::row;
 use super::selection::Selection;
 use crate::error::Result;
-use crate::math::blocks::{dot, scale};
+use crate::math::blocks::dot;
 use crate::math::{Matrix, best, pair_off};
 use crate::model::Model;
 use crate::strings::Interner;
@@ -108,10 +108,7 @@ fn directions(model: &Model, keys: &[(usize, usize)], columns: usize, level: Lev
     let mut table = Matrix::zeros(model.topic_count(), columns);
     for topic in 0..model.topic_count() {
         keys.iter().for_each(|&(word, key)| table.values_mut(topic)[key] += model.timeless(topic, word));
-        dispatch!(level, simd => {
-            let length = dot(simd, table.row(topic), table.row(topic)).sqrt();
-            scale(simd, table.row_mut(topic), 1.0 / length.max(f32::MIN_POSITIVE));
-        });
     }
+    table.make_rows_unit(level);
     table
 }

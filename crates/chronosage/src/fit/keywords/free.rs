@@ -72,21 +72,18 @@ fn rest_of(
     let by_prior =
         |word: usize| factors.base.values(word).iter().zip(alpha).map(|(rate, alpha)| rate * alpha).sum();
     let by_prior: Vec<f32> = (0..documents.words()).map(by_prior).collect();
+    let by_prior = &by_prior;
 
-    let mut stream = Stream::new(seed, usize::MAX - 3);
-    let mut bags = SparseRows::default();
-    for ((bag, own), &slot) in documents.bags.iter().zip(by_document.iter()).zip(&documents.slots) {
-        let rest = rests.of(slot).expect("there are free topics");
+    documents.thinned(Stream::new(seed, usize::MAX - 3), |document| {
+        let own = by_document.row(document);
+        let rest = rests.of(documents.slots[document]).expect("there are free topics");
         let weight = own.get(rest) + rest_alpha[0];
-        let thin = |(word, count): (usize, f32)| {
+        move |word| {
             let rates = factors.base.values(word);
             let of_named = by_prior[word]
                 + own.within(0..rests.named).map(|(topic, size)| rates[topic] * size).sum::<f32>();
             let of_rest = weight * rates[rest];
-            let [lot] = stream.uniforms();
-            (word, (count * of_rest / (of_rest + of_named) + lot).floor().min(count))
-        };
-        bags.push_row(bag.iter().map(thin).filter(|entry| entry.1 > 0.0));
-    }
-    documents.with_bags(bags)
+            of_rest / (of_rest + of_named)
+        }
+    })
 }

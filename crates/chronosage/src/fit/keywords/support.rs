@@ -10,7 +10,7 @@ use fearless_simd::{Level, dispatch};
 use super::seeds::Label;
 use crate::corpus::Documents;
 use crate::fit::job::Job;
-use crate::math::blocks::{add_scaled, dot, scale, zeros};
+use crate::math::blocks::{add_scaled, dot, zeros};
 use crate::math::{Block, Matrix, best};
 
 /// The common words that make a company, and the ordinary ones drawn evenly from among them.
@@ -97,11 +97,8 @@ fn companies(documents: &Documents, sets: &[&[usize]], common: &[(usize, f32)], 
             *cell = (*cell - total * usual) / usual.sqrt();
         }
         own().for_each(|place| row[place] = 0.0);
-        dispatch!(level, simd => {
-            let length = dot(simd, table.row(set), table.row(set)).sqrt();
-            scale(simd, table.row_mut(set), 1.0 / length.max(1e-9));
-        });
     }
+    table.make_rows_unit(level);
     table
 }
 

@@ -2,12 +2,13 @@
 //! which is what makes the time effects net of the mix.
 
 use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
 
 use super::predicted::{Exposure, TRACE};
 use crate::corpus::{Slot, Stratum};
 use crate::counts::Statistics;
-use crate::math::Matrix;
-use crate::math::blocks::{add_product, add_scaled};
+use crate::math::blocks::{add_product, add_scaled, zeros};
+use crate::math::{Block, Matrix};
 use crate::model::factors::Factors;
 use crate::model::level_factors::{Excess, LevelFactors};
 
@@ -48,6 +49,22 @@ impl Exposures {
 
     pub fn room(&self) -> Room {
         Room { own: self.usual.clone(), excess: Excess::default() }
+    }
+
+    /// Gives `change` each word's row of a table by topic, and Σₜ E[t,·,w] / base[w,·].
+    pub fn for_each_word(
+        &self,
+        factors: &Factors,
+        table: &mut Matrix,
+        change: impl Fn(usize, &mut [Block], &[Block]) + Sync,
+    ) {
+        let Factors { grid, period, interaction, levels, .. } = factors;
+        let width = table.width();
+        let rows = table.blocks_mut().par_chunks_mut(width).enumerate();
+        rows.for_each_with((zeros(grid.topics()), self.room()), |(sums, room), (word, row)| {
+            self.of_word(levels.as_ref(), word, room).by_topic(period.row(word), interaction.row(word), sums);
+            change(word, row, sums);
+        });
     }
 
     /// The exposure by slot, with the word's factors for the levels multiplied in.

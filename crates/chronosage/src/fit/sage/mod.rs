@@ -13,4 +13,5 @@ mod state;
 mod tests;
 mod time_effects;
 
+pub use self::smooth::{predicted_counts, pseudo_count};
 pub use self::state::State;

@@ -1,7 +1,6 @@
 //! The default M-step: topics that are drawn towards the background, and time effects that are sparse and smooth.
 
 use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::exposures::Exposures;
@@ -10,7 +9,7 @@ use super::time_effects::Scales;
 use crate::counts::Statistics;
 use crate::error::Result;
 use crate::math::Matrix;
-use crate::math::blocks::zeros;
+use crate::math::blocks::{flat, flat_mut};
 use crate::math::curves::{Batch, Family, Mixture};
 use crate::math::vector::move_rates;
 use crate::model::factors::Factors;
@@ -35,8 +34,7 @@ const LEAST_RATIO: f32 = 1e-3;
 pub struct Smooth {
     scales: Scales,
     level_scales: LevelScales,
-    even_smoothing: f32,
-    background_smoothing: f32,
+    beta: Option<f64>,
     learns_alpha: bool,
 }
 
@@ -50,7 +48,9 @@ pub struct Iteration<'a> {
     pub sets_levels: bool,
     /// The processes over time, unless there is no time to model.
     pub family: Option<&'a Family>,
-    /// The n[w,k] that keyword topics are held to, in place of those that were counted.
+    /// Whether the topics are those of a finished model.
+    pub is_update: bool,
+    /// The n[w,k] that the topics are held to, in place of those that were counted and their smoothing.
     pub held: Option<&'a Matrix>,
 }
 
@@ -59,8 +59,7 @@ impl Smooth {
         Self {
             scales: Scales::default(),
             level_scales: LevelScales::default(),
-            even_smoothing: plan.beta.map_or(EVEN_SMOOTHING, |beta| beta as f32),
-            background_smoothing: if plan.beta.is_some() { 0.0 } else { BACKGROUND_SMOOTHING },
+            beta: plan.beta,
             learns_alpha: plan.alpha.is_none(),
         }
     }
@@ -70,7 +69,7 @@ impl Smooth {
         factors: &mut Factors,
         background: &[f32],
         statistics: &Statistics,
-        Iteration { done, is_last, sets_time, sets_levels, family, held }: Iteration,
+        Iteration { done, is_last, sets_time, sets_levels, family, is_update, held }: Iteration,
         step: Step,
     ) -> Result<()> {
         let is_first = done == 0;
@@ -82,7 +81,7 @@ impl Smooth {
         if is_sharpened && is_last {
             scale_prior(factors, 1.0 / SHARPER);
         }
-        if is_first && (sets_time || sets_levels) {
+        if is_first && !is_update && (sets_time || sets_levels) {
             // The sampler spent topics on eras and on sources. Let the periods and the levels explain what they can first.
             for (word, &rate) in background.iter().enumerate() {
                 factors.base.values_mut(word).fill(rate);
@@ -103,14 +102,28 @@ impl Smooth {
         if let Some(counts) = held {
             update_base(step.level(), &exposures, factors, counts, |_| 0.0, 0.0);
         } else {
-            let words = background.len() as f32;
-            let extra =
-                |word: usize| self.even_smoothing + self.background_smoothing * background[word] * words;
+            let extra = |word: usize| pseudo_count(self.beta, background, word);
             update_base(step.level(), &exposures, factors, &statistics.word_topics, extra, overshoot);
         }
         factors.normalise(step.level());
         Ok(())
     }
+}
+
+/// What is added to a word's count in each topic. `beta` is the user's.
+pub fn pseudo_count(beta: Option<f64>, background: &[f32], word: usize) -> f32 {
+    let usual = EVEN_SMOOTHING + BACKGROUND_SMOOTHING * background[word] * background.len() as f32;
+    beta.map_or(usual, |beta| beta as f32)
+}
+
+/// The n[w,k] that these factors predict for text of these sizes.
+pub fn predicted_counts(level: Level, factors: &Factors, statistics: &Statistics) -> Matrix {
+    let mut counts = factors.base.clone();
+    let exposures = Exposures::new(level, factors, statistics);
+    exposures.for_each_word(factors, &mut counts, |_, rates, sums| {
+        flat_mut(rates).iter_mut().zip(flat(sums)).for_each(|(rate, sum)| *rate *= sum);
+    });
+    counts
 }
 
 /// Sets `base` to each word's rate in each topic, given the other factors. `counts` are n[w,k], and `extra` is added to
@@ -123,17 +136,11 @@ fn update_base(
     extra: impl Fn(usize) -> f32 + Sync,
     overshoot: f32,
 ) {
-    let Factors { grid, base, period, interaction, levels, .. } = factors;
-    let width = base.width();
-    let rows = base.blocks_mut().par_chunks_mut(width).enumerate();
-    rows.for_each_with((zeros(grid.topics()), exposures.room()), |(sums, room), (word, rates)| {
-        exposures.of_word(levels.as_ref(), word, room).by_topic(
-            period.row(word),
-            interaction.row(word),
-            sums,
-        );
+    let mut base = std::mem::replace(&mut factors.base, Matrix::zeros(0, 0));
+    exposures.for_each_word(factors, &mut base, |word, rates, sums| {
         dispatch!(level, simd => move_rates(simd, rates, counts.row(word), extra(word), sums, overshoot));
     });
+    factors.base = base;
 }
 
 fn scale_prior(factors: &mut Factors, change: f32) {

@@ -57,6 +57,8 @@ pub struct State {
     iterations: Option<usize>,
     /// Whether the start has settled what the topics are about, as keywords do.
     is_held: bool,
+    /// Whether it goes on from a finished model. The executor then adds the smoothing to the counts.
+    is_update: bool,
 }
 
 impl State {
@@ -75,6 +77,7 @@ impl State {
             family,
             iterations: job.plan.iterations,
             is_held: !job.outline.keywords.is_empty(),
+            is_update: job.is_update(),
         }
     }
 
@@ -117,7 +120,9 @@ impl State {
     pub fn pass(&self) -> Pass {
         let (rule, floor) = match self.prior {
             Prior::Paper => (Rule::MeanField, PAPER_FLOOR),
-            Prior::Smooth(_) if self.is_held => (Rule::settling(ModelKind::Sage), SMOOTH_FLOOR),
+            Prior::Smooth(_) if self.is_held || self.is_update => {
+                (Rule::settling(ModelKind::Sage), SMOOTH_FLOOR)
+            }
             Prior::Smooth(_) => (WARM, SMOOTH_FLOOR),
         };
         let cell_floor = if self.is_time_due() { floor } else { f32::MAX };
@@ -129,7 +134,7 @@ impl State {
     /// would bend a topic to other subjects where its own is absent.
     pub fn update(&mut self, statistics: &Statistics, step: Step) -> Result<()> {
         if !self.is_held {
-            return self.update_once(statistics, None, step);
+            return self.update_once(statistics, self.is_update.then_some(&statistics.word_topics), step);
         }
         let start = &self.estimate.factors.base;
         let sizes = topic_totals(&statistics.sizes);
@@ -156,8 +161,15 @@ impl State {
                 paper::update(step.level(), factors, background, statistics, sets_time, done == 0)
             }
             Prior::Smooth(prior) => {
-                let iteration =
-                    Iteration { done, is_last, sets_time, sets_levels, family: self.family.as_ref(), held };
+                let iteration = Iteration {
+                    done,
+                    is_last,
+                    sets_time,
+                    sets_levels,
+                    family: self.family.as_ref(),
+                    is_update: self.is_update,
+                    held,
+                };
                 prior.update(factors, background, statistics, iteration, step)?;
             }
         }
