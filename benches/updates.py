@@ -6,6 +6,7 @@ import random
 import shutil
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import graft
@@ -88,11 +89,13 @@ def constancy(lab: Lab) -> None:
         cuts = np.linspace(0.6 * len(rows), len(rows), UPDATES + 1).astype(int)
         lab.fit(write_records(lab.work / "old.jsonl", rows[: cuts[0]]))
         before, trends = exported(lab)[1], lab.table("trends")
-        for start, end in zip(cuts, cuts[1:], strict=False):
+        for start, end in pairwise(cuts):
             update(lab, write_records(lab.work / "new.jsonl", rows[start:end]))
         periods, topics, words = before.shape
         after = exported(lab)[1][:periods, :topics]
-        cosines = (before * after[:, :, :words]).sum(-1) / np.linalg.norm(before, axis=-1) / np.linalg.norm(after, axis=-1)
+        cosines = (
+            (before * after[:, :, :words]).sum(-1) / np.linalg.norm(before, axis=-1) / np.linalg.norm(after, axis=-1)
+        )
         now = {(own["topic"], own["period"]): own["share"] for own in lab.table("trends")}
         untouched = [own for own in trends if own["period"] != trends[-1]["period"]]
         return {
@@ -113,7 +116,10 @@ def with_subjects(lab: Lab, seed: int) -> Iterator[tuple[Path, list[Record]]]:
         field = {"wiki_current_events": "category", "labelled_nsf_directorates": "label"}.get(name(corpus))
         subjects = {record["text"]: record[field] for record in records(corpus) if field and record.get(field)}
         rng = random.Random(seed)
-        rows = [{"text": text, "subject": own, "date": rng.randint(graft.FIRST, graft.LAST)} for text, own in subjects.items()]
+        rows = [
+            {"text": text, "subject": own, "date": rng.randint(graft.FIRST, graft.LAST)}
+            for text, own in subjects.items()
+        ]
         if rows:
             yield corpus, rows
 
@@ -132,7 +138,9 @@ def held_back(lab: Lab) -> None:
         known = lab.info()["topics"]
         update(lab, write_texts(lab.work / "new.jsonl", new))
         lines = lab.table("documents", "--top", "1")
-        own = Counter((old + new)[int(line["row"]) - 1]["subject"] for line in lines if int(line["topic"] or 0) >= known)
+        own = Counter(
+            (old + new)[int(line["row"]) - 1]["subject"] for line in lines if int(line["topic"] or 0) >= known
+        )
         return {
             "Corpus": name(corpus),
             "Subject": subject,
@@ -169,7 +177,10 @@ def calm(lab: Lab) -> None:
         }
 
     runs = [*((seed, "calm") for seed in SEEDS[:4]), (5, "copies"), (6, "parts"), (7, "new words"), (8, "new words")]
-    show("Nothing held back", (trial(*own, seed, scenario) for seed, scenario in runs for own in with_subjects(lab, seed)))
+    show(
+        "Nothing held back",
+        (trial(*own, seed, scenario) for seed, scenario in runs for own in with_subjects(lab, seed)),
+    )
 
 
 def speed(lab: Lab) -> None:

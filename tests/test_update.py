@@ -23,7 +23,9 @@ def fitted(frame=EARLY, topics=2, model=chronosage.ChronoSAGE, **options):
 
 def texts(year, rows, *subjects, seed=5):
     draw = random.Random(seed)
-    return pd.DataFrame({"date": year, "text": [" ".join(draw.choices(draw.choice(subjects), k=12)) for _ in range(rows)]})
+    return pd.DataFrame(
+        {"date": year, "text": [" ".join(draw.choices(draw.choice(subjects), k=12)) for _ in range(rows)]}
+    )
 
 
 def shares(model):
@@ -72,11 +74,56 @@ def test_rows_that_were_seen_count_once_however_they_are_exported(folder, tmp_pa
     assert (tmp_path / "again").read_bytes() == (folder / "new").read_bytes()
 
     other = FRAME[FRAME.date >= "2000"].sample(frac=1, random_state=1)
-    other = pd.DataFrame({"body": other.text.str.replace(" ", "\r\n", n=1), "published": other.date + "-01-01"})
+    other = pd.DataFrame(
+        {"body": other.text.str.replace(" ", "\r\n\xa0", n=1).str.normalize("NFD"), "published": other.date + "-01-01"}
+    )
     done = run("update", folder / "old", save(tmp_path, "other.parquet", other), "-o", tmp_path / "merged")
-    assert "240 already in the model" in done.stderr
+    assert "240 seen before" in done.stderr
     counted = ["period", "documents", "tokens"]
     assert table("periods", tmp_path / "merged")[counted].equals(table("periods", folder / "new")[counted])
+
+
+def test_overlapping_files_in_one_command_count_once(folder, tmp_path):
+    run("update", folder / "old", folder / "late.csv", folder / "overlap.csv", "-o", tmp_path / "model")
+    assert table("trends", tmp_path / "model").share.equals(table("trends", folder / "new").share)
+    same = run(
+        "update",
+        folder / "old",
+        save(tmp_path, "some.csv", EARLY[:9]),
+        "-o",
+        tmp_path / "model",
+        "--report",
+        tmp_path / "page.html",
+    )
+    assert "Nothing is new" in same.stdout
+
+
+def test_a_date_that_was_stray_becomes_a_period_and_its_row_counts_once():
+    typo = texts("1950", 1, FARM)
+    model = fitted(pd.concat([EARLY, typo]))
+    model.update(pd.concat([typo, texts("1950", 100, NEWS), texts("1951", 100, NEWS, seed=6)]))
+    assert model.periods().documents.tolist()[:2] == [100, 100]
+
+
+def test_a_thin_last_period_hides_no_move_and_makes_none():
+    model = fitted().update(pd.concat([texts("2002", 200, NEWS), texts("2003", 1, FARM)]))
+    assert [line.split()[-1] for line in model.news_ if line.startswith("Topic")] == ["2002."] * 2
+    assert not any(line.startswith("Topic") for line in fitted().update(texts("2002", 1, NEWS)).news_)
+
+
+def test_strings_and_tokens_are_not_mixed():
+    tokens = chronosage.LDA(2).fit(EARLY.text.str.split().tolist())
+    assert tokens.update(LATE.text.str.split().tolist()).n_topics_ == 3
+    with pytest.raises(chronosage.InputError, match="fitted on tokens"):
+        tokens.update(LATE.text)
+    with pytest.raises(chronosage.InputError, match="fitted on strings"):
+        chronosage.LDA(2).fit(EARLY.text).update(LATE.text.str.split().tolist())
+
+
+def test_the_subject_of_keywords_makes_no_topic_beside_them():
+    model = fitted(topics=4, keywords={"Farming": ["wheat"], "Space": ["signal", "rocket", "orbit"]}).update(LATE)
+    assert model.n_topics_ == 4
+    assert model.keyword_counts().set_index("word").share["rocket"] > 0.8
 
 
 def test_the_same_words_on_another_day_or_once_more_are_new():
@@ -144,7 +191,9 @@ def test_a_new_level_enters_and_its_words_are_no_change():
     distances = model.distance()
     late = frame[frame.date >= "2008"]
     herald = late[late.outlet == "Times"].assign(outlet="Herald")
-    herald = pd.concat([herald.assign(text=herald.text.str.replace("wheat", "grain") + f" {word}") for word in FARM[1:4]])
+    herald = pd.concat(
+        [herald.assign(text=herald.text.str.replace("wheat", "grain") + f" {word}") for word in FARM[1:4]]
+    )
     model.update(pd.concat([late, herald]))
     assert model.levels_ == ["Times", "Post", "Herald"]
     assert model.n_topics_ == 3
@@ -167,7 +216,11 @@ def test_keywords_stay_and_take_words_that_were_absent():
 def test_names_stay_and_their_file_still_fits(folder, tmp_path):
     names = table("names", folder / "old").assign(name=["First", "Second"])
     path = save(tmp_path, "names.csv", names)
-    assert table("topics", folder / "new", "--top", 1, "--names", path).name.fillna("").tolist() == ["First", "Second", ""]
+    assert table("topics", folder / "new", "--top", 1, "--names", path).name.fillna("").tolist() == [
+        "First",
+        "Second",
+        "",
+    ]
     run("update", folder / "old", folder / "late.csv", "--names", path, "-o", tmp_path / "named")
     assert table("topics", tmp_path / "named", "--top", 1).name.fillna("").tolist() == ["First", "Second", ""]
 
@@ -185,6 +238,7 @@ def test_a_fit_up_to_a_date_goes_on_from_the_same_file(folder, tmp_path):
     run("fit", folder / "all.csv", "-k", 2, "--since", 1992, "--until", 1999, "-o", tmp_path / "model")
     run("update", tmp_path / "model", folder / "all.csv", "--until", 2003, "-o", tmp_path / "model")
     assert table("periods", tmp_path / "model").documents.tolist() == [120] * 12
+    assert table("documents", tmp_path / "model", "--top", 1).id.tolist() == FRAME.id.tolist()
     quoted = table("quotes", tmp_path / "model", "--texts", folder / "all.csv", "--topic", 2)
     assert set(quoted.period) <= {"2002", "2003"}
 
@@ -250,6 +304,7 @@ def test_what_cannot_be_updated_says_what_to_do(folder, tmp_path):
     chronosage.NaiveBayes(2).fit(EARLY).save(tmp_path / "classes")
     assert "fit it again" in refusal(tmp_path / "classes", folder / "late.csv")
     assert "--date" in refusal(folder / "old", save(tmp_path, "undated.csv", LATE[["text"]]))
+    assert "no usable words" in refusal(folder / "old", save(tmp_path, "blank.csv", LATE.assign(text="")))
     assert "needs a new fit" in refusal(folder / "old", folder / "late.csv", "--by", "id", status=2)
     with pytest.raises(chronosage.InputError, match="date"):
         chronosage.load(folder / "old").update(LATE.text)

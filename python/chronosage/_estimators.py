@@ -16,7 +16,7 @@ from ._display import is_watched, progress
 from ._groups import Groups
 from ._options import DEFAULTS, Path, encode, parameter_names
 from ._results import When, floats, span
-from .errors import SettingError, UnavailableError
+from .errors import InputError, SettingError, UnavailableError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -80,6 +80,7 @@ class TopicModel(Groups):
             warnings.warn(caution, stacklevel=2)
         self.summary_ = _reading.tell(summary, is_notable, given.columns, self.verbose)
         self._matrix_words = words
+        vars(self).pop("news_", None)
         self._labels = {_columns.cell(label).strip(): label for label in given.labels}
         return self._adopt(model)
 
@@ -104,7 +105,11 @@ class TopicModel(Groups):
         >>> model.update(["wheat prices", "navy submarines"], dates=[1882, 1882]).news_[:2]
         ['No new topic.', 'New words: prices, submarines.']
         """
-        texts = self._new_texts(X, vocabulary, by, date=dates, id=ids, group=groups)
+        words = self._matrix_words if vocabulary is None else _counts.words_of(vocabulary)
+        roles = {"date": dates, "id": ids, "group": groups}
+        given = _reading.read(self, X, roles, words=words, model=self._model, by=by)
+        self._check_like_fitted(given)
+        texts = given.texts
         first, last = span(since, until)
         options = encode({"since": first, "until": last, "no_new_topics": not new_topics})
         with progress(self.verbose) as shown:
@@ -113,6 +118,14 @@ class TopicModel(Groups):
         if is_watched(self.verbose):
             print(*self.news_, sep="\n", file=sys.stderr)
         return self._adopt(model)
+
+    def _check_like_fitted(self, given: _reading.Given) -> None:
+        """Strings and tokens give other words, and a row of one kind is not known again as the other."""
+        had_tokens = self.info()["settings"]["tokenized"]
+        takes_both = self.tokenized and not self._matrix_words
+        if given.has_tokens != had_tokens and given.texts.rows() and not takes_both:
+            kind = "tokens or counts" if had_tokens else "strings"
+            raise InputError(f"the model was fitted on {kind}; give the new texts in the same form")
 
     def transform(
         self, X: Any, *, dates: Any = None, by: Any = None, vocabulary: _counts.Vocabulary | None = None

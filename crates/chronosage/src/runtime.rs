@@ -149,19 +149,29 @@ impl Runtime {
 
     /// Runs `work` in a pool of its own: a global pool would be left without threads by a fork.
     pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        let mut work = Some(work);
+        let mut result = None;
+        self.in_pool(&mut || result = work.take().map(|work| work()))?;
+        result.expect("the work was run")
+    }
+
+    /// Not generic, or the pool's code would be compiled for every caller, with several copies of its work.
+    fn in_pool(&self, work: &mut (dyn FnMut() + Send)) -> Result<()> {
         if self.threads.is_some_and(|threads| !(1..=MAX_THREADS).contains(&threads)) {
             return Err(Error::Setting(format!("--threads must be between 1 and {MAX_THREADS}")));
         }
         if rayon::current_thread_index().is_some()
             && self.threads.is_none_or(|n| n == rayon::current_num_threads())
         {
-            return work();
+            work();
+            return Ok(());
         }
         rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads.unwrap_or(0))
             .build()
             .map_err(|cause| Error::Setting(format!("cannot start the threads ({cause}); lower --threads")))?
-            .install(work)
+            .install(work);
+        Ok(())
     }
 
     pub(crate) fn check_memory(&self, bytes: u64, work: &str, remedy: &str) -> Result<()> {

@@ -56,18 +56,21 @@ impl Update {
 
         check_interrupt()?;
         self.machine.with_progress(|runtime| runtime.install(|| model.save(&self.output)))?;
+        Output::default().lines(&news)?;
         let written = self.write_report(&model, texts)?;
         self.machine.note(format_args!(
             "Wrote {}{written} after {:.1} s.",
             self.output.display(),
             start.elapsed().as_secs_f64()
         ));
-        Output::default().lines(&news)
+        Ok(())
     }
 
     fn write_report(&self, model: &Model, texts: Texts) -> Result<String> {
         let Some(path) = &self.report else { return Ok(String::new()) };
-        let report = Report { texts: Some(texts).filter(|texts| texts.can_be_reread()), title: None };
+        // A model that gained nothing knows its texts only as a whole.
+        let is_quotable = texts.can_be_reread() && !model.header.outline.additions.is_empty();
+        let report = Report { texts: is_quotable.then_some(texts), title: None };
         self.machine.with_progress(|runtime| model.save_report(path, report, runtime))?;
         Ok(format!(" and {}", path.display()))
     }

@@ -18,7 +18,7 @@ use super::outline::Outline;
 use super::precedent::Precedent;
 use super::preparation::Preparation;
 use super::prepared::{Copies, Corpus};
-use super::row_keys::{NO_KEY, row_key};
+use super::row_keys::{as_left_out, row_key};
 use super::strata::{Slot, Stratum};
 use super::units::RowUnits;
 use super::words::Words;
@@ -88,11 +88,17 @@ fn build(
     let form = DateForm::new(input.date_format.as_deref())?;
     let needs = precedent.map_or(asked.needs(&input), Precedent::needs);
     let (mut rows, mut chunks, spellings) = collect(texts, needs, asked.rules(), runtime)?;
+    if precedent.is_some() {
+        // Labels guide only a fit.
+        rows.labels = Categories::default();
+        rows.labels.fill_to(rows.ids.len());
+    }
     let mut dating = date(&mut rows, &chunks, form, &input, asked, earlier)?;
-    precedent.map_or(Ok(()), |precedent| precedent.require_dates(&dating))?;
+    precedent.map_or(Ok(()), |precedent| precedent.check(&chunks, &dating))?;
     let by = column_of_levels(&rows, &input, earlier)?;
     let mut keys = keys(&rows, &dating, by.map(|by| by.1));
-    let seen = precedent.map_or(Ok(0), |precedent| precedent.leave_out_seen(&mut keys, &mut dating))?;
+    let seen = precedent
+        .map_or(Ok(0), |precedent| precedent.leave_out_seen(&mut keys, &rows.table_starts, &mut dating))?;
     let levels = find_levels(by, &mut dating, earlier)?;
     if dating.kept.contains(&false) {
         let mut kept = dating.kept.iter().copied();
@@ -202,8 +208,9 @@ fn column_of_levels<'a>(
 fn keys(rows: &Collected, dating: &Dating, levels: Option<&Categories>) -> Vec<u64> {
     let key = |(row, &text): (usize, &u64)| {
         let level = levels.and_then(|column| Some(column.names.get(column.of_row[row]? as usize)));
-        let key = row_key(text, dating.days[row], dating.slots[row], level.unwrap_or(""), &dating.strata);
-        if dating.kept[row] { key } else { NO_KEY }
+        let key =
+            row_key(text, dating.written_days[row], dating.slots[row], level.unwrap_or(""), &dating.strata);
+        if dating.kept[row] { key } else { as_left_out(key) }
     };
     rows.text_hashes.par_iter().enumerate().map(key).collect()
 }

@@ -22,6 +22,8 @@ const MOST_COLUMNS: usize = 64;
 #[derive(Default)]
 pub struct Collected {
     pub dates: DateColumn,
+    /// The first row of each table.
+    pub table_starts: Vec<usize>,
     pub text_hashes: Vec<u64>,
     pub ids: Strings,
     pub groups: Categories,
@@ -95,6 +97,7 @@ impl Collected {
 
     fn add(&mut self, batch: Batch) {
         let earlier = self.len();
+        self.table_starts.resize(batch.table + 1, earlier);
         batch.dates.iter().for_each(|date| self.dates.push(batch.table, date));
         batch.ids.iter().for_each(|id| self.ids.push(id));
         batch.groups.iter().for_each(|group| self.groups.push_exact(group));

@@ -42,7 +42,9 @@ pub struct Weight {
 pub struct Dating {
     pub strata: Strata,
     pub slots: Vec<Slot>,
+    /// Without the stray ones, and with them.
     pub days: Vec<Option<Days>>,
+    pub written_days: Vec<Option<Days>>,
     /// Whether each row is within `since` and `until`.
     pub kept: Vec<bool>,
     /// Rows whose date could not be read, and was taken as missing.
@@ -103,23 +105,30 @@ impl DateColumn {
         let is_unread = |&value: &usize| dates[value].is_none() && values[value] != Written::Missing;
         let unreadable = (0..dates.len()).filter(is_unread).map(|value| weights[value].rows as usize).sum();
 
+        let written = dates.clone();
         let stray_days = find_strays(&dates, &weights, range, earlier);
         let is_stray = |date: &mut Days| stray_days.binary_search(&date.first).is_ok();
         let stray: Vec<bool> = dates.iter_mut().map(|date| date.take_if(is_stray).is_some()).collect();
         let kept: Vec<bool> = dates.iter().map(|&date| range.keeps(date)).collect();
         if !kept.contains(&true) && range.is_set() {
-            return Err(Error::Corpus("no row has a date between --since and --until".into()));
+            let inherited = earlier.and_then(|outline| outline.preparation.since.as_ref());
+            let aside = inherited.map_or_default(|since| {
+                format!("; unless you give another, --since is the fit's {}", quoted(since))
+            });
+            return Err(Error::Corpus(format!("no row has a date between --since and --until{aside}")));
         }
         let has_date =
             |value: usize| if is_parsed { dates[value].is_some() } else { !self.written(value).is_empty() };
         let in_use: Vec<usize> = (0..dates.len()).filter(|&value| kept[value] && has_date(value)).collect();
         let periods = self.periods(&in_use, &dates, &weights, preparation, known)?;
         let order = forms.last().and_then(DateForm::order_name);
-        let strata = Strata::of(Periods { strays: stray_days, order, ..periods });
+        let strays = known.map_or_default(|known| known.strays.clone());
+        let strata = Strata::of(Periods { order, ..periods }.with_strays(stray_days, strays));
         let rows = || self.value_of_row.iter().map(|&value| value as usize);
         Ok(Dating {
             slots: self.slots(&strata, &dates, |value| kept[value]),
             days: rows().map(|value| dates[value]).collect(),
+            written_days: rows().map(|value| written[value]).collect(),
             strata,
             unreadable,
             kept: rows().map(|value| kept[value]).collect(),
@@ -175,7 +184,7 @@ impl DateColumn {
     }
 
     /// Each row's slot among a model's periods. A date outside them counts as the nearest, unless it is stray;
-    /// a row outside `range` has none. Those outside the periods are counted. Also returns each row's date.
+    /// a row outside `range` has none. Those outside the periods are counted. Also returns each row's date as written.
     pub fn place(
         &self,
         strata: &Strata,
@@ -185,8 +194,9 @@ impl DateColumn {
         lenient: bool,
         outside: &mut Outside,
     ) -> Result<Vec<(Option<Slot>, Option<Days>)>> {
-        let mut dates = self.read(values, std::slice::from_ref(form), lenient)?;
-        dates.iter_mut().for_each(|date| *date = date.filter(|&days| !strata.periods.is_stray(days)));
+        let written = self.read(values, std::slice::from_ref(form), lenient)?;
+        let dates =
+            Vec::from_iter(written.iter().map(|date| date.filter(|&days| !strata.periods.is_stray(days))));
         let slots = self.slots(strata, &dates, |_| true);
         let span = strata.periods.span();
         for (&slot, &value) in slots.iter().zip(&self.value_of_row) {
@@ -198,8 +208,8 @@ impl DateColumn {
                 u64::from(strata.period_of(slot).is_none() && !self.written(value as usize).is_empty());
         }
         let slots = slots.into_iter().zip(&self.value_of_row);
-        let dated = slots.map(|(slot, &value)| (slot, dates[value as usize]));
-        Ok(dated.map(|(slot, days)| (range.keeps(days).then_some(slot), days)).collect())
+        let place = |slot: Slot, value: usize| (range.keeps(dates[value]).then_some(slot), written[value]);
+        Ok(slots.map(|(slot, &value)| place(slot, value as usize)).collect())
     }
 
     fn slots(&self, strata: &Strata, dates: &[Option<Days>], kept: impl Fn(usize) -> bool) -> Vec<Slot> {
@@ -267,7 +277,7 @@ impl DateColumn {
     }
 }
 
-/// A user who sets a bound has said how far the dates go on that side. What was stray `earlier` stays so.
+/// A user who sets a bound has said how far the dates go on that side. The `earlier` text counts too.
 fn find_strays(
     dates: &[Option<Days>],
     weights: &[Weight],
@@ -283,9 +293,6 @@ fn find_strays(
     let periods = strata.periods.bounds.iter().zip(&census.period_documents).filter(|period| *period.1 > 0);
     counted.extend(periods.map(|(&first, &rows)| (Days { first, last: first }, rows)));
     let mut found = strays::find(&counted, is_vouched_for);
-    found.retain(|day| strata.periods.span().is_none_or(|span| !(span.first..=span.last).contains(day)));
-    found.extend(&strata.periods.strays);
-    found.sort_unstable();
-    found.dedup();
+    found.retain(|&day| !strata.periods.spans(day));
     found
 }

@@ -1,5 +1,7 @@
 //! More periods, before and after those that a model has.
 
+use std::collections::BTreeSet;
+
 use jiff::civil::Date;
 
 use super::label_order;
@@ -52,6 +54,13 @@ impl Periods {
                 }
             };
         Self { labels, ..self.clone() }.within_limit()
+    }
+
+    /// With the strays that were `found`, and those `earlier` ones that are still outside.
+    pub fn with_strays(self, found: Vec<Date>, mut earlier: Vec<Date>) -> Self {
+        earlier.retain(|&day| !self.spans(day));
+        let strays = BTreeSet::from_iter(found.into_iter().chain(earlier));
+        Self { strays: strays.into_iter().collect(), ..self }
     }
 
     fn within_limit(self) -> Result<Self> {

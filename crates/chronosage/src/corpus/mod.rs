@@ -56,7 +56,7 @@ pub use self::precedent::Precedent;
 pub use self::preparation::Preparation;
 pub use self::prepared::Corpus;
 pub use self::regrid::Regrid;
-pub use self::row_keys::{NO_KEY, Seen};
+pub use self::row_keys::{Seen, as_taken, is_taken};
 pub use self::selection::{WordUse, choose_uses, require_words, set_limits};
 pub use self::strata::{Axis, Grid, Slot, Slots, Strata, Stratum};
 pub use self::survey::{date_survey, settle_dates, survey_dates};

@@ -111,7 +111,7 @@ impl Outline {
     fn describe_rows(&self, seen: usize) -> String {
         let census = &self.census;
         let asides = [
-            (seen, "already in the model"),
+            (seen, "seen before"),
             (census.passages, "passages"),
             (census.groups, "groups"),
             (census.copies, if census.copies == 1 { "copy" } else { "copies" }),

@@ -263,6 +263,11 @@ impl Periods {
         Some(Days { first: *self.bounds.first()?, last: self.bounds.last()?.saturating_sub(1.day()) })
     }
 
+    /// Whether a day lies in one of them.
+    pub fn spans(&self, day: Date) -> bool {
+        self.span().is_some_and(|span| (span.first..=span.last).contains(&day))
+    }
+
     /// Whether every period is made of whole calendar years.
     pub fn is_by_year(&self) -> bool {
         !self.bounds.is_empty() && self.bounds.iter().all(|start| start.day_of_year() == 1)
@@ -270,7 +275,7 @@ impl Periods {
 
     /// Whether a date was stray in the fitted texts, or is outside their time and cannot be meant.
     pub fn is_stray(&self, date: Days) -> bool {
-        let is_outside = self.span().is_some_and(|span| !(span.first..=span.last).contains(&date.first));
+        let is_outside = !self.bounds.is_empty() && !self.spans(date.first);
         self.strays.binary_search(&date.first).is_ok() || is_outside && strays::is_impossible(date)
     }
 

@@ -1,11 +1,15 @@
 //! What text that is added to a model must follow: its words, periods, levels and groups, which it can only extend.
 
+use foldhash::HashMap;
+
 use super::categories::Categories;
+use super::chunk::Chunk;
 use super::collected::Collected;
 use super::dating::Dating;
 use super::grouping::{Basis, Layout};
 use super::outline::{Addition, Outline};
-use super::row_keys::{NO_KEY, Seen};
+use super::row_keys::{Seen, as_left_out, is_taken};
+use super::selection::no_words;
 use crate::error::{Error, Result, quoted};
 use crate::read::{Dates, Input, Needs, find_column};
 use crate::strings::Strings;
@@ -26,8 +30,11 @@ impl<'a> Precedent<'a> {
         Needs { dates, wished: self.outline.group_column(), ..needs }
     }
 
-    /// Records in memory have no column to be missed.
-    pub fn require_dates(self, dating: &Dating) -> Result<()> {
+    /// Refuses texts that must be a mistake. Records in memory have no column to be missed.
+    pub fn check(self, chunks: &[Chunk], dating: &Dating) -> Result<()> {
+        if chunks.iter().all(|chunk| chunk.tokens() == 0) {
+            return Err(no_words());
+        }
         let periods = &self.outline.strata.periods;
         let has_date = |&slot| dating.strata.period_of(slot).is_some();
         if periods.is_empty()
@@ -40,18 +47,33 @@ impl<'a> Precedent<'a> {
         Err(Error::input("the model has dates, and none of these rows has one; give their dates too"))
     }
 
-    /// Leaves out the rows that the model has, and says how many they were.
-    pub fn leave_out_seen(self, keys: &mut [u64], dating: &mut Dating) -> Result<usize> {
-        let mut seen = Seen::new(self.keys);
-        let before = seen.unclaimed;
+    /// Leaves out the rows that the model has, or that an earlier table had, and says how many they were.
+    pub fn leave_out_seen(
+        self,
+        keys: &mut [u64],
+        table_starts: &[usize],
+        dating: &mut Dating,
+    ) -> Result<usize> {
+        let in_model = Seen::new(self.keys);
+        let mut most: HashMap<u64, usize> = HashMap::default();
+        let mut in_table: HashMap<u64, usize> = HashMap::default();
+        let mut seen = 0;
         for (row, key) in keys.iter_mut().enumerate() {
-            if seen.claim(*key).is_some() {
-                *key = NO_KEY;
-                dating.kept[row] = false;
+            if table_starts.binary_search(&row).is_ok() {
+                in_table = HashMap::default();
             }
+            let known = most.entry(*key).or_insert_with(|| in_model.count(*key));
+            let met = in_table.entry(*key).or_default();
+            *met += 1;
+            if is_taken(*key) && *met <= *known {
+                *key = as_left_out(*key);
+                dating.kept[row] = false;
+                seen += 1;
+            }
+            *known = (*known).max(*met);
         }
         self.check_recognisable(dating)?;
-        Ok(before - seen.unclaimed)
+        Ok(seen)
     }
 
     /// The periods that were fitted on a cluster, which keeps no keys.

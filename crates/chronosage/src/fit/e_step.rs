@@ -9,12 +9,12 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 
-use super::tally::Tally;
+use super::tally::{Tally, Use};
 use crate::corpus::{Documents, Grid, Slot, Stratum};
 use crate::counts::Statistics;
 use crate::error::Result;
-use crate::math::blocks::{add_scaled, balanced_ends, count_above, flat, for_each_above, with_width};
-use crate::math::{Block, LANES, SparseRow, SparseRows};
+use crate::math::blocks::{add_scaled, balanced_ends, band_numbers, count_above, flat, for_each_above};
+use crate::math::{Block, LANES, SparseRow, SparseRows, dispatch_by_width};
 use crate::model::document::{Document, Rule, Solver};
 use crate::model::factors::Factors;
 use crate::runtime::Step;
@@ -23,6 +23,8 @@ use crate::runtime::Step;
 const TASK_BLOCKS: usize = 1024;
 /// With a few each, a thread that finishes early finds more to do.
 const TASKS_PER_THREAD: usize = 4;
+/// Each band meets every task, and with more than this it would find next to nothing in one.
+const MOST_BANDS: usize = 64;
 
 /// What one pass does.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
@@ -81,7 +83,9 @@ pub struct Schedule<'a> {
     /// The rows by stratum.
     order: Vec<u32>,
     tasks: Vec<Task>,
+    /// Where the words are cut into one band for each thread, and each word's band.
     band_ends: Vec<usize>,
+    band_of_word: Vec<u16>,
 }
 
 /// Documents of one slot.
@@ -111,7 +115,8 @@ impl<'a> Schedule<'a> {
         }
         // A rare word's rows are seldom in the cache, so it costs more than its tokens.
         let costs: Vec<u32> = word_counts.iter().map(|&count| count + count.min(100)).collect();
-        Self { documents, order, tasks, band_ends: balanced_ends(&costs, rayon::current_num_threads()) }
+        let band_ends = balanced_ends(&costs, rayon::current_num_threads().min(MOST_BANDS));
+        Self { documents, order, tasks, band_of_word: band_numbers(&band_ends), band_ends }
     }
 
     /// Deals out a table by row.
@@ -181,17 +186,19 @@ impl<'a> Schedule<'a> {
         counts.0.resize_with(self.tasks.len(), SparseRows::default);
         for (wave, counts) in self.tasks.chunks(workers.len()).zip(counts.0.chunks_mut(workers.len())) {
             workers.par_iter_mut().zip(wave).zip(counts).for_each(|((worker, task), counts)| {
-                with_width!(factors.base.width(), width => {
-                    dispatch!(level, simd => worker.solve(simd, width(), self, task, factors, pass, counts))
-                }, [1 2 4 7]);
+                dispatch_by_width!(level, factors.base.width(), [1 2 4 7], simd, width => {
+                    worker.solve(simd, width(), self, task, factors, pass, counts)
+                });
                 *counts = worker.counts.clone();
+                worker.sort_by_band(self, task);
             });
-            self.tally(&mut tallies, wave, &workers, |stratum| stratum.slot, level);
+            let workers = &workers[..wave.len()];
+            tally(&mut tallies, workers, None, level);
             if pass.stratum_floor.is_some() {
-                self.tally(&mut stratum_tallies, wave, &workers, |stratum| grid.number(stratum), level);
+                tally(&mut stratum_tallies, workers, Some(grid), level);
             }
 
-            for worker in &workers[..wave.len()] {
+            for worker in workers {
                 for (&stratum, own) in worker.strata.iter().zip(worker.sizes.chunks(factors.base.width())) {
                     let sizes = &mut sizes[grid.cells(grid.number(stratum))];
                     sizes.iter_mut().zip(flat(own)).for_each(|(sum, &size)| *sum += f64::from(size));
@@ -212,23 +219,19 @@ impl<'a> Schedule<'a> {
         });
         Ok(statistics)
     }
+}
 
-    /// Adds a wave's λ to each band's tally, in the slots that `slot_of` gives.
-    fn tally(
-        &self,
-        tallies: &mut [Tally],
-        wave: &[Task],
-        workers: &[Worker],
-        slot_of: impl Fn(Stratum) -> Slot + Sync,
-        level: Level,
-    ) {
-        let placed = |position: usize| (slot_of(self.stratum(position)), self.bag(position));
-        tallies.par_iter_mut().for_each(|tally| {
-            dispatch!(level, simd => for (worker, task) in workers.iter().zip(wave) {
-                tally.add(simd, task.positions.clone().map(placed), &worker.shares);
-            });
+/// Adds a wave's λ to each band's tally: by slot or, with the grid, by stratum.
+fn tally(tallies: &mut [Tally], workers: &[Worker], strata: Option<Grid>, level: Level) {
+    tallies.par_iter_mut().enumerate().for_each(|(band, tally)| {
+        dispatch!(level, simd => for worker in workers {
+            let slot_of = |place: u16| {
+                let stratum = worker.strata[usize::from(place)];
+                strata.map_or(stratum.slot, |grid| grid.number(stratum))
+            };
+            tally.add(simd, &worker.uses_by_band[band], slot_of, &worker.shares);
         });
-    }
+    });
 }
 
 /// From a table by the strata's cells to one by the slots'.
@@ -253,6 +256,8 @@ fn period_log_likelihood(factors: &Factors, word_slots: &SparseRows) -> f64 {
 
 /// What solving one task's documents needs and yields.
 struct Worker {
+    /// The words of the task, so that each band meets only its own.
+    uses_by_band: Vec<Vec<Use>>,
     solver: Solver,
     /// λ, for one document after another.
     shares: Vec<Block>,
@@ -268,6 +273,7 @@ impl Worker {
     fn new(topics: usize) -> Self {
         Self {
             solver: Solver::new(topics),
+            uses_by_band: Vec::new(),
             shares: Vec::new(),
             counts: SparseRows::default(),
             strata: Vec::new(),
@@ -316,6 +322,22 @@ impl Worker {
             self.length_squares += f64::from(bag.sum()).powi(2);
             add_scaled(simd, &mut self.sizes[(self.strata.len() - 1) * width..], 1.0, &self.solver.counts);
             pass.keep.push(simd, &self.solver.counts, bag, &mut self.counts);
+        }
+    }
+
+    fn sort_by_band(&mut self, schedule: &Schedule, task: &Task) {
+        self.uses_by_band.resize(schedule.band_ends.len(), Vec::new());
+        self.uses_by_band.iter_mut().for_each(Vec::clear);
+        let mut row = 0;
+        let mut stratum = 0;
+        for position in task.positions.clone().filter(|&position| !schedule.bag(position).is_empty()) {
+            stratum += u16::from(self.strata[usize::from(stratum)] != schedule.stratum(position));
+            let SparseRow { columns, values } = schedule.bag(position);
+            for (&word, &count) in columns.iter().zip(values) {
+                let band = usize::from(schedule.band_of_word[word as usize]);
+                self.uses_by_band[band].push(Use { word, count, row, stratum });
+                row += 1;
+            }
         }
     }
 }

@@ -7,8 +7,21 @@ use rayon::prelude::*;
 
 use crate::corpus::{Grid, Slot};
 use crate::counts::Statistics;
-use crate::math::blocks::{add_scaled, for_each_above, prefetch};
-use crate::math::{Block, Matrix, SparseRow, SparseRows};
+use crate::math::blocks::{add_scaled, for_each_above, prefetch, prefetch_within};
+use crate::math::{Block, Matrix, SparseRows};
+
+/// How many uses ahead their sums are fetched.
+const AHEAD: usize = 4;
+
+/// A word in a document of a task.
+#[derive(Clone, Copy)]
+pub struct Use {
+    pub word: u32,
+    pub count: f32,
+    /// Its row of the task's λ, and its place among the task's strata.
+    pub row: u32,
+    pub stratum: u16,
+}
 
 pub struct Tally {
     words: Range<usize>,
@@ -45,33 +58,26 @@ impl Tally {
         }
     }
 
-    /// `shares` are λ, for one bag after another. Slots must not fall.
+    /// `shares` are λ, and `slot_of` gives the slot of a use's stratum. Slots must not fall.
     #[inline(always)]
-    pub fn add<'a, S: Simd>(
-        &mut self,
-        simd: S,
-        bags: impl Iterator<Item = (Slot, SparseRow<'a>)>,
-        mut shares: &[Block],
-    ) {
+    pub fn add<S: Simd>(&mut self, simd: S, added: &[Use], slot_of: impl Fn(u16) -> Slot, shares: &[Block]) {
         let width = self.open.width();
-        for (slot, bag) in bags {
-            let own = bag.positions(self.words.clone());
-            for at in own.clone() {
-                if at + 1 < own.end && width > 2 {
-                    prefetch(self.open.row(bag.columns[at + 1] as usize - self.words.start));
-                }
-                let word = bag.columns[at] as usize - self.words.start;
-                let count = bag.values[at];
-                if self.uses[word].open_slot != slot.index() {
-                    self.close(simd, word);
-                }
-                let uses = &mut self.uses[word];
-                uses.open_slot = slot.index();
-                uses.open_count += count;
-                uses.squares += count * count;
-                add_scaled(simd, self.open.row_mut(word), count, &shares[at * width..][..width]);
+        for (at, &Use { word, count, row, stratum }) in added.iter().enumerate() {
+            if let Some(later) = added.get(at + AHEAD) {
+                let word = later.word as usize - self.words.start;
+                prefetch(self.open.row(word));
+                prefetch_within(&self.uses, word..word + 1);
             }
-            shares = &shares[bag.len() * width..];
+            let word = word as usize - self.words.start;
+            let slot = slot_of(stratum).index();
+            if self.uses[word].open_slot != slot {
+                self.close(simd, word);
+            }
+            let uses = &mut self.uses[word];
+            uses.open_slot = slot;
+            uses.open_count += count;
+            uses.squares += count * count;
+            add_scaled(simd, self.open.row_mut(word), count, &shares[row as usize * width..][..width]);
         }
     }
 

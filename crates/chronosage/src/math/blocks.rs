@@ -23,24 +23,6 @@ impl Block {
     }
 }
 
-/// Compiles `$work` once for each listed width and once for the rest. In it, `$name()` is the width: a
-/// function, because a captured number would be lost to the optimiser across `dispatch!`.
-macro_rules! with_width {
-    ($width:expr, $name:ident => $work:expr, [$($known:literal)*]) => {
-        match $width {
-            $($known => {
-                let $name = || $known;
-                $work
-            })*
-            other => {
-                let $name = || other;
-                $work
-            }
-        }
-    };
-}
-pub(crate) use with_width;
-
 /// A row of zeros with room for `len` numbers.
 pub fn zeros(len: usize) -> Vec<Block> {
     vec![Block::default(); len.div_ceil(LANES)]
@@ -223,6 +205,13 @@ impl Band<'_> {
     pub fn row_mut(&mut self, row: usize) -> &mut [Block] {
         &mut self.blocks[span(self.width, row - self.rows.start)]
     }
+}
+
+/// Each row's band, given where the bands end.
+pub fn band_numbers(ends: &[usize]) -> Vec<u16> {
+    let mut numbers = Vec::new();
+    ends.iter().zip(0..).for_each(|(&end, band)| numbers.resize(end, band));
+    numbers
 }
 
 /// Where to cut rows of these weights into at most `parts` bands of about equal weight.

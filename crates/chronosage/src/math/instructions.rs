@@ -33,6 +33,40 @@ impl Instructions {
     }
 }
 
+/// Like `dispatch!`, for work on rows of `$blocks` blocks. For AVX2, AVX-512 and NEON it is also compiled for each listed number, which
+/// unrolls its loops; on older instructions that would gain little, and double the time to build. In `$work`, `$width()` is
+/// the number: a function, because a captured one would be lost to the optimiser.
+macro_rules! dispatch_by_width {
+    ($level:expr, $blocks:expr, [$($known:literal)*], $simd:ident, $width:ident => $work:expr) => {
+        match $blocks {
+            $(
+                #[cfg(target_arch = "x86_64")]
+                $known if let Some($simd) = $level.as_avx512() => $crate::math::unrolled!($simd, $known, $width => $work),
+                #[cfg(target_arch = "x86_64")]
+                $known if let Some($simd) = $level.as_avx2() => $crate::math::unrolled!($simd, $known, $width => $work),
+                #[cfg(target_arch = "aarch64")]
+                $known if let Some($simd) = $level.as_neon() => $crate::math::unrolled!($simd, $known, $width => $work),
+            )*
+            other => {
+                let $width = || other;
+                fearless_simd::dispatch!($level, $simd => $work)
+            }
+        }
+    };
+}
+
+macro_rules! unrolled {
+    ($simd:ident, $known:literal, $width:ident => $work:expr) => {{
+        let $width = || $known;
+        fearless_simd::Simd::vectorize(
+            $simd,
+            #[inline(always)]
+            || $work,
+        )
+    }};
+}
+pub(crate) use {dispatch_by_width, unrolled};
+
 /// Every level that this machine can run, down to plain scalar code.
 #[cfg(test)]
 pub fn every_level() -> Vec<Level> {

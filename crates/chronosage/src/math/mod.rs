@@ -26,6 +26,7 @@ pub use blocks::{Block, LANES, Matrix};
 pub use instructions::Instructions;
 #[cfg(test)]
 pub use instructions::every_level;
+pub(crate) use instructions::{dispatch_by_width, unrolled};
 pub use pairs::pair_off;
 pub use running::Running;
 pub use sparse::{SparseRow, SparseRows};

@@ -124,7 +124,8 @@ impl Model {
             Cooccurrence::read(&reader, grid.topics(), words)?
         };
         let keys = if reader.has("keys") { reader.array("keys")? } else { Vec::new() };
-        reader.require("keys", keys.len() <= header.outline.census.documents || header.focus.is_some())?;
+        let is_by_row = rows.as_ref().is_none_or(|rows| is_first || rows.slots.len() == keys.len());
+        reader.require("keys", is_by_row)?;
         Ok(Self {
             counts: reader.has("counts").then(|| reader.array("counts").map(KeptCounts)).transpose()?,
             by_level: ByLevel::read(&reader, words, grid)?,

@@ -4,7 +4,7 @@
 //! each row is known by itself, and any others are passed over.
 
 use super::fitted::Model;
-use crate::corpus::{Encoded, Encoding, Fingerprint, NO_KEY, Preparation, Seen};
+use crate::corpus::{Encoded, Encoding, Fingerprint, Preparation, Seen, is_taken};
 use crate::error::{Error, Result};
 use crate::math::SparseRows;
 use crate::read::Texts;
@@ -86,7 +86,7 @@ impl<'a> Recogniser<'a> {
 
     /// The same, but a part of an updated model's texts will do. Returns a sentence if it is only a part.
     pub fn check_part(&self, met: &Met) -> Result<Option<String>> {
-        let all = self.model.keys.iter().filter(|&&key| key != NO_KEY).count();
+        let all = self.model.keys.iter().filter(|&&key| is_taken(key)).count();
         match met.seen.as_ref().map(|seen| all - seen.unclaimed) {
             Some(found) if (1..all).contains(&found) => Ok(Some(format!(
                 "The passages are from {} of the model's {} rows; --texts takes the old and the new together.",

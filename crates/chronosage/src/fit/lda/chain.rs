@@ -5,6 +5,8 @@
 //! numbers, so the threads cannot change the result.
 
 use std::cmp::Reverse;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
@@ -14,7 +16,7 @@ use super::worker::Worker;
 use crate::archive::{Reader, Writer};
 use crate::corpus::Documents;
 use crate::error::Result;
-use crate::math::blocks::{balanced_ends, flat_mut};
+use crate::math::blocks::{balanced_ends, band_numbers};
 use crate::math::random::Stream;
 use crate::math::{LANES, Matrix, SparseRows};
 use crate::runtime::Step;
@@ -67,7 +69,6 @@ impl Chain {
         is_sparse: bool,
     ) -> Self {
         let topics = alpha.len();
-        let words = corpus.word_counts.len();
         let document = |row: usize| Document { row: row as u32, length: corpus.bags.row(row).sum() as u32 };
         let mut documents: Vec<Document> = corpus.usable().map(document).collect();
         // Neighbouring rows share their rare words, so they are better apart.
@@ -96,9 +97,7 @@ impl Chain {
             beta,
             sweeps: 0,
             seed,
-            band_of_word: (0..words)
-                .map(|word| band_ends.partition_point(|&end| end <= word) as u16)
-                .collect(),
+            band_of_word: band_numbers(&band_ends),
             band_ends,
             workers: vec![Worker::default(); shards],
         };
@@ -123,14 +122,18 @@ impl Chain {
     pub fn recount(&mut self) {
         // The old counts go first.
         self.counts = WordCounts::Dense(Matrix::zeros(0, 1));
-        let mut table = Matrix::zeros(self.band_of_word.len(), self.alpha.len());
-        table.bands_mut(&self.band_ends).into_par_iter().for_each(|mut band| {
-            for token in self.shards.iter().flat_map(|shard| &shard.tokens) {
-                if band.rows.contains(&(token.word as usize)) {
-                    flat_mut(band.row_mut(token.word as usize))[usize::from(token.topic)] += 1.0;
-                }
+        let topics = self.alpha.len();
+        let words = self.band_of_word.len();
+        let counts: Vec<AtomicU32> =
+            std::iter::repeat_with(AtomicU32::default).take(words * topics).collect();
+        self.shards.par_iter().for_each(|shard| {
+            for token in &shard.tokens {
+                counts[token.word as usize * topics + usize::from(token.topic)].fetch_add(1, Relaxed);
             }
         });
+        let table =
+            Matrix::from_fn(words, topics, |word, topic| counts[word * topics + topic].load(Relaxed) as f32);
+        drop(counts);
         self.totals = table.column_sums().iter().map(|&total| total as i64).collect();
         self.counts = WordCounts::new(table, self.is_sparse);
     }

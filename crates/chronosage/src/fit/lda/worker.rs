@@ -8,9 +8,8 @@ use super::dense::Dense;
 use super::lanes::{Lanes, Size};
 use super::shard::{MAX_LANES, Shard};
 use super::sparse::{SCALES, Sparse};
-use crate::math::blocks::with_width;
 use crate::math::random::Stream;
-use crate::math::{Block, LANES};
+use crate::math::{Block, LANES, dispatch_by_width};
 
 #[derive(Clone, Default)]
 pub struct Worker {
@@ -30,9 +29,9 @@ impl Worker {
         self.log.resize(self.log.len().max(shard.tokens.len()), Move::default());
         self.moves = match frozen.counts {
             WordCounts::Dense(table) if across::suits(topics, shard) => {
-                with_width!(width, width => dispatch!(level, simd => {
+                dispatch_by_width!(level, width, [1 2], simd, width => {
                     Across { width: width(), counts: table.blocks(), frozen }.sample(simd, shard, &mut self.log, stream)
-                }), [1 2])
+                })
             }
             _ => self.sample_by_lane(level, shard, frozen, stream),
         };
@@ -49,11 +48,11 @@ impl Worker {
         sizes.extend(frozen.topics().map(|(tokens, alpha)| Size::new(tokens, alpha, mass)));
         sizes.resize(width * LANES, Size::default());
         match frozen.counts {
-            WordCounts::Dense(table) => with_width!(width, width => dispatch!(level, simd => {
+            WordCounts::Dense(table) => dispatch_by_width!(level, width, [3 4 5 6 7 8], simd, width => {
                 let words = Dense::new(width(), table.blocks(), beta, room);
                 let scales = &mut scales[..MAX_LANES * width()];
                 Lanes { words, scales, sizes, topics, mass, log }.sample(simd, shard, stream)
-            }), [2 3 4 5 6 7 8]),
+            }),
             WordCounts::Sparse(lists) => dispatch!(level, simd => {
                 let words = Sparse::new(width, lists, beta, room);
                 Lanes { words, scales, sizes, topics, mass, log }.sample(simd, shard, stream)

@@ -19,8 +19,8 @@ use crate::read::Texts;
 use crate::runtime::Runtime;
 use crate::settings::ModelKind;
 
-/// The first gives new periods their curves, and the second shares the text out by them. More gain next to nothing.
-const ITERATIONS: usize = 2;
+/// The first gives new periods their curves, and the others share the text out by them. More gain little.
+const ITERATIONS: usize = 3;
 
 /// Which of the new rows to take, and what they may add.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -133,11 +133,19 @@ impl Model {
         let plan = Plan::of_update(self.settings(), self.factors.levels.is_some(), ITERATIONS);
         memory::check_update(&plan, &corpus.documents, &outline, self.cells.parts().1.len(), runtime)?;
 
-        let found = if update.no_new_topics {
+        let mut found = if update.no_new_topics {
             Vec::new()
         } else {
             new_topics::find(self, &corpus.documents, &regrid, &plan, runtime)?
         };
+        found.retain(|topic| {
+            !new_topics::takes_keywords(
+                topic,
+                &outline.keywords,
+                &self.word_counts,
+                &corpus.documents.word_counts,
+            )
+        });
         let plan = Plan { topics: plan.topics + found.len(), ..plan };
         let regrid = regrid.with_topics(plan.topics);
         let job = Job { outline: &outline, ..Job::of(&corpus, &plan, runtime) };

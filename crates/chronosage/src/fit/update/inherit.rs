@@ -3,7 +3,7 @@
 use fearless_simd::Level;
 use rayon::prelude::*;
 
-use crate::corpus::{NO_KEY, Regrid, Slot};
+use crate::corpus::{Regrid, Seen, Slot, as_taken, is_taken};
 use crate::findings::Distance;
 use crate::history::SharesByMix;
 use crate::model::{Header, Model, SAFE_ROWS};
@@ -40,13 +40,27 @@ fn header(model: &Model, old: &Model) -> Header {
     header
 }
 
+/// A new row follows the old ones, unless the fit left it out and so has kept its place.
 fn add_rows(model: &mut Model, old: &Model, regrid: &Regrid) {
-    let taken: Vec<Option<u32>> =
-        (0..).zip(&model.keys).filter(|row| *row.1 != NO_KEY).map(|row| Some(row.0)).collect();
-    let both = old.rows.as_ref().zip(model.rows.as_ref());
-    model.rows = both.map(|(old, new)| old.followed_by(&new.select(&taken), regrid));
-    model.keys.retain(|&key| key != NO_KEY);
-    model.keys.splice(..0, old.keys.iter().copied());
+    let vacant = old.keys.iter().map(|&key| if is_taken(key) { 0 } else { as_taken(key) });
+    let mut vacant = Seen::new(&Vec::from_iter(vacant));
+    let first = old.keys.len() as u32;
+    let mut order: Vec<u32> = (0..first).collect();
+    for (row, &key) in (first..).zip(&model.keys).filter(|row| is_taken(*row.1)) {
+        match vacant.claim(key) {
+            Some(place) => order[place as usize] = row,
+            None => order.push(row),
+        }
+    }
+    let filled = order[..old.keys.len()].iter().filter(|&&row| row >= first).count();
+    let census = &mut model.header.outline.census;
+    census.documents -= filled;
+    census.rows_out_of_range = census.rows_out_of_range.saturating_sub(filled);
+
+    let keys = [&old.keys[..], &model.keys].concat();
+    model.keys = order.iter().map(|&row| keys[row as usize]).collect();
+    let both = old.rows.as_ref().zip(model.rows.as_ref()).map(|(old, new)| old.followed_by(new, regrid));
+    model.rows = both.map(|rows| rows.select(&Vec::from_iter(order.into_iter().map(Some))).into_owned());
     if model.rows.is_none() {
         model.keys.par_sort_unstable();
     }

@@ -6,7 +6,7 @@
 
 use super::novelty::{Excess, OldRates};
 use super::proposals::{Ground, NewTopic, merge_alike};
-use crate::corpus::{Documents, Grid, Levels, Regrid};
+use crate::corpus::{Documents, Grid, KeywordTopic, Levels, Regrid};
 use crate::error::Result;
 use crate::math::random::Stream;
 use crate::math::{Matrix, SparseRows};
@@ -25,8 +25,13 @@ const SAME: f32 = 0.7;
 /// Of an average topic's tokens in the new text, and in all the text. Else every story of a week would become a topic.
 const LEAST_SIZE: f32 = 0.4;
 const LEAST_SIZE_IN_ALL: f32 = 0.02;
+/// By which each topic that updates have added raises the latter. The news always has another story.
+const DEARER: f32 = 0.33;
 /// With fewer topics than this, an average one is too much to ask for.
 const FEW_TOPICS: usize = 20;
+/// The part of some keywords' uses that a new topic may have, unless they are under the next part of its own.
+const MOST_OF_KEYWORDS: f32 = 0.25;
+const LEAST_KEYWORDS: f32 = 0.01;
 
 struct Search<'a> {
     ground: Ground<'a>,
@@ -41,9 +46,7 @@ pub fn find(
     plan: &Plan,
     runtime: &Runtime,
 ) -> Result<Vec<NewTopic>> {
-    let old_tokens: f64 = model.sizes.column_sums().iter().sum();
-    let least = (LEAST_SIZE * added.tokens as f32).max(LEAST_SIZE_IN_ALL * old_tokens as f32)
-        / model.topic_count().max(FEW_TOPICS) as f32;
+    let least = least_tokens(model, added);
     if least >= added.tokens as f32 {
         return Ok(Vec::new());
     }
@@ -64,6 +67,25 @@ pub fn find(
     found.sort_by(|a, b| b.tokens.total_cmp(&a.tokens));
     found.truncate(MAX_TOPICS - model.topic_count());
     Ok(found)
+}
+
+fn least_tokens(model: &Model, added: &Documents) -> f32 {
+    let fitted =
+        model.header.outline.additions.first().map_or(model.topic_count(), |first| first.first_topic);
+    let later = model.topic_count().saturating_sub(fitted) as f32;
+    let old_tokens = model.sizes.column_sums().iter().sum::<f64>() as f32;
+    let in_all = LEAST_SIZE_IN_ALL * old_tokens * (1.0 + later * DEARER);
+    in_all.max(LEAST_SIZE * added.tokens as f32) / fitted.max(FEW_TOPICS) as f32
+}
+
+/// Whether a topic is the subject of some keywords, which then belongs to their own. The counts are by word.
+pub fn takes_keywords(topic: &NewTopic, named: &[KeywordTopic], old_counts: &[u32], counts: &[u32]) -> bool {
+    let added = |&word: &usize| (counts[word] - old_counts.get(word).unwrap_or(&0)) as f32;
+    named.iter().map(KeywordTopic::words).any(|words| {
+        let taken: f32 = words.iter().map(|&word| topic.counts[word]).sum();
+        taken > MOST_OF_KEYWORDS * words.iter().map(added).sum::<f32>()
+            && taken > LEAST_KEYWORDS * topic.tokens
+    })
 }
 
 /// Each unit goes whole to one of them, at random.

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::corpus::{Regrid, Slot};
+use crate::corpus::{Regrid, Slot, thin_periods};
 use crate::findings::Change;
 use crate::math::best;
 use crate::math::scalar::Z_95;
@@ -16,6 +16,8 @@ const MOVES_SHOWN: usize = 5;
 const SURE: f32 = 3.3;
 /// A share that moves by less is no news, however sure.
 const LEAST_RATIO: f32 = 1.25;
+/// In a period whose shares are compared. With fewer, one row can be a move.
+const LEAST_ROWS: u64 = 20;
 
 pub fn tell(old: &Model, model: &Model, regrid: &Regrid) -> Vec<String> {
     let added = |slot: Slot| {
@@ -78,12 +80,16 @@ fn rising_words(old: &Model, model: &Model, regrid: &Regrid, touched: &[usize]) 
     (!words.is_empty()).then(|| format!("Words at a new peak: {}.", spelled(model, &words)))
 }
 
-/// The last period with new text, and the last with any before all the new; or, if there is none, the first after it.
+/// The last period with new text, and the last before it with none; or, if there is no such, the first after it. Both
+/// must have text enough.
 fn periods_to_compare(model: &Model, touched: &[usize]) -> Option<(usize, usize)> {
-    let (&first, &last) = touched.first().zip(touched.last())?;
-    let has_text = |period: &usize| model.census().period_tokens[*period] > 0;
-    let earlier = (0..first).rfind(has_text).map(|before| (before, last));
-    earlier.or_else(|| (last + 1..model.grid().periods()).find(has_text).map(|after| (first, after)))
+    let census = model.census();
+    let is_thin = thin_periods(&census.period_tokens);
+    let has_enough = |period: &usize| !is_thin[*period] && census.period_documents[*period] >= LEAST_ROWS;
+    let is_old = |period: &usize| has_enough(period) && touched.binary_search(period).is_err();
+    let last = touched.iter().copied().rfind(has_enough)?;
+    let earlier = (0..last).rfind(is_old).map(|before| (before, last));
+    earlier.or_else(|| (last..is_thin.len()).find(is_old).map(|after| (last, after)))
 }
 
 /// Of the first so many topics.
