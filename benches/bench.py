@@ -15,6 +15,7 @@ import mixture
 import pages
 import quality
 import scale
+import seeds
 import speed
 import updates
 from lab import HERE, Lab
@@ -26,6 +27,7 @@ SUITES = {
     "levels": [levels.outlets, levels.shuffled, levels.drift, levels.sources, levels.peer, levels.many],
     "codebooks": [codebooks.accuracy, codebooks.peers, codebooks.made_up, codebooks.guided, codebooks.swaps],
     "updates": [updates.gap, updates.constancy, updates.held_back, updates.calm, updates.speed],
+    "seeds": [seeds.recurrence],
     "pages": [pages.sizes, pages.walks],
     "mixture": [mixture.clusters, mixture.classes, mixture.mixing],
     "speed": [

@@ -54,6 +54,7 @@ class Parameters:
         sweeps, iterations: Run exactly this many.
         alpha, beta: Fix a Dirichlet prior.
         sampler: For Naive Bayes, "collapsed" or "uncollapsed".
+        runs: Pool this many starts into one model, and give each topic its stability.
         no_documents: Keep no results by row.
         text, date, id, group, label: Columns of a file or data frame; the first four are found unasked, and
             `group="none"` makes each row its own source.
@@ -92,6 +93,7 @@ class Parameters:
     alpha: float | None = None
     beta: float | None = None
     sampler: str | None = None
+    runs: int | None = None
     no_documents: bool = False
     text: str | Sequence[str] | None = None
     date: str | None = None

@@ -45,6 +45,8 @@ pub struct Plan {
     pub beta: Option<f64>,
     /// For Naive Bayes.
     pub sampler: Sampler,
+    /// Starts that are pooled.
+    pub runs: usize,
     /// Of the random numbers.
     pub seed: u64,
     /// Whether the levels get effects. They are counted and tested in any case.
@@ -94,6 +96,7 @@ impl Plan {
             alpha: settings.alpha.or(paper.then_some(alpha)),
             beta: settings.beta.or(paper.then_some(beta)),
             sampler: settings.sampler.unwrap_or_default(),
+            runs: settings.runs.unwrap_or(1),
             seed,
             models_levels: !strata.levels.is_empty()
                 && model.is_sage()
@@ -115,6 +118,7 @@ impl Plan {
             alpha,
             beta,
             sampler: Sampler::default(),
+            runs: 1,
             seed,
             models_levels,
             keeps_rows: !settings.no_documents,
@@ -132,6 +136,7 @@ impl Plan {
             alpha: self.alpha,
             beta: self.beta,
             sampler: (self.model == ModelKind::NaiveBayes).then_some(self.sampler),
+            runs: (self.runs > 1).then_some(self.runs),
             seed: self.seed,
             no_documents: !self.keeps_rows,
         }
@@ -141,6 +146,11 @@ impl Plan {
 fn check_keywords(settings: &Settings, keywords: &[KeywordTopic]) -> Result<()> {
     if !keywords.is_empty() && (settings.paper || settings.model == ModelKind::NaiveBayes) {
         return Err(Error::Setting("--keywords does not go with --paper or --model naive-bayes".into()));
+    }
+    if !keywords.is_empty() && settings.runs > Some(1) {
+        return Err(Error::Setting(
+            "keyword topics hardly depend on the seed, so --runs does not go with --keywords".into(),
+        ));
     }
     let Some(topic) = keywords.iter().find(|topic| topic.words().is_empty()) else { return Ok(()) };
     let typed: Vec<&String> = topic.keywords.iter().map(|keyword| &keyword.typed).collect();

@@ -54,6 +54,9 @@ impl fmt::Display for ModelKind {
     }
 }
 
+/// Pooling compares every two topics of all the runs.
+const MAX_RUNS: usize = 50;
+
 /// The choices that shape a fit. `None` leaves one to the data. Start from the default, and set fields.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Model"))]
@@ -95,6 +98,10 @@ pub struct Settings {
     #[cfg_attr(feature = "cli", arg(long, value_name = "S", value_enum, ignore_case = true))]
     pub sampler: Option<Sampler>,
 
+    /// Pool this many starts into one model, and give each topic its stability [default: 1]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub runs: Option<usize>,
+
     /// Seed of the random numbers
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = Settings::default().seed))]
     pub seed: u64,
@@ -115,6 +122,7 @@ impl Default for Settings {
             alpha: None,
             beta: None,
             sampler: None,
+            runs: None,
             seed: 1,
             no_documents: false,
         }
@@ -135,6 +143,12 @@ impl Settings {
         }
         if self.sweeps == Some(0) {
             return refuse("--sweeps must be at least 1".into());
+        }
+        if self.runs.is_some_and(|runs| !(1..=MAX_RUNS).contains(&runs)) {
+            return refuse(format!("--runs must be between 1 and {MAX_RUNS}"));
+        }
+        if self.runs > Some(1) && (self.paper || self.model == ModelKind::NaiveBayes) {
+            return refuse("--runs does not go with --paper or --model naive-bayes".into());
         }
         if self.sampler.is_some() && self.model != ModelKind::NaiveBayes {
             return refuse("--sampler applies only to --model naive-bayes".into());

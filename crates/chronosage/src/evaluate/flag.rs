@@ -22,6 +22,8 @@ pub enum Flag {
     Incoherent,
     /// Its keywords are too rare or have too little in common.
     Unsupported,
+    /// Fewer than half of the fit's runs found it.
+    Unstable,
 }
 
 impl fmt::Display for Flag {
@@ -33,6 +35,7 @@ impl fmt::Display for Flag {
             Self::Unsupported => {
                 formatter.write_str("unsupported: its keywords are rare or have little in common")
             }
+            Self::Unstable => formatter.write_str("unstable: most runs did not find it"),
             Self::Generic => formatter.write_str("junk: its words are every topic's"),
             Self::Incoherent => formatter.write_str("junk: its words seldom meet"),
         }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use crate::corpus::{Encoded, KeywordTopic, Stratum, label_key};
 use crate::error::{Error, Result};
 use crate::math::blocks::{add_scaled, dot, flat, zeros};
 use crate::math::scalar::{exp, ln};
-use crate::math::{SparseRows, best};
+use crate::math::{SparseRows, best, dispatch};
 use crate::model::Model;
 use crate::model::document::Rule;
 use crate::model::factors::Factors;

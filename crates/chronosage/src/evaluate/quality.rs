@@ -61,6 +61,8 @@ row! {
         flag: Flag,
         /// The words scored.
         words: Vec<&'a str>,
+        /// The share of the fit's runs that found it, if there were several.
+        stability: Option<f32>,
     }
 }
 
@@ -191,6 +193,7 @@ impl Model {
                 None if size * (lists.len() as f64) < TINY => Flag::AlmostUnused,
                 None if exclusivity.is_some_and(|exclusivity| exclusivity < GENERIC) => Flag::Generic,
                 None if coverage >= 0.5 && pmi_median.is_none_or(|pmi| pmi <= 0.0) => Flag::Incoherent,
+                None if self.header.record.is_unstable(topic) => Flag::Unstable,
                 None => Flag::Sound,
             };
             let words = list.iter().map(|&word| self.vocabulary.get(word)).collect();
@@ -203,6 +206,7 @@ impl Model {
                 exclusivity,
                 flag,
                 words,
+                stability: self.header.record.stability.get(topic).copied(),
             }
         };
         lists.iter().zip(&sizes).enumerate().map(row).collect()

@@ -3,14 +3,14 @@
 //! Given the word's tokens in a topic and a stretch, each is the level's with odds ρ · π / (1 − π), where π is the
 //! level's part of that text. The test is of ρ = 1, with the counts divided by their cluster-robust dispersion.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::stretches::Stretches;
 use crate::corpus::Slot;
 use crate::counts::Counts;
 use crate::math::blocks::{add_scaled, flat, flat_mut, zeros};
 use crate::math::scalar::{exp, ln};
-use crate::math::{Accumulator, Block, SparseRow};
+use crate::math::{Accumulator, Block, SparseRow, dispatch};
 
 /// In tokens. A word that only one level has would otherwise have an endless ratio.
 const SHRINKAGE: f64 = 0.5;

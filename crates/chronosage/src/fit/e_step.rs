@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 use rayon::prelude::*;
 
 use super::tally::{Tally, Use};
@@ -14,7 +14,7 @@ use crate::corpus::{Documents, Grid, Slot, Stratum};
 use crate::counts::Statistics;
 use crate::error::Result;
 use crate::math::blocks::{add_scaled, balanced_ends, band_numbers, count_above, flat, for_each_above};
-use crate::math::{Block, LANES, SparseRow, SparseRows, dispatch_by_width};
+use crate::math::{Block, LANES, SparseRow, SparseRows, dispatch, dispatch_by_width};
 use crate::model::document::{Document, Rule, Solver};
 use crate::model::factors::Factors;
 use crate::runtime::Step;

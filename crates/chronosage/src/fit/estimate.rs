@@ -41,6 +41,7 @@ impl Estimate {
             log_joint_per_token: sample.log_joint_per_token,
             alpha_sum: sample.alpha.iter().sum(),
             beta: sample.beta,
+            stability: sample.stability.clone(),
             ..FitRecord::default()
         };
         let probabilities = sample.word_counts.smoothed(sample.beta);

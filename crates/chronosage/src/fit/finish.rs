@@ -159,6 +159,8 @@ fn number_topics(estimate: &mut Estimate, settled: &mut Settled, named: usize) {
     let order = falling_size(&settled.statistics, named);
     let grid = estimate.factors.grid;
     estimate.classes = order.iter().filter_map(|&topic| estimate.classes.get(topic).cloned()).collect();
+    let stability = &mut estimate.record.stability;
+    *stability = order.iter().filter_map(|&topic| stability.get(topic).copied()).collect();
     estimate.correction.iter_mut().for_each(|correction| correction.reorder(&order));
     let reorder_counts = || {
         reorder_topics(&mut settled.documents, grid, &order);

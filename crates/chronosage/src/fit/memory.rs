@@ -67,7 +67,8 @@ fn bytes_needed(plan: &Plan, documents: &Documents, strata: &Strata) -> u64 {
     let by_stratum =
         70 * strata.grid(topics).by_stratum().periods() * topics + 12 * words * topics + 50 * tokens;
     let of_levels = usize::from(!strata.levels.is_empty()) * by_stratum;
-    (15_000_000 + dense + by_token + cells + curves + of_levels) as u64
+    let pooled = if plan.runs > 1 { plan.runs * topics * (8 * words + 2 * plan.runs * topics) } else { 0 };
+    (15_000_000 + pooled + dense + by_token + cells + curves + of_levels) as u64
 }
 
 impl Corpus {

@@ -3,7 +3,7 @@
 //! For a column, a word's count in level g and at time t is taken as n[g,t] · a[g] · b[t], with n its topic's tokens. So
 //! `a` says how the levels differ at one and the same time, and Σ n[g,t] · a[g] is what the mix alone would give.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::owners::OVERLAP;
@@ -12,7 +12,7 @@ use crate::counts::{Mix, Move, gain};
 use crate::error::Result;
 use crate::history::SharesByMix;
 use crate::math::blocks::{add_scaled, balanced_ends, dot, flat, flat_mut, padded, zeros};
-use crate::math::{Matrix, SparseRows, best};
+use crate::math::{Matrix, SparseRows, best, dispatch};
 use crate::model::factors::Factors;
 use crate::runtime::Step;
 

@@ -16,6 +16,7 @@ mod mixes;
 mod naive_bayes;
 mod owners;
 mod past;
+mod pool;
 mod recount;
 pub mod run;
 mod sage;

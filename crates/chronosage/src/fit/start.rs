@@ -6,6 +6,7 @@ use super::evening::evened;
 use super::executor::Executor;
 use super::job::Job;
 use super::lda::{self, Sample};
+use super::pool::pooled;
 use super::{keywords, naive_bayes};
 use crate::corpus::{Corpus, Documents, Outline};
 use crate::error::Result;
@@ -65,5 +66,10 @@ impl<'a> Start<'a> {
 /// Runs LDA's sampler.
 pub fn sample(documents: &Documents, job: Job, checkpoint: &mut Checkpoint) -> Result<Sample> {
     let thinned = job.plan.models_levels.then(|| evened(documents, job.grid().levels(), job.plan.seed));
-    lda::sample(thinned.as_ref().unwrap_or(documents), job.plan, job.runtime, checkpoint)
+    let documents = thinned.as_ref().unwrap_or(documents);
+    if job.plan.runs > 1 {
+        pooled(documents, job)
+    } else {
+        lda::sample(documents, job.plan, job.runtime, checkpoint)
+    }
 }

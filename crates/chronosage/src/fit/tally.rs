@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 use rayon::prelude::*;
 
 use crate::corpus::{Grid, Slot};
 use crate::counts::Statistics;
 use crate::math::blocks::{add_scaled, for_each_above, prefetch, prefetch_within};
-use crate::math::{Block, Matrix, SparseRows};
+use crate::math::{Block, Matrix, SparseRows, dispatch};
 
 /// How many uses ahead their sums are fetched.
 const AHEAD: usize = 4;

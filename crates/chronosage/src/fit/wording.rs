@@ -6,14 +6,14 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 use rayon::prelude::*;
 
 use crate::corpus::{Documents, Slot};
 use crate::error::Result;
 use crate::findings::{Distance, PAIRED_LEVELS, Products, measure_distances};
 use crate::math::blocks::{add_scaled, flat, for_each_above, zeros};
-use crate::math::{Block, Matrix, SparseRows};
+use crate::math::{Block, Matrix, SparseRows, dispatch};
 use crate::model::factors::Factors;
 use crate::runtime::Step;
 

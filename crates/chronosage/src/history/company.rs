@@ -1,11 +1,12 @@
 //! The company that a word keeps: which others are in its documents.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use rayon::prelude::*;
 
 use crate::corpus::Documents;
 use crate::math::Block;
 use crate::math::blocks::{add_scaled, dot, padded};
+use crate::math::dispatch;
 
 /// Company is counted among the commonest words, in a sample of the documents that has about this many words.
 const COMPANIONS: usize = 2048;

@@ -151,7 +151,7 @@ impl Matrix {
 
     /// Scales each row to length 1, unless it is all zeros.
     pub fn make_rows_unit(&mut self, level: fearless_simd::Level) {
-        fearless_simd::dispatch!(level, simd => for row in 0..self.rows() {
+        super::instructions::dispatch!(level, simd => for row in 0..self.rows() {
             let length = dot(simd, self.row(row), self.row(row)).sqrt();
             scale(simd, self.row_mut(row), 1.0 / length.max(1e-20));
         });

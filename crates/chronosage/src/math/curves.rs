@@ -6,11 +6,12 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use fearless_simd::{Level, f32x16, prelude::*};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::blocks::{Block, LANES, add_scaled};
+use super::instructions::dispatch;
 use super::ou::{self, Point, Process};
 use super::{scalar, vector};
 

@@ -19,6 +19,7 @@ pub mod scalar;
 pub mod sparse;
 pub mod unordered;
 pub mod vector;
+pub mod ward;
 
 pub use accumulator::Accumulator;
 pub use best::best;
@@ -26,7 +27,7 @@ pub use blocks::{Block, LANES, Matrix};
 pub use instructions::Instructions;
 #[cfg(test)]
 pub use instructions::every_level;
-pub(crate) use instructions::{dispatch_by_width, unrolled};
+pub(crate) use instructions::{dispatch, dispatch_by_width, vectorised};
 pub use pairs::pair_off;
 pub use running::Running;
 pub use sparse::{SparseRow, SparseRows};

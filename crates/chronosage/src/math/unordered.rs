@@ -7,6 +7,7 @@ use fearless_simd::{f32x16, prelude::*};
 
 use super::blocks::{Block, LANES};
 use super::curves::{CONSTANT, Evidence, MIN_TOTAL, Mixture};
+use super::instructions::vectorised;
 use super::vector::{digamma_and_ln_gamma, ln};
 
 /// One over each distribution's variance. The one in the constant's place is not used.
@@ -22,13 +23,24 @@ pub struct Group {
 
 /// Gives `take` the number, the posterior mean ratio and the expected count of each group whose ratio may
 /// differ from 1 by more than `least`. Returns what the groups show, unless they are too small to show anything.
-#[inline(always)]
+#[inline(never)]
 pub fn shrink<S: Simd>(
     simd: S,
     groups: &[Group],
     mixture: &Mixture,
     least: f32,
-    mut take: impl FnMut(usize, f32, f32),
+    take: &mut dyn FnMut(usize, f32, f32),
+) -> Option<Evidence> {
+    vectorised!(simd, shrink_inline(simd, groups, mixture, least, take))
+}
+
+#[inline(always)]
+fn shrink_inline<S: Simd>(
+    simd: S,
+    groups: &[Group],
+    mixture: &Mixture,
+    least: f32,
+    take: &mut dyn FnMut(usize, f32, f32),
 ) -> Option<Evidence> {
     let total: f32 = groups.iter().map(|group| group.count).sum();
     let exposure: f32 = groups.iter().map(|group| group.exposure).sum();
@@ -111,7 +123,7 @@ mod tests {
         let cells = [(9.0, 2.0), (0.0, 3.0), (4.0, 5.0), (0.0, 0.5), (1.5, 4.0)];
         let groups = cells.map(|(count, expected)| Group { count, exposure: 7.0 * expected });
         let mut found = Vec::new();
-        dispatch!(Level::new(), simd => shrink(simd, &groups, &Mixture::default(), 0.0, |_, ratio, _| found.push(ratio)));
+        dispatch!(Level::new(), simd => shrink(simd, &groups, &Mixture::default(), 0.0, &mut |_, ratio, _| found.push(ratio)));
 
         let mut mass = 0.5;
         let mut sums = [0.5; 5];

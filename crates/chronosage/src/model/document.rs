@@ -8,7 +8,7 @@ use crate::math::blocks::{add_scaled, flat_mut, multiply, prefetch, sum, zeros};
 use crate::math::vector::{
     digamma_and_ln_gamma, exp, ln, normalise_logs, subtract_largest, weighted_log_sum,
 };
-use crate::math::{Block, LANES, SparseRow, scalar};
+use crate::math::{Block, LANES, SparseRow, scalar, vectorised};
 use crate::settings::ModelKind;
 
 /// All words move at once, so each takes only this much of its step; two words would otherwise swap for ever.
@@ -164,28 +164,14 @@ impl Work<'_> {
 
     #[inline(always)]
     fn mean_field<S: Simd>(&mut self, simd: S, topics: usize, rest: f32) -> f64 {
-        let zero = f32x16::splat(simd, 0.0);
         let prior_sum = f64::from(sum(simd, self.prior));
         let sum = prior_sum + f64::from(self.length);
         let whole = scalar::digamma(sum) as f32;
-        let mut divergence = zero;
-        // The published prior is symmetric, so in a short document most blocks are alike.
-        let alpha = self.prior[0].0[0];
-        let idle = expectations(zero + alpha + rest, zero + alpha, whole);
-        for (weight, prior) in self.weights.iter_mut().zip(self.prior) {
-            let zeta = weight.load(simd);
-            let (fresh, term) = if zeta.simd_eq(alpha + rest).all_true() {
-                idle
-            } else {
-                expectations(zeta, prior.load(simd), whole)
-            };
-            weight.store(fresh);
-            divergence += term;
-        }
+        let divergence = set_expectations(simd, self.weights, self.prior, rest, whole);
         self.share_by_weights(simd);
         let constant =
             topics as f64 * scalar::ln_gamma(prior_sum / topics as f64) - scalar::ln_gamma(prior_sum);
-        let divergence = f64::from(divergence.reduce_sum()) + scalar::ln_gamma(sum) + constant;
+        let divergence = f64::from(divergence) + scalar::ln_gamma(sum) + constant;
         weighted_log_sum(simd, self.bag.values, self.normalisers) - divergence
     }
 
@@ -194,18 +180,7 @@ impl Work<'_> {
     fn classify<S: Simd>(&mut self, simd: S, given: SparseRow, topics: usize) -> f64 {
         self.weights.fill(Block::default());
         if given.is_empty() {
-            let terms = [(self.prior, 1.0)]
-                .into_iter()
-                .chain(self.rows.chunks_exact(self.width).zip(self.bag.values.iter().copied()));
-            for (at, (row, count)) in terms.enumerate() {
-                for (sum, cell) in self.weights.iter_mut().zip(row) {
-                    sum.store(sum.load(simd) + ln(cell.load(simd).max(f32::MIN_POSITIVE)) * count);
-                }
-                if at % 32 == 31 {
-                    subtract_largest(simd, self.weights, topics);
-                }
-            }
-            normalise_logs(simd, self.weights, topics);
+            set_posterior(simd, self.weights, self.prior, self.rows, self.bag.values, topics);
         }
         let total = given.sum();
         given.iter().for_each(|(topic, chance)| flat_mut(self.weights)[topic] = chance / total);
@@ -253,6 +228,51 @@ impl Work<'_> {
         weighted_log_sum(simd, self.bag.values, self.normalisers)
             - f64::from(self.length * libm::logf(others))
     }
+}
+
+/// Sets `weights`, which start at zero, to the chance of each topic having produced all these words.
+#[inline(never)]
+fn set_posterior<S: Simd>(
+    simd: S,
+    weights: &mut [Block],
+    prior: &[Block],
+    rows: &[Block],
+    counts: &[f32],
+    topics: usize,
+) {
+    let terms = [(prior, 1.0)].into_iter().chain(rows.chunks_exact(prior.len()).zip(counts.iter().copied()));
+    vectorised!(simd, {
+        for (at, (row, count)) in terms.enumerate() {
+            for (sum, cell) in weights.iter_mut().zip(row) {
+                sum.store(sum.load(simd) + ln(cell.load(simd).max(f32::MIN_POSITIVE)) * count);
+            }
+            if at % 32 == 31 {
+                subtract_largest(simd, weights, topics);
+            }
+        }
+        normalise_logs(simd, weights, topics);
+    });
+}
+
+/// Turns each ζ of `weights` into its [`expectations`], and returns the sum of the terms. `rest` is what an unused topic has
+/// beyond its prior.
+#[inline(never)]
+fn set_expectations<S: Simd>(simd: S, weights: &mut [Block], prior: &[Block], rest: f32, whole: f32) -> f32 {
+    vectorised!(simd, {
+        let zero = f32x16::splat(simd, 0.0);
+        let mut divergence = zero;
+        // The published prior is symmetric, so in a short document most blocks are alike.
+        let alpha = prior[0].0[0];
+        let idle = expectations(zero + alpha + rest, zero + alpha, whole);
+        for (weight, prior) in weights.iter_mut().zip(prior) {
+            let zeta = weight.load(simd);
+            let is_idle = zeta.simd_eq(alpha + rest).all_true();
+            let (fresh, term) = if is_idle { idle } else { expectations(zeta, prior.load(simd), whole) };
+            weight.store(fresh);
+            divergence += term;
+        }
+        divergence.reduce_sum()
+    })
 }
 
 /// exp E[ln θ] under Dirichlet(ζ), where `whole` is ψ(Σ ζ), and each topic's term of the divergence from the prior.

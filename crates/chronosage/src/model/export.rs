@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use npyz::{DType, WriteOptions, WriterBuilder};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
@@ -13,6 +13,7 @@ use super::fitted::Model;
 use crate::corpus::Slot;
 use crate::error::{Error, Result};
 use crate::math::blocks::{flat, zeros};
+use crate::math::dispatch;
 use crate::output::FileKind;
 
 impl Model {

@@ -7,7 +7,7 @@
 //!
 //! `t` is a slot. In an undated one both time factors are 1. A level multiplies in more: see [`LevelFactors`].
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 
 use super::level_factors::{LevelFactors, factor};
 use crate::archive::{Reader, Writer};
@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::math::blocks::{add_scaled, flat_mut, multiply, zeros};
 use crate::math::rounding::each_to_bits;
 use crate::math::vector::multiply_by_exp;
-use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows};
+use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows, dispatch};
 
 /// Words are ranked by `base`, so it keeps one part in 65,536.
 const BASE_BITS: u32 = 15;

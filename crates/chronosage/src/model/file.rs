@@ -124,7 +124,7 @@ impl Model {
             Cooccurrence::read(&reader, grid.topics(), words)?
         };
         let keys = if reader.has("keys") { reader.array("keys")? } else { Vec::new() };
-        let is_by_row = rows.as_ref().is_none_or(|rows| is_first || rows.slots.len() == keys.len());
+        let is_by_row = rows.as_ref().is_none_or(|rows| header.format == 1 || rows.slots.len() == keys.len());
         reader.require("keys", is_by_row)?;
         Ok(Self {
             counts: reader.has("counts").then(|| reader.array("counts").map(KeptCounts)).transpose()?,

@@ -67,6 +67,16 @@ pub struct FitRecord {
     /// The keyword topics that the text does not support. They learn nothing beyond the words beside their keywords.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unsupported: Vec<usize>,
+    /// With several runs: the share of them that found each topic. Those that an update added have none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stability: Vec<f32>,
+}
+
+impl FitRecord {
+    /// Whether fewer than half of the runs found a topic.
+    pub fn is_unstable(&self, topic: usize) -> bool {
+        self.stability.get(topic).is_some_and(|&share| share < 0.5)
+    }
 }
 
 /// The names that a model starts with.

@@ -1,6 +1,6 @@
 //! Topic shares for new text. Each document is solved alone, so its result does not depend on its batch.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::array::Array;
 use super::document::{Document, Rule, Solver};
@@ -9,7 +9,7 @@ use super::fitted::Model;
 use crate::corpus::{Encoded, Stratum};
 use crate::error::Result;
 use crate::math::blocks::add_scaled;
-use crate::math::{Block, Matrix, SparseRow, SparseRows};
+use crate::math::{Block, Matrix, SparseRow, SparseRows, dispatch};
 use crate::read::Texts;
 use crate::runtime::Runtime;
 

@@ -7,14 +7,14 @@
 //!
 //! A missing entry is 1, as are all those of text of no level.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 
 use crate::archive::{Reader, Writer};
 use crate::corpus::{Grid, Slot, Slots, Stratum};
 use crate::counts::reorder_topics;
 use crate::error::Result;
 use crate::math::blocks::{add_product, flat_mut, scale};
-use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows, best};
+use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows, best, dispatch};
 
 /// A level with this part of the levels' text gets a course of its own, if it is among so many of the largest.
 const LARGE: f32 = 0.05;

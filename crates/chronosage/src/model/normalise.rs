@@ -1,6 +1,6 @@
 //! ξ, the sums that turn the factors into probabilities. Only the entries that are not 1 cost anything.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 use rayon::prelude::*;
 
 use super::factors::{Factors, for_each_interaction};
@@ -8,6 +8,7 @@ use super::level_factors::{Excess, LevelFactors};
 use crate::corpus::{Slot, Slots, Stratum};
 use crate::math::Matrix;
 use crate::math::blocks::{Band, add_product, add_scaled, flat, flat_mut, multiply, zeros};
+use crate::math::dispatch;
 
 /// A sum of terms that are added and taken away can cancel to nothing; it keeps this part of its timeless value.
 const LEAST_PART: f64 = 1e-6;

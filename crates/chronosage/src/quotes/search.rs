@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fearless_simd::dispatch;
 use foldhash::HashMap;
 
 use super::excerpt::{Quote, quotes};
@@ -12,7 +11,7 @@ use super::wording::Wording;
 use crate::corpus::{Encoded, Stratum};
 use crate::error::Result;
 use crate::math::blocks::{flat, zeros};
-use crate::math::{SparseRow, SparseRows, best};
+use crate::math::{SparseRow, SparseRows, best, dispatch};
 use crate::model::document::Rule;
 use crate::model::{Model, Recogniser};
 use crate::read::{Texts, no_column};

@@ -80,6 +80,7 @@ impl Model {
             "hidden": report.texts.is_none().then_some([self.rare_words.len(), SAFE_ROWS]),
             "passageLimits": passages.map(|most| [most, passages::MOST_IN_A_PLACE]),
             "quality": BTreeMap::from_iter(quality.metrics.iter().map(|row| (row.metric, row.value.map(rounded)))),
+            "stability": Vec::from_iter(quality.topics.iter().map(|row| row.stability.map(rounded))),
             "flags": Vec::from_iter(quality.topics.iter().map(|row| &row.flag)),
         });
         crate::tables::extend(&mut parts[0].data, about);

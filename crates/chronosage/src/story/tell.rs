@@ -29,6 +29,10 @@ pub fn tell(model: &Model, topic: Option<usize>, periods: &Range<usize>, most: u
         found.extend(replacements(&scene, &tracked));
         found.extend(surges::in_topic(&scene, &tracked.tracks));
     }
+    // One who asks for an unstable topic by its number still gets its story.
+    found.retain(|finding| {
+        topic.is_some() || !finding.topic.is_some_and(|own| model.header.record.is_unstable(own))
+    });
     found
         .retain(|finding| periods.contains(&finding.period()) && (topic.is_none() || finding.topic == topic));
     choose(found, most, model.grid().periods())

@@ -1,13 +1,13 @@
 //! Which topic of one model is which of another.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::row::row;
 use super::selection::Selection;
 use crate::error::Result;
 use crate::math::blocks::dot;
-use crate::math::{Matrix, best, pair_off};
+use crate::math::{Matrix, best, dispatch, pair_off};
 use crate::model::Model;
 use crate::strings::Interner;
 use crate::text::{JOINER, Pipeline};

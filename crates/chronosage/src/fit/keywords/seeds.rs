@@ -1,12 +1,10 @@
 //! What the keywords and the labels say before any pass.
 
-use fearless_simd::dispatch;
-
 use super::rests::Rests;
 use crate::corpus::Documents;
 use crate::fit::job::Job;
 use crate::math::blocks::{add_scaled, flat, flat_mut, zeros};
-use crate::math::{Matrix, SparseRows};
+use crate::math::{Matrix, SparseRows, dispatch};
 
 /// The part of a topic's counts that stays as the keywords first gave it.
 const HELD: f32 = 0.5;

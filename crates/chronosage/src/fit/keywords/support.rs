@@ -5,13 +5,13 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::seeds::Label;
 use crate::corpus::Documents;
 use crate::fit::job::Job;
 use crate::math::blocks::{add_scaled, dot, zeros};
-use crate::math::{Block, Matrix, best};
+use crate::math::{Block, Matrix, best, dispatch};
 
 /// The common words that make a company, and the ordinary ones drawn evenly from among them.
 const CONTEXT_WORDS: usize = 2000;

@@ -1,11 +1,11 @@
 //! n[w,k]: a dense table for few topics, and a list for each word for many.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
+use fearless_simd::{Level, f32x8, prelude::*, u32x8};
 use rayon::prelude::*;
 
 use crate::math::blocks::{Band, flat_mut, prefetch_within};
-use crate::math::{LANES, Matrix};
+use crate::math::{LANES, Matrix, dispatch};
 
 /// Marks the unused end of a list. Its scale is always zero.
 const NO_TOPIC: u32 = u16::MAX as u32;

@@ -32,6 +32,8 @@ pub struct Sample {
     pub alpha: Vec<f64>,
     pub beta: f64,
     pub log_joint_per_token: f64,
+    /// By topic, if several runs were pooled.
+    pub stability: Vec<f32>,
 }
 
 /// A quarter more, and as many beyond that as the last vector has room for.
@@ -89,5 +91,6 @@ pub fn sample(
         word_counts: chain.counts.into_table(),
         alpha: chain.alpha,
         beta: chain.beta,
+        stability: Vec::new(),
     })
 }

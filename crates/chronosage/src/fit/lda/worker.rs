@@ -1,6 +1,6 @@
 //! The room in which a shard is sampled, the choice of a kernel, and the moves that come of it.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::across::{self, Across};
 use super::counts::{Frozen, Move, WordCounts};
@@ -9,7 +9,7 @@ use super::lanes::{Lanes, Size};
 use super::shard::{MAX_LANES, Shard};
 use super::sparse::{SCALES, Sparse};
 use crate::math::random::Stream;
-use crate::math::{Block, LANES, dispatch_by_width};
+use crate::math::{Block, LANES, dispatch, dispatch_by_width};
 
 #[derive(Clone, Default)]
 pub struct Worker {

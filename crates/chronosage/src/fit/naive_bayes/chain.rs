@@ -8,7 +8,7 @@
 //! An unlabelled document may count for less than 1. It then adds that weight for each token, also within its own
 //! rising factorials.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 use crate::corpus::Corpus;
@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::math::blocks::{add_scaled, flat_mut, for_each_above, prefetch, zeros};
 use crate::math::random::Stream;
 use crate::math::vector::{ln, normalise_logs, subtract_largest};
-use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows, scalar};
+use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows, dispatch, scalar};
 use crate::runtime::Step;
 use crate::settings::Sampler;
 

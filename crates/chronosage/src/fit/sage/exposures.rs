@@ -1,14 +1,14 @@
 //! Exposures where there are levels. A word that a level favours has more of a chance where that level has the text,
 //! which is what makes the time effects net of the mix.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::predicted::{Exposure, TRACE};
 use crate::corpus::{Slot, Stratum};
 use crate::counts::Statistics;
 use crate::math::blocks::{add_product, add_scaled, zeros};
-use crate::math::{Block, Matrix};
+use crate::math::{Block, Matrix, dispatch};
 use crate::model::factors::Factors;
 use crate::model::level_factors::{Excess, LevelFactors};
 

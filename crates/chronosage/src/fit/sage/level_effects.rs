@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::math::blocks::{add_scaled, dot};
 use crate::math::curves::{Batch, Family, Mixture};
 use crate::math::unordered::{Group, shrink};
-use crate::math::{Matrix, SparseRows};
+use crate::math::{Matrix, SparseRows, dispatch};
 use crate::model::factors::Factors;
 use crate::model::level_factors::{LevelFactors, largest_levels};
 use crate::runtime::Step;
@@ -194,12 +194,13 @@ impl Update<'_> {
         }
 
         word.shared.fill(1.0);
-        let evidence = shrink(simd, &word.groups, &self.scales.shared, FLAT, |level, ratio, expected| {
-            if is_worth_keeping(ratio, expected / word.weight) {
-                word.shared[level] = ratio;
-                part.factors.push(level, ratio);
-            }
-        });
+        let evidence =
+            shrink(simd, &word.groups, &self.scales.shared, FLAT, &mut |level, ratio, expected| {
+                if is_worth_keeping(ratio, expected / word.weight) {
+                    word.shared[level] = ratio;
+                    part.factors.push(level, ratio);
+                }
+            });
         part.factors.end_row();
         part.evidence.extend(evidence);
     }
@@ -215,7 +216,7 @@ impl Update<'_> {
                 group.exposure = word.exposures.values(level)[topic].max(0.0) * word.shared[level];
             }
             let evidence =
-                shrink(simd, &word.groups, &self.scales.topical, FLAT, |level, ratio, expected| {
+                shrink(simd, &word.groups, &self.scales.topical, FLAT, &mut |level, ratio, expected| {
                     if is_worth_keeping(ratio, expected / word.weight) {
                         entries.push((grid.level_cells(level).start + topic, ratio));
                     }
@@ -293,8 +294,8 @@ pub fn prior_by_level(
             })
         };
         let groups: Vec<Group> = (0..grid.levels()).map(group).collect();
-        let take = |level: usize, ratio: f32, _| ratios.values_mut(level)[topic] = ratio;
-        dispatch!(instructions, simd => shrink(simd, &groups, &Mixture::default(), 0.0, take));
+        let mut take = |level: usize, ratio: f32, _| ratios.values_mut(level)[topic] = ratio;
+        dispatch!(instructions, simd => shrink(simd, &groups, &Mixture::default(), 0.0, &mut take));
     }
     ratios
 }

@@ -3,13 +3,13 @@
 //! It departs from the paper twice. A step is at most 1 in size, which keeps the fixed points and prevents
 //! overflow; and an effect under 0.001 in size becomes zero, from where no step would move it.
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use fearless_simd::{Level, f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::predicted::Exposure;
 use crate::counts::Statistics;
 use crate::math::blocks::{dot, zeros};
-use crate::math::{Block, LANES, SparseRow, SparseRows, vector};
+use crate::math::{Block, LANES, SparseRow, SparseRows, dispatch, vector};
 use crate::model::factors::Factors;
 
 /// An effect this small changes a rate by a thousandth, and the prior only draws it closer to zero.

@@ -6,11 +6,11 @@
 //!
 //! Given the exposures each word stands alone, so the M-step works word by word.
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, prelude::*};
 
 use crate::corpus::{Grid, Slot};
 use crate::math::blocks::{add_scaled, dot, flat, flat_mut, padded};
-use crate::math::{Block, Matrix, SparseRow};
+use crate::math::{Block, Matrix, SparseRow, dispatch};
 use crate::model::factors::{Factors, for_each_interaction};
 
 /// Sums of sparse corrections can cancel to nothing or less.

@@ -1,6 +1,6 @@
 //! The default M-step: topics that are drawn towards the background, and time effects that are sparse and smooth.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
 use super::exposures::Exposures;
@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::math::Matrix;
 use crate::math::blocks::{flat, flat_mut};
 use crate::math::curves::{Batch, Family, Mixture};
+use crate::math::dispatch;
 use crate::math::vector::move_rates;
 use crate::model::factors::Factors;
 use crate::plan::Plan;

@@ -3,11 +3,11 @@
 //! Where many levels each have text in many periods, neighbouring periods are joined, and a level gets the word's mean
 //! factor over each such span. Levels that keep to a few periods are never blurred so.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd};
 
 use crate::corpus::{Grid, Slot};
 use crate::math::blocks::{add_product, add_scaled, zeros};
-use crate::math::{Block, Matrix};
+use crate::math::{Block, Matrix, dispatch};
 
 /// Pairs of a span and a level that may have text: this many, or so many for each level.
 const MOST_PARTS: usize = 1024;

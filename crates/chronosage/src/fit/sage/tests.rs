@@ -1,6 +1,6 @@
 //! The published inference against a plain transcription of its equations: dense, in `f64`, with nothing flushed.
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use fearless_simd::{Level, f32x16, prelude::*};
 use special::Gamma;
 
 use super::paper::newton_step;
@@ -11,6 +11,7 @@ use crate::fit::lda::{self, Sample};
 use crate::fit::run;
 use crate::fit::start::Start;
 use crate::fit::threads::Threads;
+use crate::math::dispatch;
 use crate::plan::Plan;
 use crate::runtime::Runtime;
 use crate::settings::{ModelKind, Settings};

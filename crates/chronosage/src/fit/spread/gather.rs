@@ -1,6 +1,5 @@
 //! The sums of [`Spread`], a word at a time.
 
-use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::breadth::{Company, Tally, UsualMix, breadths};
@@ -10,7 +9,7 @@ use crate::corpus::{Axis, Documents, Stratum};
 use crate::counts::{MIN_PAIR_TOKENS, Spread, topic_totals};
 use crate::error::Result;
 use crate::math::blocks::{balanced_ends, dot, flat, prefetch_within, zeros};
-use crate::math::{Accumulator, Block, Matrix, SparseRow, SparseRows};
+use crate::math::{Accumulator, Block, Matrix, SparseRow, SparseRows, dispatch};
 use crate::model::factors::Factors;
 use crate::runtime::Step;
 

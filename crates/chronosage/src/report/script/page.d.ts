@@ -127,6 +127,7 @@ declare const data: Part & {
   ends: [[number, number], [number, number]];
   isStemmed: boolean;
   flags: (string | null)[];
+  stability: (number | null)[];
   /** Without texts: how many words are hidden, and how many rows a word needs. */
   hidden: [number, number] | null;
   /** With texts: the passages that a link has at most, and those it would have in a smaller report. */

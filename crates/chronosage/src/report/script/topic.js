@@ -12,10 +12,12 @@ function topicView(number, within) {
   const neighbours = [number > 0 && link(["topic", number - 1], {}, "Previous"), topics[number + 1] && link(["topic", number + 1], {}, "Next")];
   const lasting = topic.lasting.map(([word, weight]) => wordLink([number, null, word], within, { style: `font-size:${1 + 0.8 * weight}rem` }));
   const flag = data.flags[number] && ` Take care: ${data.flags[number]}.`;
+  const stability = data.stability[number];
+  const found = typeof stability === "number" && ` Its stability is ${Math.round(100 * stability)}%: that share of the runs found it.`;
   const view = [
     plain("div.bar.crumbs", link(["topics"], { class: "note" }, "← All topics"), plain("div.choices", neighbours)),
     plain("h1", plain("span.number", number), " ", own(topic.name)),
-    plain("p.lead", `This topic is ${percent(topic.size)} of the text.`, periods.length > 1 && highestShare(topic), flag),
+    plain("p.lead", `This topic is ${percent(topic.size)} of the text.`, periods.length > 1 && highestShare(topic), found, flag),
     listOf("div.lasting", words[topic.lasting[0]?.[0]], lasting),
   ];
   if (!dated) return view;
