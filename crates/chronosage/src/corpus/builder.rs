@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::basis::Basis;
 use super::categories::Categories;
 use super::census::{Census, Size};
 use super::chunk::{Chunk, passages_by_row};
@@ -11,7 +12,7 @@ use super::collected::{Collected, collect};
 use super::copies;
 use super::dating::{Dating, Weight};
 use super::documents::Documents;
-use super::grouping::{Basis, Layout};
+use super::grouping::Layout;
 use super::keywords::find_keywords;
 use super::levels::{Levels, levels_of};
 use super::outline::Outline;

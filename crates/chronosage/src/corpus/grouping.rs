@@ -5,8 +5,8 @@
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use super::basis::Basis;
 use super::categories::{Categories, label_key};
 use super::dating::Dating;
 use super::design_effect::{DesignEffect, Member};
@@ -33,15 +33,6 @@ const SHORT_BLOCK: usize = 16;
 const LEAST_BLOCKS: usize = 150;
 /// In tokens. A period that has more than a book is no single source.
 const LONGEST_SOURCE: u64 = 50_000;
-
-/// What the groups were found from.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Basis {
-    Column(String),
-    Dates,
-    Order,
-}
 
 /// Whether nearly all of these pairs of a group and a value have their group's first value.
 pub fn is_constant_within<T: PartialEq + Copy>(pairs: impl Iterator<Item = (u32, T)>) -> bool {

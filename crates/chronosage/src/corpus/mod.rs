@@ -1,5 +1,6 @@
 //! Records to a corpus: a vocabulary, periods, and each row's word counts.
 
+mod basis;
 mod builder;
 mod categories;
 mod census;
@@ -40,13 +41,14 @@ mod units;
 mod vocabulary;
 mod words;
 
+pub use self::basis::Basis;
 pub use self::categories::{Categories, label_key};
 pub use self::census::{Census, Size};
 pub use self::chunk::passages_by_row;
 pub use self::documents::Documents;
 pub use self::encoder::{Encoded, Encoding};
 pub use self::fingerprint::Fingerprint;
-pub use self::grouping::{Basis, is_constant_within};
+pub use self::grouping::is_constant_within;
 pub use self::keywords::{Fault, KeywordTopic, find_keywords};
 pub use self::levels::{LevelFinder, Levels, MAX_LEVELS, choose_levels, levels_of};
 pub use self::lexicon::Lexicon;

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::basis::Basis;
 use super::census::Census;
-use super::grouping::Basis;
 use super::keywords::{self, KeywordTopic};
 use super::periods::Period;
 use super::preparation::Preparation;

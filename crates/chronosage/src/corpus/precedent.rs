@@ -2,11 +2,12 @@
 
 use foldhash::HashMap;
 
+use super::basis::Basis;
 use super::categories::Categories;
 use super::chunk::Chunk;
 use super::collected::Collected;
 use super::dating::Dating;
-use super::grouping::{Basis, Layout};
+use super::grouping::Layout;
 use super::outline::{Addition, Outline};
 use super::row_keys::{Seen, as_left_out, is_taken};
 use super::selection::no_words;
