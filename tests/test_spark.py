@@ -1,5 +1,6 @@
 """On real Spark: two executors in processes of their own, on loopback."""
 
+import copy
 import json
 import os
 import shutil
@@ -70,6 +71,15 @@ def test_levels_reach_the_fit_and_the_transform(spark):
     assert (model.distance(overall=True).distance > 0).all()
     shares = chronosage.spark.transform(model, frame.limit(20)).toPandas()
     assert np.array_equal(np.stack(shares.topics), model.transform(shares.drop(columns="topics")))
+
+
+def test_an_update_takes_only_periods_that_the_cluster_had_no_text_of(fitted):
+    model = copy.copy(fitted)
+    later = FRAME[-90:].assign(date="2000")
+    assert model.update(later).periods().documents.tolist() == [*fitted.periods().documents, 90]
+    assert model.update(later).news_[0].startswith("Nothing is new")
+    with pytest.raises(chronosage.InputError, match="rows of 1999 were fitted on Spark"):
+        model.update(FRAME[-5:])
 
 
 def test_keywords_reach_the_fit(spark):
