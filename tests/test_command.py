@@ -95,6 +95,21 @@ def test_ctrl_c_stops_a_fit_and_spares_the_model(model, tmp_path):
     assert target.read_bytes() == model.read_bytes()
 
 
+def test_a_model_can_come_through_a_pipe(model):
+    piped = subprocess.run(
+        [*COMMAND, "topics", "/dev/stdin"], input=model.read_bytes(), capture_output=True, check=True
+    )
+    assert piped.stdout.decode() == run("topics", model).stdout
+
+
+def test_damage_is_found_even_in_a_part_that_a_table_does_not_read(model, tmp_path):
+    data = bytearray(model.read_bytes())
+    origin = 40 + int.from_bytes(data[32:40], "little")
+    data[origin + json.loads(data[40:origin])["rows.shares.values.zst"]["data_offsets"][0]] ^= 1
+    (tmp_path / "model").write_bytes(data)
+    assert "checksum" in run("topics", tmp_path / "model", status=1).stderr
+
+
 def test_a_killed_fit_resumes_to_the_same_bytes(clean, tmp_path):
     options, state = ["fit", clean, "-k", "3", "--sweeps", "4000"], tmp_path / "state"
     with subprocess.Popen([*COMMAND, *options, "--checkpoint", state, "-o", tmp_path / "resumed"]) as fit:

@@ -8,6 +8,7 @@ mod element;
 mod kind;
 mod packing;
 mod reader;
+mod store;
 mod writer;
 
 pub use self::kind::Kind;

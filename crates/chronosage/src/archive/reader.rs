@@ -1,11 +1,16 @@
 //! Bytes to arrays.
 
-use safetensors::SafeTensors;
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+
+use safetensors::tensor::{Metadata, TensorInfo};
 use serde::de::DeserializeOwned;
 
 use super::element::Element;
 use super::kind::{ENVELOPE, Kind};
 use super::packing::{claimed_len, unpack};
+use super::store::Store;
 use crate::error::{Error, Result};
 use crate::math::{Matrix, SparseRows};
 use crate::runtime::Runtime;
@@ -18,12 +23,15 @@ const SURELY_FITS: usize = 256 << 20;
 pub struct Reader<'a> {
     kind: Kind,
     pub format: u32,
-    arrays: SafeTensors<'a>,
+    store: Store<'a>,
+    index: Metadata,
+    /// Where the arrays begin.
+    origin: usize,
 }
 
 impl<'a> Reader<'a> {
     /// Whether a file that starts with these bytes is worth reading on.
-    pub fn check_start(kind: Kind, bytes: &[u8]) -> Result<()> {
+    fn check_start(kind: Kind, bytes: &[u8]) -> Result<()> {
         let differences = bytes.iter().zip(kind.magic).filter(|(a, b)| a != b).count();
         match differences {
             0 if bytes.len() >= ENVELOPE => Ok(()),
@@ -34,11 +42,28 @@ impl<'a> Reader<'a> {
     }
 
     pub fn open(kind: Kind, bytes: &'a [u8]) -> Result<Self> {
-        Self::check_start(kind, bytes)?;
-        let format: u32 = bytemuck::pod_read_unaligned(&bytes[16..20]);
-        let sum: u32 = bytemuck::pod_read_unaligned(&bytes[20..24]);
-        let length: u64 = bytemuck::pod_read_unaligned(&bytes[24..ENVELOPE]);
-        let payload = &bytes[ENVELOPE..];
+        Self::of_store(kind, Store::Memory(bytes.into()))
+    }
+
+    pub fn of_file(kind: Kind, mut file: File) -> Result<Self> {
+        if file.metadata()?.is_file() {
+            return Self::of_store(kind, Store::of_file(file)?);
+        }
+        // A pipe can be read only once.
+        let mut bytes = Vec::new();
+        file.by_ref().take(ENVELOPE as u64).read_to_end(&mut bytes)?;
+        Self::check_start(kind, &bytes)?;
+        file.read_to_end(&mut bytes)?;
+        Self::of_store(kind, Store::Memory(bytes.into()))
+    }
+
+    fn of_store(kind: Kind, store: Store<'a>) -> Result<Self> {
+        let envelope = store.read(0..ENVELOPE.min(store.len()))?;
+        Self::check_start(kind, &envelope)?;
+        let format: u32 = bytemuck::pod_read_unaligned(&envelope[16..20]);
+        let sum: u32 = bytemuck::pod_read_unaligned(&envelope[20..24]);
+        let length: u64 = bytemuck::pod_read_unaligned(&envelope[24..]);
+        let found_length = (store.len() - ENVELOPE) as u64;
         if format > kind.format {
             return Err(kind.refuse(format!(
                 "the {} file has format {format}, newer than the {} that this version reads; upgrade chronosage (or \
@@ -46,18 +71,14 @@ impl<'a> Reader<'a> {
                 kind.name, kind.format
             )));
         }
-        if (payload.len() as u64) < length {
+        if found_length < length {
             return Err(kind.damaged("it is cut short"));
         }
-        if format == 0 || payload.len() as u64 != length || crc32fast::hash(payload) != sum {
+        if format == 0 || found_length != length || store.checksum(ENVELOPE)? != sum {
             return Err(kind.damaged("its checksum does not match"));
         }
-        Ok(Self {
-            kind,
-            format,
-            arrays: SafeTensors::deserialize(payload)
-                .map_err(|_| kind.damaged("its index cannot be read"))?,
-        })
+        let (index, origin) = read_index(&store).ok_or_else(|| kind.damaged("its index cannot be read"))?;
+        Ok(Self { kind, format, store, index, origin })
     }
 
     pub fn require(&self, name: &str, holds: bool) -> Result<()> {
@@ -69,11 +90,21 @@ impl<'a> Reader<'a> {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.arrays.tensor(name).is_ok() || self.packed(name).is_some()
+        self.index.info(name).or(self.packed(name)).is_some()
     }
 
-    fn packed(&self, name: &str) -> Option<&'a [u8]> {
-        Some(self.arrays.tensor(&format!("{name}.zst")).ok()?.data())
+    fn packed(&self, name: &str) -> Option<&TensorInfo> {
+        self.index.info(&format!("{name}.zst"))
+    }
+
+    fn stored(&self, entry: &TensorInfo) -> Result<Cow<'_, [u8]>> {
+        let (start, end) = entry.data_offsets;
+        Ok(self.store.read(self.origin + start..self.origin + end)?)
+    }
+
+    /// What [`super::Writer::bytes`] wrote.
+    pub fn bytes(&self, name: &str) -> Result<Vec<u8>> {
+        Ok(self.stored(self.index.info(name).ok_or_else(|| self.inconsistent(name))?)?.into_owned())
     }
 
     pub fn header<T: DeserializeOwned>(&self) -> Result<T> {
@@ -85,29 +116,32 @@ impl<'a> Reader<'a> {
     }
 
     pub fn array<T: Element>(&self, name: &str) -> Result<Vec<T>> {
-        if let Some(packed) = self.packed(name) {
-            let bytes = claimed_len(packed).unwrap_or(0).saturating_mul(size_of::<T>());
+        if let Some(entry) = self.packed(name) {
+            let packed = self.stored(entry)?;
+            let bytes = claimed_len(&packed).unwrap_or(0).saturating_mul(size_of::<T>());
             if bytes > SURELY_FITS {
                 let fits = Runtime::default().check_memory(bytes as u64, "opening it", "or it is damaged");
                 fits.map_err(|error| self.kind.refuse(error))?;
             }
-            return unpack(packed).ok_or_else(|| self.inconsistent(name));
+            return unpack(&packed).ok_or_else(|| self.inconsistent(name));
         }
-        let array = self.arrays.tensor(name).ok().filter(|array| array.dtype() == T::TYPE);
-        Ok(bytemuck::pod_collect_to_vec(array.ok_or_else(|| self.inconsistent(name))?.data()))
+        let entry = self.index.info(name).filter(|entry| entry.dtype == T::TYPE);
+        Ok(bytemuck::pod_collect_to_vec(&self.stored(entry.ok_or_else(|| self.inconsistent(name))?)?))
     }
 
     /// Numbers that are finite and not negative.
     pub fn amounts(&self, name: &str, len: usize) -> Result<Vec<f32>> {
         let values: Vec<f32> = self.array(name)?;
-        let are_amounts = values.iter().all(|value| (0.0..=f32::MAX).contains(value));
+        let are_amounts = values.iter().fold(true, |all, value| all & (0.0..=f32::MAX).contains(value));
         self.require(name, values.len() == len && are_amounts)?;
         Ok(values)
     }
 
     pub fn matrix(&self, name: &str, rows: usize, columns: usize) -> Result<Matrix> {
         let values = self.amounts(name, rows.saturating_mul(columns))?;
-        Ok(Matrix::from_fn(rows, columns, |row, column| values[row * columns + column]))
+        let mut matrix = Matrix::zeros(rows, columns);
+        (0..rows).for_each(|row| matrix.values_mut(row).copy_from_slice(&values[row * columns..][..columns]));
+        Ok(matrix)
     }
 
     pub fn sparse(&self, name: &str, rows: usize, columns: usize) -> Result<SparseRows> {
@@ -123,4 +157,17 @@ impl<'a> Reader<'a> {
         let ends = self.array(&format!("{name}.ends"))?;
         text.ok().and_then(|text| Strings::from_parts(text, ends)).ok_or_else(|| self.inconsistent(name))
     }
+}
+
+/// The index, if it covers the rest of the file exactly, and where it ends. The library checks its entries.
+fn read_index(store: &Store) -> Option<(Metadata, usize)> {
+    let part = |start: usize, length: usize| {
+        let end = start.checked_add(length).filter(|&end| end <= store.len())?;
+        store.read(start..end).ok()
+    };
+    let start = ENVELOPE + size_of::<u64>();
+    let length =
+        usize::try_from(bytemuck::pod_read_unaligned::<u64>(&part(ENVELOPE, size_of::<u64>())?)).ok()?;
+    let index: Metadata = serde_json::from_slice(&part(start, length)?).ok()?;
+    (index.data_len() == store.len() - start - length).then_some((index, start + length))
 }

@@ -8,6 +8,7 @@ use super::print::Output;
 use super::source::ModelFile;
 use crate::error::Result;
 use crate::evaluate::Evaluation;
+use crate::model::Parts;
 use crate::output::FileKind;
 use crate::read::{Input, Texts};
 use crate::tables::Ranking;
@@ -64,6 +65,7 @@ impl Evaluate {
         let reference = texts(&self.reference, &reference_input);
         let held_out = texts(&self.held_out, &self.input);
         let model = self.model.open(
+            Parts::WithoutRows,
             FileKind::Table,
             &self.output.output,
             reference.into_iter().chain(held_out).flat_map(Texts::sources).collect(),

@@ -6,6 +6,7 @@ use super::machine::Machine;
 use super::print::Output;
 use super::source::ModelFile;
 use crate::error::Result;
+use crate::model::Parts;
 use crate::output::FileKind;
 use crate::read::{Input, Texts};
 use crate::tables::{DocumentRow, Row, Selection};
@@ -35,7 +36,8 @@ pub struct Infer {
 impl Infer {
     pub fn run(self) -> Result<()> {
         let texts = Texts::files(&self.inputs, &self.input);
-        let model = self.model.open(FileKind::Table, &self.output.output, texts.sources())?;
+        let model =
+            self.model.open(Parts::WithoutRows, FileKind::Table, &self.output.output, texts.sources())?;
         self.output.named(&model, DocumentRow::COLUMNS, |lines| {
             self.machine.with_progress(|runtime| {
                 model.infer(texts, self.selection, runtime, |row| lines(row.cells()))

@@ -9,7 +9,7 @@ use super::note::note;
 use super::print::{Form, Output};
 use super::source::{LevelOfModel, ModelFile, of_level};
 use crate::error::{Error, Result};
-use crate::model::Model;
+use crate::model::{Model, Parts};
 use crate::output::FileKind;
 use crate::strings::thousands;
 use crate::tables::{Cell, NameRow, Ranking, Row, Selection, safe_json};
@@ -28,7 +28,10 @@ pub struct Source {
 
 impl Source {
     fn open(&self) -> Result<(Model, &Output)> {
-        Ok((self.model.open(FileKind::Table, &self.output.output, Vec::new())?, &self.output))
+        Ok((
+            self.model.open(Parts::WithoutRows, FileKind::Table, &self.output.output, Vec::new())?,
+            &self.output,
+        ))
     }
 }
 
@@ -53,8 +56,8 @@ pub struct Whole {
 }
 
 impl Whole {
-    fn open(&self) -> Result<Model> {
-        self.model.open(FileKind::Table, &self.output.output, Vec::new())
+    fn open(&self, parts: Parts) -> Result<Model> {
+        self.model.open(parts, FileKind::Table, &self.output.output, Vec::new())
     }
 }
 
@@ -215,16 +218,17 @@ impl Query {
             Self::Word { selected: Selected { selection, source }, words } => {
                 source.open().and_then(|(model, output)| output.rows(&model, model.word(&words, selection)?))
             }
-            Self::Documents(whole) => {
-                whole.open().and_then(|model| whole.output.rows(&model, model.documents(whole.selection)?))
-            }
-            Self::Keywords(whole) => {
-                whole.open().and_then(|model| whole.output.rows(&model, model.keywords(whole.selection)?))
-            }
+            Self::Documents(whole) => whole
+                .open(Parts::All)
+                .and_then(|model| whole.output.rows(&model, model.documents(whole.selection)?)),
+            Self::Keywords(whole) => whole
+                .open(Parts::WithoutRows)
+                .and_then(|model| whole.output.rows(&model, model.keywords(whole.selection)?)),
             Self::Differences { level, whole } => differences(level.as_deref(), &whole),
             Self::Distance { level, overall, whole } => distance(&level, overall, &whole),
             Self::Match { whole: Whole { selection, model, output }, other } => {
-                let model = model.open(FileKind::Table, &output.output, vec![other.clone()])?;
+                let model =
+                    model.open(Parts::WithoutRows, FileKind::Table, &output.output, vec![other.clone()])?;
                 output.rows(&model, model.r#match(&Model::load(other)?, selection)?)
             }
             Self::Names { model, output } => names(&model, output),
@@ -266,7 +270,7 @@ fn note_the_rest(shown: usize, count: usize) {
 }
 
 fn differences(level: Option<&str>, whole: &Whole) -> Result<()> {
-    let model = whole.open()?;
+    let model = whole.open(Parts::WithoutRows)?;
     let rows = model.differences(level, whole.selection)?;
     let count = rows.len();
     let is_cut =
@@ -283,7 +287,7 @@ fn differences(level: Option<&str>, whole: &Whole) -> Result<()> {
 }
 
 fn distance(between: &[String], is_overall: bool, whole: &Whole) -> Result<()> {
-    let model = whole.open()?;
+    let model = whole.open(Parts::WithoutRows)?;
     let rows =
         if is_overall { model.overall_distance(between) } else { model.distance(between, whole.selection) }?;
     if rows.is_empty() {
@@ -302,7 +306,7 @@ fn names(file: &ModelFile, output: Output) -> Result<()> {
             path.display()
         )));
     }
-    let model = file.open(FileKind::Table, &output.output, Vec::new())?;
+    let model = file.open(Parts::WithoutRows, FileKind::Table, &output.output, Vec::new())?;
     let rows = model.names_table();
     output.or_csv().stream(NameRow::COLUMNS, |lines| rows.iter().try_for_each(|row| lines(row.cells())))
 }

@@ -7,6 +7,7 @@ use super::note::note;
 use super::print::Output;
 use super::source::LevelOfModel;
 use crate::error::Result;
+use crate::model::Parts;
 use crate::output::FileKind;
 use crate::read::{Input, Texts};
 use crate::tables::Selection;
@@ -44,7 +45,7 @@ pub struct Quotes {
 impl Quotes {
     pub fn run(self) -> Result<()> {
         let texts = Texts::files(&self.texts, &self.input);
-        let model = self.model.open(FileKind::Table, &self.output.output, texts.sources())?;
+        let model = self.model.open(Parts::All, FileKind::Table, &self.output.output, texts.sources())?;
         let selection = self.selection.between(&model, self.period.as_deref(), self.period.as_deref())?;
         let rows = self
             .machine

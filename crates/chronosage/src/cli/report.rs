@@ -7,6 +7,7 @@ use super::evaluate::texts;
 use super::machine::Machine;
 use super::source::LevelOfModel;
 use crate::error::Result;
+use crate::model::Parts;
 use crate::output::FileKind;
 use crate::read::{Input, Texts};
 use crate::report::{self, Figure};
@@ -40,6 +41,7 @@ impl Report {
     pub fn run(self) -> Result<()> {
         let texts = texts(&self.texts, &self.input);
         let model = self.model.open(
+            Parts::All,
             FileKind::Report,
             &Some(self.output.clone()),
             texts.map_or_default(Texts::sources),
@@ -88,7 +90,7 @@ pub struct Plot {
 impl Plot {
     pub fn run(self) -> Result<()> {
         let figure = self.figure.unwrap_or(if self.word.is_empty() { Figure::Trends } else { Figure::Word });
-        let model = self.model.open(FileKind::Figure, &self.output, Vec::new())?;
+        let model = self.model.open(Parts::WithoutRows, FileKind::Figure, &self.output, Vec::new())?;
         let selection = Selection::default().with_top(self.top);
         let selection = selection.between(&model, self.since.as_deref(), self.until.as_deref())?;
         let svg = model.plot_topics(figure, &self.topic, selection, &self.word)?;

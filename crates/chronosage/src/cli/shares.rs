@@ -7,6 +7,7 @@ use super::machine::Machine;
 use super::print::Output;
 use super::source::{LevelOfModel, ModelFile};
 use crate::error::{Error, Result};
+use crate::model::Parts;
 use crate::output::FileKind;
 use crate::read::{Input, Texts};
 use crate::tables::Selection;
@@ -44,7 +45,9 @@ impl Trends {
         let Common { texts: paths, selection, output, mut input, machine } = self.common;
         let asked = input.by.take();
         let texts = texts(&paths, &input);
-        let model = self.model.open(FileKind::Table, &output.output, texts.map_or_default(Texts::sources))?;
+        let parts = if asked.is_some() || self.fixed_mix { Parts::All } else { Parts::WithoutRows };
+        let model =
+            self.model.open(parts, FileKind::Table, &output.output, texts.map_or_default(Texts::sources))?;
         match asked.or_else(|| model.input().by.clone().filter(|_| self.fixed_mix)) {
             Some(_) if model.focus().is_some() => {
                 Err(Error::Setting("give --by or --level, and not both".into()))
@@ -81,7 +84,12 @@ impl Effects {
     pub fn run(self) -> Result<()> {
         let Common { texts: paths, selection, output, input, machine } = self.common;
         let texts = texts(&paths, &input);
-        let model = self.model.open(FileKind::Table, &output.output, texts.map_or_default(Texts::sources))?;
+        let model = self.model.open(
+            Parts::All,
+            FileKind::Table,
+            &output.output,
+            texts.map_or_default(Texts::sources),
+        )?;
         output.rows(
             &model,
             machine.with_progress(|runtime| model.effects(&self.on, texts, selection, runtime))?,

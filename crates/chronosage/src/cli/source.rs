@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::error::Result;
-use crate::model::Model;
+use crate::model::{Model, Parts};
 use crate::output::FileKind;
 use crate::runtime::Runtime;
 
@@ -20,10 +20,16 @@ pub struct ModelFile {
 
 impl ModelFile {
     /// Checks first that `output` can be written, and is neither the model nor one of the other inputs.
-    pub fn open(&self, kind: FileKind, output: &Option<PathBuf>, mut inputs: Vec<PathBuf>) -> Result<Model> {
+    pub fn open(
+        &self,
+        parts: Parts,
+        kind: FileKind,
+        output: &Option<PathBuf>,
+        mut inputs: Vec<PathBuf>,
+    ) -> Result<Model> {
         inputs.extend(self.names.iter().chain([&self.model]).cloned());
         check_outputs(&[(kind, output)], &inputs)?;
-        let mut model = Model::load(&self.model)?;
+        let mut model = Model::load_parts(&self.model, parts)?;
         self.names.iter().try_for_each(|path| model.read_names(path))?;
         Ok(model)
     }
@@ -41,8 +47,14 @@ pub struct LevelOfModel {
 
 impl LevelOfModel {
     /// As [`ModelFile::open`].
-    pub fn open(&self, kind: FileKind, output: &Option<PathBuf>, inputs: Vec<PathBuf>) -> Result<Model> {
-        of_level(self.file.open(kind, output, inputs)?, self.level.as_deref())
+    pub fn open(
+        &self,
+        parts: Parts,
+        kind: FileKind,
+        output: &Option<PathBuf>,
+        inputs: Vec<PathBuf>,
+    ) -> Result<Model> {
+        of_level(self.file.open(parts, kind, output, inputs)?, self.level.as_deref())
     }
 }
 

@@ -8,7 +8,7 @@ use super::print::Output;
 use super::source::{ModelFile, check_outputs};
 use crate::error::Result;
 use crate::fit::{self, Updated};
-use crate::model::Model;
+use crate::model::{Model, Parts};
 use crate::output::FileKind;
 use crate::read::{Input, Texts};
 use crate::report::Report;
@@ -48,7 +48,7 @@ impl Update {
             &[(FileKind::Model, &Some(self.output.clone())), (FileKind::Report, &self.report)],
             &texts.sources(),
         )?;
-        let old = self.model.open(FileKind::Report, &self.report, Vec::new())?;
+        let old = self.model.open(Parts::All, FileKind::Report, &self.report, Vec::new())?;
         let Updated { model, summary, news } =
             self.machine.with_progress(|runtime| old.update(texts, &self.update, runtime))?;
         drop(old);

@@ -1,7 +1,6 @@
 //! A model to bytes and back. Nothing in a file is trusted until its shape has been checked.
 
 use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -22,6 +21,15 @@ use crate::runtime::Runtime;
 
 const MODEL: Kind = Kind { magic: b"chronosage model", format: Model::FORMAT, name: "model" };
 
+/// How much of a file is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Parts {
+    All,
+    /// Most of a large model is what it keeps of each row, and few tables need that.
+    #[cfg(feature = "cli")]
+    WithoutRows,
+}
+
 impl Model {
     /// The version of the file format that this crate writes.
     pub const FORMAT: u32 = 2;
@@ -33,13 +41,13 @@ impl Model {
 
     /// Opens a model file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let mut bytes = Vec::new();
-        let mut file = File::open(path).map_err(Error::io(path))?;
-        Read::by_ref(&mut file).take(64).read_to_end(&mut bytes).map_err(Error::io(path))?;
-        Reader::check_start(MODEL, &bytes).map_err(|error| error.in_file(path))?;
-        file.read_to_end(&mut bytes).map_err(Error::io(path))?;
-        Self::from_bytes(&bytes).map_err(|error| error.in_file(path))
+        Self::load_parts(path.as_ref(), Parts::All)
+    }
+
+    pub(crate) fn load_parts(path: &Path, parts: Parts) -> Result<Self> {
+        let file = File::open(path).map_err(Error::io(path))?;
+        let model = Reader::of_file(MODEL, file).and_then(|reader| Self::read(&reader, parts));
+        model.map_err(|error| error.in_file(path))
     }
 
     /// The bytes of the model file. They depend on the input, the settings and the version, and on nothing else.
@@ -74,8 +82,12 @@ impl Model {
 
     /// Reads the bytes of a model file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let reader = Reader::open(MODEL, bytes)?;
-        let header = migrate::header(&reader)?;
+        Self::read(&Reader::open(MODEL, bytes)?, Parts::All)
+    }
+
+    fn read(reader: &Reader, parts: Parts) -> Result<Self> {
+        let wants_rows = parts == Parts::All;
+        let header = migrate::header(reader)?;
         let vocabulary = reader.strings("vocabulary")?;
         let words = vocabulary.len();
         reader.require("header", header.is_consistent(words) && words > 0)?;
@@ -96,11 +108,15 @@ impl Model {
         let (factors, (cells, findings, rows)) = Runtime::default().threads(2).install(|| {
             let read_the_rest = || {
                 let cells = reader.sparse("cells", words, grid.cells(grid.all()).len())?;
-                let findings = Findings::read(&reader, words, grid, first_shares)?;
-                let rows = Rows::read(&reader, header.outline.census.documents, grid)?;
+                let findings = Findings::read(reader, words, grid, first_shares)?;
+                let rows = if wants_rows {
+                    Rows::read(reader, header.outline.census.documents, grid)?
+                } else {
+                    None
+                };
                 Ok::<_, Error>((cells, findings, rows))
             };
-            let (factors, rest) = rayon::join(|| Factors::read(&reader, words, grid), read_the_rest);
+            let (factors, rest) = rayon::join(|| Factors::read(reader, words, grid), read_the_rest);
             Ok((factors?, rest?))
         })?;
         reader.require("header", reader.has("strata.counts") == (grid.levels() > 1))?;
@@ -119,16 +135,16 @@ impl Model {
             let base = &factors.base;
             let profiles =
                 Profiles { overall, base, background: &background, word_counts: &word_counts, settings };
-            migrate::cooccurrence(&reader, profiles)?
+            migrate::cooccurrence(reader, profiles)?
         } else {
-            Cooccurrence::read(&reader, grid.topics(), words)?
+            Cooccurrence::read(reader, grid.topics(), words)?
         };
-        let keys = if reader.has("keys") { reader.array("keys")? } else { Vec::new() };
+        let keys = if wants_rows && reader.has("keys") { reader.array("keys")? } else { Vec::new() };
         let is_by_row = rows.as_ref().is_none_or(|rows| header.format == 1 || rows.slots.len() == keys.len());
         reader.require("keys", is_by_row)?;
         Ok(Self {
-            counts: reader.has("counts").then(|| reader.array("counts").map(KeptCounts)).transpose()?,
-            by_level: ByLevel::read(&reader, words, grid)?,
+            counts: reader.has("counts").then(|| reader.bytes("counts").map(KeptCounts)).transpose()?,
+            by_level: ByLevel::read(reader, words, grid)?,
             header,
             vocabulary,
             word_counts,

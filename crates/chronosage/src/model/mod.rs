@@ -24,6 +24,8 @@ mod tracks;
 
 pub use self::array::Array;
 pub use self::by_level::ByLevel;
+#[cfg(feature = "cli")]
+pub use self::file::Parts;
 pub use self::fitted::Model;
 pub use self::header::{Caller, FitRecord, Header, keyword_names};
 pub use self::ranking::{Profiles, Ranking};
