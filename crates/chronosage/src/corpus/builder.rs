@@ -152,9 +152,7 @@ fn build(
     let keywords = find_keywords(&words.preparation, &words.pipeline, &words.vocabulary, &documents);
     let has_labels = rows.labels.names.len() > 0;
     let mut additions = earlier.map_or_default(|outline| outline.additions.clone());
-    additions.extend(
-        precedent.map(|precedent| precedent.addition(census.documents - census.rows_out_of_range, seen)),
-    );
+    additions.extend(precedent.map(|precedent| precedent.addition(seen)));
     Ok(Corpus {
         outline: Outline {
             file_options: input.side_files().map(|(option, _)| option.into()).collect(),

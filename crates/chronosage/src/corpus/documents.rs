@@ -97,6 +97,18 @@ impl Documents {
         units
     }
 
+    /// For each document, its unit's place in a shuffle of [`Self::distinct_units`].
+    pub fn unit_lots(&self, mut stream: Stream) -> Vec<Option<usize>> {
+        let units = self.distinct_units();
+        let lots = stream.permutation(units.len());
+        self.units.iter().map(|unit| Some(lots[units.binary_search(unit).ok()?])).collect()
+    }
+
+    /// For each word, the sum of `term` over its counts in these documents.
+    pub fn word_sums(&self, term: impl Fn(f32) -> f32) -> Vec<f32> {
+        self.bags.column_sums(self.words(), term)
+    }
+
     /// For each word, how many of these documents have it.
     pub fn document_frequencies(&self) -> Vec<u32> {
         let mut frequencies = vec![0; self.words()];

@@ -44,14 +44,11 @@ impl Documents {
 
 /// Whether each document is held back.
 fn draw(documents: &Documents, seed: u64) -> Vec<bool> {
-    let units = documents.distinct_units();
-    let is_by_unit = documents.has_units_to_spare();
-    let mut lots: Vec<usize> = (0..if is_by_unit { units.len() } else { documents.len() }).collect();
-    Stream::new(seed, usize::MAX).shuffle(&mut lots);
-    let number = |document: usize| {
-        if is_by_unit { units.binary_search(&documents.units[document]).ok() } else { Some(document) }
+    let mut stream = Stream::new(seed, usize::MAX);
+    let lots = if documents.has_units_to_spare() {
+        documents.unit_lots(stream)
+    } else {
+        stream.permutation(documents.len()).into_iter().map(Some).collect()
     };
-    (0..documents.len())
-        .map(|document| number(document).is_some_and(|number| lots[number] % ONE_IN == ONE_IN - 1))
-        .collect()
+    lots.iter().map(|lot| lot.is_some_and(|lot| lot % ONE_IN == ONE_IN - 1)).collect()
 }

@@ -48,8 +48,7 @@ pub struct Outline {
 /// Text that an update added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Addition {
-    /// Those that were new, and those that were not.
-    pub rows: usize,
+    /// The rows that were not new.
     pub seen: usize,
     /// The first of the topics, and of the words, that came with it.
     pub first_topic: usize,

@@ -125,10 +125,10 @@ impl<'a> Precedent<'a> {
     }
 
     /// The record of this addition.
-    pub fn addition(self, rows: usize, seen: usize) -> Addition {
+    pub fn addition(self, seen: usize) -> Addition {
         let least = self.least_tokens().max(self.outline.preparation.min_docs.unwrap_or(1) as u64);
         let missed = self.outline.additions.last().map_or(0, |last| last.missed);
         let missed = missed.saturating_add(least.saturating_sub(1));
-        Addition { rows, seen, first_topic: self.topics, first_word: self.vocabulary.len(), missed }
+        Addition { seen, first_topic: self.topics, first_word: self.vocabulary.len(), missed }
     }
 }

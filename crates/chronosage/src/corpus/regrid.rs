@@ -106,12 +106,9 @@ impl Regrid {
         self.moved(table, cell)
     }
 
-    /// A table by word. Its columns must keep their order.
+    /// A table by word.
     pub fn moved(&self, mut table: SparseRows, column: impl Fn(usize) -> usize + Sync) -> SparseRows {
-        let move_row = |(): &mut (), _, columns: &mut [u32], _: &mut [f32]| {
-            columns.iter_mut().for_each(|own| *own = column(*own as usize) as u32);
-        };
-        table.change_rows(|| (), move_row);
+        table.move_columns(column);
         (table.rows()..self.words).for_each(|_| table.end_row());
         table
     }

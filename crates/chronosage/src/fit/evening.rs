@@ -46,8 +46,7 @@ fn surpluses(documents: &Documents, members: &[Vec<usize>]) -> SparseRows {
         cells.for_each(|(word, count)| sums.add(word, count));
         table.push_row(sums.drain());
     }
-    let mut word_tokens = vec![0.0; documents.words()];
-    table.iter().flat_map(|row| row.iter()).for_each(|(word, count)| word_tokens[word] += count);
+    let word_tokens = table.column_sums(documents.words(), |count| count);
     let tokens: f32 = word_tokens.iter().sum();
 
     table.change_rows(

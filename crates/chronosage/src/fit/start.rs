@@ -13,7 +13,6 @@ use crate::error::Result;
 use crate::plan::Plan;
 use crate::settings::ModelKind;
 
-#[derive(Clone, Copy)]
 pub enum Start<'a> {
     /// LDA's sampler, on all the documents or on some.
     Gibbs(&'a Documents),
@@ -24,7 +23,7 @@ pub enum Start<'a> {
     /// The same with labels for some rows.
     Guided(&'a Corpus),
     /// A finished model's parameters, with room for what an update adds.
-    From(&'a Estimate),
+    From(Box<Estimate>),
     /// The sampler of Naive Bayes.
     Classes(&'a Corpus),
 }
@@ -57,7 +56,7 @@ impl<'a> Start<'a> {
             }
             Self::Keywords(documents) => keywords::estimate(documents, job),
             Self::Guided(corpus) => keywords::estimate_with_labels(corpus, job),
-            Self::From(estimate) => Ok(estimate.clone()),
+            Self::From(estimate) => Ok(*estimate),
             Self::Classes(corpus) => naive_bayes::estimate(corpus, job.plan, job.runtime, checkpoint),
         }
     }

@@ -44,6 +44,13 @@ impl Stream {
         halves.map(|half| half as f32 / 16_777_216.0)
     }
 
+    /// The numbers below `count`, shuffled.
+    pub fn permutation(&mut self, count: usize) -> Vec<usize> {
+        let mut numbers: Vec<usize> = (0..count).collect();
+        self.shuffle(&mut numbers);
+        numbers
+    }
+
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));

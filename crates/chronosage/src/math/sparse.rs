@@ -18,6 +18,14 @@ pub struct SparseRows {
     values: Vec<f32>,
 }
 
+/// One cell of a [`SparseRows`].
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub row: u32,
+    pub column: u32,
+    pub value: f32,
+}
+
 /// One row of a [`SparseRows`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SparseRow<'a> {
@@ -36,6 +44,7 @@ impl<'a> SparseRow<'a> {
         self.columns.len()
     }
 
+    #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.columns.is_empty()
     }
@@ -181,8 +190,37 @@ impl SparseRows {
         self.push_row(columns.chunk_by(|a, b| a == b).map(|run| (run[0] as usize, run.len() as f32)));
     }
 
+    /// For each of this many columns, the sum of `term` over its cells.
+    pub fn column_sums(&self, columns: usize, term: impl Fn(f32) -> f32) -> Vec<f32> {
+        let mut sums = vec![0.0; columns];
+        self.columns
+            .iter()
+            .zip(&self.values)
+            .for_each(|(&column, &value)| sums[column as usize] += term(value));
+        sums
+    }
+
+    /// Each row's entries must come by rising column.
+    pub fn from_entries(rows: usize, entries: Vec<Entry>) -> Self {
+        let mut lengths = vec![0; rows];
+        entries.iter().for_each(|entry| lengths[entry.row as usize] += 1);
+        let mut table = Self::with_lengths(lengths.into_iter());
+        let mut places = table.starts.clone();
+        for Entry { row, column, value } in entries {
+            let place = &mut places[row as usize];
+            table.columns[*place as usize] = column;
+            table.values[*place as usize] = value;
+            *place += 1;
+        }
+        table
+    }
+
     /// The tables one below the other.
     pub fn stack(tables: Vec<Self>) -> Self {
+        let tables = match <[Self; 1]>::try_from(tables) {
+            Ok([only]) => return only,
+            Err(tables) => tables,
+        };
         let (rows, cells) =
             tables.iter().fold((0, 0), |sums, table| (sums.0 + table.rows(), sums.1 + table.values.len()));
         let mut whole = Self { starts: vec![0; rows + 1], columns: vec![0; cells], values: vec![0.0; cells] };

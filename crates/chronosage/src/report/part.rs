@@ -30,5 +30,5 @@ impl Part {
 
 /// Four significant digits, so that a ratio of two still has three.
 pub fn rounded(number: f32) -> f64 {
-    format!("{number:.3e}").parse().unwrap_or(0.0)
+    super::svg::to_digits(number, 4)
 }

@@ -61,9 +61,13 @@ pub fn fit(text: &str, size: f32, room: f32) -> String {
     format!("{}…", &text[..text.char_indices().take_while(fits).last().map_or(0, |last| last.0)])
 }
 
+pub fn to_digits(number: f32, significant: usize) -> f64 {
+    format!("{number:.*e}", significant - 1).parse().unwrap_or(0.0)
+}
+
 /// Three significant digits are all that is shown.
 pub fn short(number: f32) -> f64 {
-    format!("{number:.2e}").parse().unwrap_or(0.0)
+    to_digits(number, 3)
 }
 
 /// A [`short`] number with no zeros at its end.

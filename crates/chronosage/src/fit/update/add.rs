@@ -152,7 +152,8 @@ impl Model {
         let Grown { start, past } = grow(self, &corpus.documents, &found, &regrid, job)?;
 
         let mut threads = Threads::after(&past, &corpus);
-        let mut estimate = run::estimate(job, Start::From(&start), &mut threads, &mut Checkpoint::default())?;
+        let mut estimate =
+            run::estimate(job, Start::From(start.into()), &mut threads, &mut Checkpoint::default())?;
         estimate.record = self.header.record.clone();
         let mut model = assemble(job, estimate, &mut threads)?;
         inherit(&mut model, self, &regrid, runtime.level);

@@ -90,12 +90,8 @@ pub fn takes_keywords(topic: &NewTopic, named: &[KeywordTopic], old_counts: &[u3
 
 /// Each unit goes whole to one of them, at random.
 fn halves(documents: &Documents, seed: u64) -> [Documents; 2] {
-    let units = documents.distinct_units();
-    let mut lots: Vec<usize> = (0..units.len()).collect();
-    Stream::new(seed, 0).shuffle(&mut lots);
-    let half_of =
-        |document: usize| units.binary_search(&documents.units[document]).map(|unit| lots[unit] % 2);
-    [0, 1].map(|half| documents.only(|document| half_of(document) == Ok(half)))
+    let lots = documents.unit_lots(Stream::new(seed, 0));
+    [0, 1].map(|half| documents.only(|document| lots[document].is_some_and(|lot| lot % 2 == half)))
 }
 
 impl<'a> Search<'a> {
@@ -139,8 +135,7 @@ impl<'a> Search<'a> {
             return Ok(proposed);
         }
         let (found, counts) = self.ground.refine(proposed, shown)?;
-        let mut uses = vec![0.0; shown.words()];
-        shown.bags.iter().flat_map(|bag| bag.iter()).for_each(|(word, count)| uses[word] += count);
+        let uses = shown.word_sums(|count| count);
         let is_new: Vec<bool> =
             (0..uses.len()).map(|word| self.old_rates.is_new(word, uses[word], shown.tokens)).collect();
 

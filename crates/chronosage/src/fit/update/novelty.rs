@@ -42,15 +42,12 @@ impl OldRates {
 
     /// For each word, the part of its tokens in these documents that is beyond its old rate by a standard error or more.
     pub fn novelties(&self, documents: &Documents) -> Vec<f32> {
-        let mut sums = vec![[0.0f32; 2]; documents.words()];
-        for (word, count) in documents.bags.iter().flat_map(|bag| bag.iter()) {
-            sums[word][0] += count;
-            sums[word][1] += count * count;
-        }
-        let novelty = |([count, squares], rate): ([f32; 2], &f32)| {
+        let sums =
+            documents.word_sums(|count| count).into_iter().zip(documents.word_sums(|count| count * count));
+        let novelty = |((count, squares), rate): ((f32, f32), &f32)| {
             (count - rate * documents.tokens as f32 - squares.sqrt()).max(0.0) / count.max(1.0)
         };
-        sums.into_iter().zip(&self.rates).map(novelty).collect()
+        sums.zip(&self.rates).map(novelty).collect()
     }
 
     /// Whether a word is new, or with this count among so many tokens is as good as new.

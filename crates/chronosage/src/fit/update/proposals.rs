@@ -1,12 +1,15 @@
 //! Topics that would explain what the old ones leave of some new text.
 
+use fearless_simd::Level;
+
 use crate::corpus::{Documents, Grid};
 use crate::error::Result;
 use crate::fit::checkpoint::Checkpoint;
 use crate::fit::e_step::{Keep, Pass, Schedule};
 use crate::fit::lda;
 use crate::fit::memory::MOST_NEW_TOPICS;
-use crate::math::{Matrix, SparseRows, best};
+use crate::math::blocks::dot;
+use crate::math::{Matrix, SparseRows, best, dispatch};
 use crate::model::document::Rule;
 use crate::model::factors::Factors;
 use crate::plan::Plan;
@@ -157,6 +160,7 @@ pub fn merge_alike(found: Vec<NewTopic>, counts: &SparseRows, first: usize) -> V
 
 /// Zero if either is all zeros.
 fn cosine(left: &[f32], right: &[f32]) -> f32 {
-    let dot = |left: &[f32], right: &[f32]| left.iter().zip(right).map(|(a, b)| a * b).sum::<f32>();
-    dot(left, right) / (dot(left, left) * dot(right, right)).sqrt().max(f32::MIN_POSITIVE)
+    let mut rows = Matrix::from_fn(2, left.len(), |row, at| [left, right][row][at]);
+    rows.make_rows_unit(Level::new());
+    dispatch!(Level::new(), simd => dot(simd, rows.row(0), rows.row(1)))
 }
