@@ -15,7 +15,7 @@ use crate::counts::Statistics;
 use crate::error::Result;
 use crate::math::blocks::{add_scaled, balanced_ends, band_numbers, count_above, flat, for_each_above};
 use crate::math::{Block, LANES, SparseRow, SparseRows, dispatch, dispatch_by_width};
-use crate::model::document::{Document, Rule, Solver};
+use crate::model::document::{Document, Rule, Solver, WORDS_AHEAD};
 use crate::model::factors::Factors;
 use crate::runtime::Step;
 
@@ -290,7 +290,7 @@ impl Worker {
         simd: S,
         width: usize,
         schedule: &Schedule,
-        Task { positions, .. }: &Task,
+        Task { positions, slot }: &Task,
         factors: &Factors,
         pass: Pass,
         starts: &SparseRows,
@@ -307,6 +307,10 @@ impl Worker {
         for position in positions.clone() {
             let bag = schedule.bag(position);
             let start = starts.next().unwrap_or_default();
+            if position + 1 < positions.end {
+                let first_words = schedule.bag(position + 1).columns.iter().take(WORDS_AHEAD);
+                first_words.for_each(|&word| factors.prefetch(*slot, word as usize));
+            }
             if bag.is_empty() {
                 self.counts.end_row();
                 continue;

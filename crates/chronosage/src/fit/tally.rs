@@ -1,5 +1,6 @@
 //! The E-step's sums, for a band of words.
 
+use std::mem::take;
 use std::ops::Range;
 
 use fearless_simd::{Level, prelude::*};
@@ -7,8 +8,9 @@ use rayon::prelude::*;
 
 use crate::corpus::{Grid, Slot};
 use crate::counts::Statistics;
-use crate::math::blocks::{add_scaled, for_each_above, prefetch, prefetch_within};
-use crate::math::{Block, Matrix, SparseRows, dispatch};
+use crate::math::blocks::{add_scaled, for_each_above, prefetch, span};
+use crate::math::sparse::Entry;
+use crate::math::{Block, Matrix, SparseRows, dispatch, vectorised};
 
 /// How many uses ahead their sums are fetched.
 const AHEAD: usize = 4;
@@ -27,19 +29,16 @@ pub struct Tally {
     words: Range<usize>,
     grid: Grid,
     cell_floor: f32,
-    /// n[t,·,w] for the slot in which each word was last seen.
+    /// The slot that is being added up, with its n[t,·,w] and n[t,w], and a bit for each word that it has.
+    open_slot: Slot,
     open: Matrix,
+    open_counts: Vec<f32>,
+    is_open: Vec<u64>,
     word_topics: Matrix,
-    uses: Vec<Uses>,
-}
-
-#[derive(Clone, Default)]
-struct Uses {
-    open_slot: usize,
-    open_count: f32,
-    squares: f32,
-    slots: Vec<(u32, f32)>,
-    cells: Vec<(u32, f32)>,
+    squares: Vec<f32>,
+    /// n[t,w] and the larger n[t,k,w] of the earlier slots.
+    slots: Vec<Entry>,
+    cells: Vec<Entry>,
 }
 
 /// n[w,k], n[t,w], the larger n[t,k,w], and the squared counts.
@@ -51,9 +50,14 @@ impl Tally {
         Self {
             grid,
             cell_floor,
+            open_slot: Slot::at(0),
             open: table(),
+            open_counts: vec![0.0; words.len()],
+            is_open: vec![0; words.len().div_ceil(64)],
             word_topics: table(),
-            uses: vec![Uses::default(); words.len()],
+            squares: vec![0.0; words.len()],
+            slots: Vec::new(),
+            cells: Vec::new(),
             words,
         }
     }
@@ -64,38 +68,43 @@ impl Tally {
         let width = self.open.width();
         for (at, &Use { word, count, row, stratum }) in added.iter().enumerate() {
             if let Some(later) = added.get(at + AHEAD) {
-                let word = later.word as usize - self.words.start;
-                prefetch(self.open.row(word));
-                prefetch_within(&self.uses, word..word + 1);
+                prefetch(self.open.row(later.word as usize - self.words.start));
+            }
+            let slot = slot_of(stratum);
+            if slot != self.open_slot {
+                self.close(simd);
+                self.open_slot = slot;
             }
             let word = word as usize - self.words.start;
-            let slot = slot_of(stratum).index();
-            if self.uses[word].open_slot != slot {
-                self.close(simd, word);
-            }
-            let uses = &mut self.uses[word];
-            uses.open_slot = slot;
-            uses.open_count += count;
-            uses.squares += count * count;
-            add_scaled(simd, self.open.row_mut(word), count, &shares[row as usize * width..][..width]);
+            self.is_open[word / 64] |= 1 << (word % 64);
+            self.open_counts[word] += count;
+            self.squares[word] += count * count;
+            add_scaled(simd, self.open.row_mut(word), count, &shares[span(width, row as usize)]);
         }
     }
 
-    #[inline(always)]
-    fn close<S: Simd>(&mut self, simd: S, word: usize) {
-        let uses = &mut self.uses[word];
-        if uses.open_count > 0.0 {
-            let open = self.open.row_mut(word);
-            let first = self.grid.cells(Slot::at(uses.open_slot)).start;
-            prefetch(self.word_topics.row(word));
-            uses.slots.push((uses.open_slot as u32, std::mem::take(&mut uses.open_count)));
-            for_each_above(simd, open, self.cell_floor, |topic, count| {
-                uses.cells.push(((first + topic) as u32, count))
-            });
-            for (total, count) in self.word_topics.row_mut(word).iter_mut().zip(open) {
-                total.store(total.load(simd) + std::mem::take(count).load(simd));
+    #[inline(never)]
+    fn close<S: Simd>(&mut self, simd: S) {
+        let first = self.grid.cells(self.open_slot).start;
+        vectorised!(
+            simd,
+            for (index, bits) in self.is_open.iter_mut().enumerate() {
+                while *bits != 0 {
+                    let word = 64 * index + bits.trailing_zeros() as usize;
+                    *bits &= *bits - 1;
+                    let entry =
+                        |column: usize, value: f32| Entry { row: word as u32, column: column as u32, value };
+                    self.slots.push(entry(self.open_slot.index(), take(&mut self.open_counts[word])));
+                    let open = self.open.row_mut(word);
+                    for_each_above(simd, open, self.cell_floor, |topic, count| {
+                        self.cells.push(entry(first + topic, count))
+                    });
+                    for (total, count) in self.word_topics.row_mut(word).iter_mut().zip(open) {
+                        total.store(total.load(simd) + take(count).load(simd));
+                    }
+                }
             }
-        }
+        );
     }
 
     /// Joins the tallies of all the bands. `sizes` are by cell. The sums over documents are left at zero.
@@ -120,18 +129,9 @@ impl Tally {
 
     #[inline(always)]
     fn finish<S: Simd>(mut self, simd: S) -> Sums {
-        for word in 0..self.words.len() {
-            self.close(simd, word);
-        }
-        let mut slots = SparseRows::with_room(self.uses.iter().map(|uses| uses.slots.len()).sum());
-        let mut cells = SparseRows::with_room(self.uses.iter().map(|uses| uses.cells.len()).sum());
-        let mut squares = Vec::new();
-        let widen = |(column, value): (u32, f32)| (column as usize, value);
-        for uses in self.uses {
-            slots.push_row(uses.slots.into_iter().map(widen));
-            cells.push_row(uses.cells.into_iter().map(widen));
-            squares.push(uses.squares);
-        }
-        (self.word_topics, slots, cells, squares)
+        self.close(simd);
+        drop(self.open);
+        let by_word = |entries| SparseRows::from_entries(self.words.len(), entries);
+        (self.word_topics, by_word(self.slots), by_word(self.cells), self.squares)
     }
 }

@@ -4,7 +4,7 @@ use fearless_simd::{f32x16, prelude::*};
 
 use super::factors::Factors;
 use crate::corpus::Stratum;
-use crate::math::blocks::{add_scaled, flat_mut, multiply, prefetch, sum, zeros};
+use crate::math::blocks::{add_scaled, flat_mut, multiply, span, sum, zeros};
 use crate::math::vector::{
     digamma_and_ln_gamma, exp, ln, normalise_logs, subtract_largest, weighted_log_sum,
 };
@@ -16,6 +16,8 @@ const STEP: f32 = 0.75;
 /// Passes end when no topic's share moves by more.
 const SETTLED: f32 = 0.002;
 const MAX_PASSES: usize = 40;
+/// How early a word's factors are fetched. A caller that knows the next document can fetch its first ones.
+pub const WORDS_AHEAD: usize = 4;
 
 /// How a document's words are shared among the topics.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
@@ -98,11 +100,11 @@ impl Solver {
             normalisers: &mut self.normalisers,
             shares,
         };
-        for (at, row) in work.rows.chunks_exact_mut(width).enumerate() {
-            if let Some(&next) = bag.columns.get(at + 2) {
-                prefetch(factors.base.row(next as usize));
+        for (at, &word) in bag.columns.iter().enumerate() {
+            if let Some(&later) = bag.columns.get(at + WORDS_AHEAD) {
+                factors.prefetch(stratum.slot, later as usize);
             }
-            factors.gather(simd, stratum, bag.columns[at] as usize, row);
+            factors.gather(simd, stratum, word as usize, &mut work.rows[span(width, at)]);
         }
         let rest = work.resume(start, factors.topics());
         match rule {
@@ -148,16 +150,17 @@ impl Work<'_> {
     #[inline(always)]
     fn share_by_weights<S: Simd>(&mut self, simd: S) {
         self.counts.fill(Block::default());
-        let words = self.rows.chunks_exact(self.width).zip(self.shares.chunks_exact_mut(self.width));
-        for (((row, shares), &count), normaliser) in
-            words.zip(self.bag.values).zip(flat_mut(self.normalisers))
-        {
-            *normaliser = multiply(simd, shares, row, self.weights).max(f32::MIN_POSITIVE);
-            let inverse = 1.0 / *normaliser;
-            for (share, total) in shares.iter_mut().zip(&mut *self.counts) {
-                let part = share.load(simd) * inverse;
-                share.store(part);
-                total.store(total.load(simd) + part * count);
+        let width = self.width;
+        let (weights, counts) = (&self.weights[..width], &mut self.counts[..width]);
+        for (at, &count) in self.bag.values.iter().enumerate() {
+            let (row, shares) = (&self.rows[span(width, at)], &mut self.shares[span(width, at)]);
+            let normaliser = multiply(simd, shares, row, weights).max(f32::MIN_POSITIVE);
+            flat_mut(self.normalisers)[at] = normaliser;
+            let inverse = 1.0 / normaliser;
+            for block in 0..width {
+                let part = shares[block].load(simd) * inverse;
+                shares[block].store(part);
+                counts[block].store(counts[block].load(simd) + part * count);
             }
         }
     }
@@ -197,23 +200,25 @@ impl Work<'_> {
         for _ in 0..passes {
             self.weights.copy_from_slice(self.counts);
             self.counts.fill(Block::default());
-            let words = self.rows.chunks_exact(self.width).zip(self.shares.chunks_exact_mut(self.width));
-            for (((row, shares), &count), normaliser) in
-                words.zip(self.bag.values).zip(flat_mut(self.normalisers))
-            {
+            let width = self.width;
+            let (weights, prior) = (&self.weights[..width], &self.prior[..width]);
+            let (fresh, counts) = (&mut self.fresh[..width], &mut self.counts[..width]);
+            for (at, &count) in self.bag.values.iter().enumerate() {
+                let (row, shares) = (&self.rows[span(width, at)], &mut self.shares[span(width, at)]);
                 let mut sum = f32x16::splat(simd, 0.0);
-                for block in 0..self.width {
-                    let others = (self.weights[block].load(simd) - shares[block].load(simd)).max(0.0);
-                    let weight = (others + self.prior[block].load(simd)) * row[block].load(simd);
-                    self.fresh[block].store(weight);
+                for block in 0..width {
+                    let others = (weights[block].load(simd) - shares[block].load(simd)).max(0.0);
+                    let weight = (others + prior[block].load(simd)) * row[block].load(simd);
+                    fresh[block].store(weight);
                     sum += weight;
                 }
-                *normaliser = sum.reduce_sum().max(f32::MIN_POSITIVE);
-                let step = STEP / *normaliser;
-                for ((old, fresh), total) in shares.iter_mut().zip(&*self.fresh).zip(&mut *self.counts) {
-                    let share = old.load(simd) * (1.0 - STEP) + fresh.load(simd) * step;
-                    old.store(share);
-                    total.store(total.load(simd) + share * count);
+                let normaliser = sum.reduce_sum().max(f32::MIN_POSITIVE);
+                flat_mut(self.normalisers)[at] = normaliser;
+                let step = STEP / normaliser;
+                for block in 0..width {
+                    let share = shares[block].load(simd) * (1.0 - STEP) + fresh[block].load(simd) * step;
+                    shares[block].store(share);
+                    counts[block].store(counts[block].load(simd) + share * count);
                 }
             }
             let mut moved = f32x16::splat(simd, 0.0);

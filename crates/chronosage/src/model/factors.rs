@@ -14,7 +14,7 @@ use crate::archive::{Reader, Writer};
 use crate::corpus::{Grid, Slot, Slots, Stratum};
 use crate::counts::reorder_topics;
 use crate::error::Result;
-use crate::math::blocks::{add_scaled, flat_mut, multiply, zeros};
+use crate::math::blocks::{add_scaled, flat_mut, multiply, prefetch, prefetch_within, zeros};
 use crate::math::rounding::each_to_bits;
 use crate::math::vector::multiply_by_exp;
 use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows, dispatch};
@@ -95,6 +95,22 @@ impl Factors {
         self.interact(stratum.slot, word, row);
     }
 
+    /// Asks for what [`Self::gather`] will read.
+    #[inline(always)]
+    pub fn prefetch(&self, slot: Slot, word: usize) {
+        prefetch(self.base.row(word));
+        let entries = self.interaction.row(word);
+        let guess = self.first_interaction(slot, entries);
+        prefetch_within(entries.columns, guess..guess + 1);
+        prefetch_within(entries.values, guess..guess + 1);
+    }
+
+    /// Where a slot's entries begin if each slot has as many, as it has under the default prior.
+    #[inline(always)]
+    fn first_interaction(&self, slot: Slot, entries: SparseRow) -> usize {
+        (entries.len() as u32 / self.grid.dated().len().max(1) as u32) as usize * slot.index()
+    }
+
     /// α in a stratum.
     #[inline(always)]
     pub fn load_prior<S: Simd>(&self, simd: S, stratum: Stratum, row: &mut [Block]) {
@@ -123,9 +139,7 @@ impl Factors {
             return;
         }
         let cells = self.grid.cells(slot);
-        // Under the default prior each slot has as many entries, which spares a search.
-        let guess = entries.len() * slot.index() / self.grid.dated().len().max(1);
-        let later = entries.skip(entries.first_from(cells.start, guess));
+        let later = entries.skip(entries.first_from(cells.start, self.first_interaction(slot, entries)));
         for (cell, factor) in later.iter().take_while(|entry| entry.0 < cells.end) {
             flat_mut(row)[cell - cells.start] *= factor;
         }
