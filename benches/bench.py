@@ -21,7 +21,14 @@ import updates
 from lab import HERE, Lab
 
 SUITES = {
-    "quality": [quality.held_out, quality.planted, quality.verdicts, quality.shuffled, quality.coverage],
+    "quality": [
+        quality.held_out,
+        quality.coherence,
+        quality.planted,
+        quality.verdicts,
+        quality.shuffled,
+        quality.coverage,
+    ],
     "evidence": [evidence.grafts, evidence.speeches, evidence.labels],
     "history": [history.turns, history.stories],
     "levels": [levels.outlets, levels.shuffled, levels.drift, levels.sources, levels.peer, levels.many],

@@ -20,16 +20,27 @@ def metrics(lab: Lab, *arguments: object) -> dict[str, float]:
 def held_out(lab: Lab) -> None:
     def rows() -> Iterator[Record]:
         for corpus in lab.dated():
-            split, row, coherence = lab.split(corpus), dict[str, object](corpus=name(corpus)), {}
+            split, row = lab.split(corpus), dict[str, object](corpus=name(corpus))
             for label, options in (("default", []), ("lda", ["--model", "lda"]), ("--paper", ["--paper"])):
                 lab.fit_tokens(split / "train.tsv", "-k", 20, *options)
-                row[label], found = lab.perplexity(split), metrics(lab)
-                if label != "--paper":
-                    coherence |= {f"{figure}, {label}": found[figure] for figure in ("npmi_mean", "diversity")}
+                row[label] = lab.perplexity(split)
             stm = lab.stm(split)
-            yield row | {"STM": stm["perplexity"], "STM converged": stm.get("converged")} | coherence
+            yield row | {"STM": stm["perplexity"], "STM converged": stm.get("converged")}
 
     show("Held-out perplexity, K=20", rows())
+
+
+def coherence(lab: Lab) -> None:
+    def row(corpus: Path, model: str) -> Record:
+        found = []
+        for seed in SEEDS:
+            lab.fit(corpus, "-k", 20, "--model", model, "--seed", seed)
+            found.append(metrics(lab))
+        means = {figure: mean(own[figure] for own in found) for figure in ("npmi_mean", "diversity")}
+        return {"corpus": name(corpus), "model": model} | means
+
+    rows = (row(corpus, model) for corpus in lab.dated() for model in ("chronosage", "lda"))
+    show(f"Coherence, K=20, the mean of {len(SEEDS)} seeds", rows)
 
 
 def score_planted(lab: Lab, folder: Path, *options: object) -> Record:

@@ -13,6 +13,8 @@ from pathlib import Path
 from lab import Lab, Record, execute, name, records, script, show, write_records
 
 ONE = ("--threads", 1)
+#: Tried in turn, until the sampler is as far as a peer.
+SWEEPS = (20, 28, 40, 56, 80, 110, 140, 170, 200, 250, 320, 400)
 
 
 def best_of(runs: int, work: Callable[[], object]) -> float:
@@ -52,31 +54,32 @@ def repeated(lab: Lab, corpus: Path, times: int) -> Path:
 
 def sampler_rows(lab: Lab, corpus: Path) -> Iterator[Record]:
     split, names = lab.split(corpus), ("tomotopy-lda", "topica-sparse")
-    options = (split / "train.tsv", "--tokenized", "--model", "lda", "--alpha", 0.1, "--beta", 0.01, "--sweeps", 200)
+    options = (split / "train.tsv", "--tokenized", "--model", "lda", "--alpha", 0.1, "--beta", 0.01, *ONE)
     peers: dict[str, Record] = {}
     for topics in (20, 100, 300, 1000):
         # Only the peer that was faster with 300 topics goes on to 1000.
         running = names if topics <= 300 else [min(peers, key=lambda peer: peers[peer]["fit_wall_s"])]
         peers = {peer: lab.peer(peer, split, topics, 200) for peer in running}
-        fastest = min(peer["fit_wall_s"] for peer in peers.values())
-        ours = lab.fit(*options, "-k", topics, *ONE)
-        lead = lab.info()["log_joint_per_token"] - min(peer["ll_joint"] for peer in peers.values())
-        has_wider = topics == 100 and "avx512f" in Path("/proc/cpuinfo").read_text()
-        narrow = lab.fit(*options, "-k", topics, *ONE, "--instructions", "avx2") if has_wider else None
+        faster = min(peers.values(), key=lambda peer: peer["fit_wall_s"])
+        for sweeps in SWEEPS:
+            ours = lab.fit(*options, "-k", topics, "--sweeps", sweeps)
+            if (lead := lab.info()["log_joint_per_token"] - faster["ll_joint"]) >= 0:
+                break
         yield {
             "corpus": name(corpus),
             "K": topics,
+            "our sweeps": sweeps,
             "ours, s": ours.seconds,
             **{f"{peer.partition('-')[0]}, s": peers.get(peer, {}).get("fit_wall_s") for peer in names},
-            "ratio": fastest / ours.seconds,
-            "without AVX-512": narrow and fastest / narrow.seconds,
+            "ratio": faster["fit_wall_s"] / ours.seconds,
             "MB": ours.megabytes,
-            "log joint, less the peers' lower": f"{lead:+.3f}",
+            "log joint, less the faster peer's": f"{lead:+.3f}",
         }
 
 
 def sampler(lab: Lab) -> None:
-    show("LDA, 200 sweeps", (row for corpus in lab.dated() for row in sampler_rows(lab, corpus)))
+    rows = (row for corpus in lab.dated() for row in sampler_rows(lab, corpus))
+    show("LDA, to the likelihood that the faster peer has after 200 sweeps", rows)
 
 
 def whole_fit(lab: Lab) -> None:

@@ -37,10 +37,11 @@ def assert_nothing_is_found(model):
 
 @pytest.fixture(scope="module")
 def subjects():
-    """Distinct paragraphs, each with the topic that a model without time gives most of it."""
+    """Distinct paragraphs, each model-labelled with its largest of eight LDA topics. The labels are kept, since every
+    graft's draws follow from them."""
     rows = SPEECHES[SPEECHES.text.str.len() > 200].drop_duplicates("text")
-    shares = chronosage.LDA(8, sweeps=100, verbose=False).fit_transform(rows.text)
-    return list(zip(rows.text, map(str, shares.argmax(axis=1)), strict=True))
+    labels = (ROOT / "tests/subjects.txt").read_text().replace("\n", "")
+    return list(zip(rows.text, labels, strict=True))
 
 
 def grafted(subjects, scenario):
@@ -63,7 +64,9 @@ def test_random_dates_show_nothing(subjects, scenario):
 
 @pytest.mark.parametrize("is_sorted", [False, True])
 def test_parts_are_found_from_their_order_and_without_that_they_mislead(subjects, is_sorted):
-    rows = grafted(subjects, graft.parts)[0][["date", "text"]]
+    # In the order of the speeches, a year's blocks would differ by era, and every interval would be too wide.
+    mixed = random.Random(1).sample(subjects, len(subjects))
+    rows = grafted(mixed, graft.parts)[0][["date", "text"]]
     rows = rows.sort_values("date", kind="stable") if is_sorted else rows
     model = fit(rows, 20)
     assert model.info()["grouped_by"] == "order"
@@ -104,7 +107,11 @@ def test_one_speech_a_year_gives_useful_intervals():
 def test_two_groups_hide_no_change(tmp_path):
     told = run("fit", CASES / "two-groups.csv", "--group", "party", "-o", tmp_path / "m").stderr
     assert "few and last" in told
-    assert sorted(table("changes", tmp_path / "m").word) == [f"planted{letter}" for letter in "abcde"]
+    planted = [f"planted{letter}" for letter in "abcde"]
+    # Twenty topics divide the five subjects, and a word may be listed in each part of its own.
+    assert sorted(set(table("changes", tmp_path / "m").word)) == planted
+    run("fit", CASES / "two-groups.csv", "--group", "party", "-k", 5, "-o", tmp_path / "m")
+    assert sorted(table("changes", tmp_path / "m").word) == planted
 
 
 def test_a_file_given_twice_gives_the_same_topics_and_keeps_every_row(subjects, tmp_path):

@@ -3,6 +3,8 @@
 import json
 
 import chronosage
+import numpy as np
+import pandas as pd
 import pytest
 from support import FARM, NEWS, ROOT, SPACE, planted, run, save, table
 
@@ -11,9 +13,9 @@ FRAME = planted()
 
 @pytest.fixture(scope="module")
 def speeches(tmp_path_factory):
-    """Short runs on real text disagree on some topics."""
+    """Runs on real text disagree on some of many topics."""
     path = tmp_path_factory.mktemp("runs") / "model"
-    options = ["--since", 1960, "--period", "5y", "-k", 16, "--sweeps", 60, "--iterations", 4, "--runs", 4]
+    options = ["--since", 1960, "--period", "5y", "-k", 80, "--sweeps", 60, "--iterations", 4, "--runs", 4]
     run("fit", ROOT / "examples/sotu.jsonl.gz", *options, "-o", path)
     return path
 
@@ -24,6 +26,15 @@ def test_topics_that_are_really_there_are_found_by_every_run(model):
     assert fitted.evaluate(per_topic=True).stability.tolist() == [1] * 3
     words = fitted.topics(top=5, rank="probability").groupby("topic").word.agg(set)
     assert [sum(own <= {*subject, "internet"} for own in words) for subject in (FARM, NEWS, SPACE)] == [1] * 3
+
+
+def test_most_topics_of_real_text_recur_under_another_seed():
+    frame = pd.read_json(ROOT / "examples/sotu.jsonl.gz", lines=True).query("year >= 1960")
+    first, second = (chronosage.SAGE(12, random_state=seed, verbose=False).fit(frame.text) for seed in (1, 2))
+    left, right = (
+        fitted.components_ / np.linalg.norm(fitted.components_, axis=1)[:, None] for fitted in (first, second)
+    )
+    assert ((left @ right.T).max(axis=1) >= 0.8).sum() >= 10
 
 
 def test_one_run_has_no_stability():

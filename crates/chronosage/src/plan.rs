@@ -1,8 +1,10 @@
 //! Settings that have been checked against a corpus, with their defaults filled in.
 
+use std::ops::RangeInclusive;
+
 use serde::Serialize;
 
-use crate::corpus::{KeywordTopic, Outline};
+use crate::corpus::{Documents, KeywordTopic, Outline};
 use crate::error::{Error, Result, quoted, quoted_list};
 use crate::settings::{MAX_TOPICS, ModelKind, Sampler, Settings};
 
@@ -10,8 +12,12 @@ use crate::settings::{MAX_TOPICS, ModelKind, Sampler, Settings};
 const USUAL_TOPICS: usize = 20;
 /// A document has one class, so the chain settles in a few dozen sweeps.
 const MIXTURE_SWEEPS: usize = 60;
-/// The iterations go on from the sampler, so it need only find the topics.
-pub const START_SWEEPS: usize = 200;
+/// The iterations go on from the sampler, so it need only find the topics. After a sketch the fewest are enough, but a small corpus
+/// gains a little from more, and gets as many as make up these draws.
+pub const START_SWEEPS: RangeInclusive<usize> = 40..=200;
+const START_DRAWS: u64 = 20_000_000;
+/// A sketch's time grows with the cube of the topics.
+const SKETCHED_TOPICS: RangeInclusive<usize> = 2..=400;
 /// The keywords' start is within a thousandth or two of where it ends.
 const KEYWORD_PASSES: usize = 12;
 /// Beside keyword topics. A short codebook leaves more of the text to others, and is filled up to the second number.
@@ -56,10 +62,10 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// For a corpus with this many usable documents, copies of them and classes.
+    /// For these documents, with this many copies of them and classes.
     pub(crate) fn new(
         settings: &Settings,
-        documents: usize,
+        documents: &Documents,
         copies: usize,
         outline: &Outline,
         classes: usize,
@@ -68,7 +74,7 @@ impl Plan {
         let Settings { model, paper, seed, .. } = *settings;
         let Outline { strata, keywords, .. } = outline;
         check_keywords(settings, keywords)?;
-        let topics = count_topics(settings, documents, copies, classes, keywords.len())?;
+        let topics = count_topics(settings, documents.usable().count(), copies, classes, keywords.len())?;
         if settings.needs_dates() && strata.periods.is_empty() {
             let problem = "no row has a date; name the date column with --date, or use --model sage";
             return Err(Error::Corpus(problem.into()));
@@ -76,7 +82,7 @@ impl Plan {
         let sweeps = match model {
             ModelKind::NaiveBayes => MIXTURE_SWEEPS,
             _ if !keywords.is_empty() => KEYWORD_PASSES,
-            _ if model.is_sage() && !paper => START_SWEEPS,
+            _ if model.is_sage() && !paper => start_sweeps(topics, documents.tokens),
             _ => PAPER_SWEEPS,
         };
         // After the keywords' start the iterations only add time and levels.
@@ -125,6 +131,11 @@ impl Plan {
         }
     }
 
+    /// Whether LDA's sampler starts from a sketch of the topics, and not at random.
+    pub(crate) fn is_sketched(&self) -> bool {
+        !self.paper && SKETCHED_TOPICS.contains(&self.topics)
+    }
+
     /// The settings that ask for exactly this.
     pub fn settings(&self) -> Settings {
         Settings {
@@ -140,6 +151,15 @@ impl Plan {
             seed: self.seed,
             no_documents: !self.keeps_rows,
         }
+    }
+}
+
+fn start_sweeps(topics: usize, tokens: u64) -> usize {
+    let (fewest, most) = START_SWEEPS.into_inner();
+    if topics > *SKETCHED_TOPICS.end() {
+        most
+    } else {
+        ((START_DRAWS / tokens.max(1)) as usize).clamp(fewest, most)
     }
 }
 

@@ -56,9 +56,14 @@ impl Checkpoint {
         Ok(Self { path: Some(path), identity, found, due: None })
     }
 
+    /// Whether a saved state has yet to be taken.
+    pub fn has_state(&self) -> bool {
+        !self.found.is_empty()
+    }
+
     /// Offers the saved state to a stage, which gives `None` if the state is another stage's.
     pub fn resume<T>(&mut self, read: impl FnOnce(&Reader) -> Result<Option<T>>) -> Result<Option<T>> {
-        let Some(path) = self.path.as_ref().filter(|_| !self.found.is_empty()) else { return Ok(None) };
+        let Some(path) = self.path.as_ref().filter(|_| self.has_state()) else { return Ok(None) };
         let state = Reader::open(CHECKPOINT, &self.found)
             .and_then(|reader| read(&reader))
             .map_err(|error| error.in_file(path))?;

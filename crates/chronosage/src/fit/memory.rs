@@ -24,7 +24,7 @@ pub fn plan(
     copies: usize,
     runtime: &Runtime,
 ) -> Result<Plan> {
-    let plan = Plan::new(settings, documents.usable().count(), copies, outline, classes)?;
+    let plan = Plan::new(settings, documents, copies, outline, classes)?;
     let remedy = "lower -k or --max-words, choose a coarser --period, or fit a sample";
     check_cells(plan.topics, &outline.strata)?;
     runtime.check_memory(bytes_needed(&plan, documents, &outline.strata), "this fit", remedy)?;

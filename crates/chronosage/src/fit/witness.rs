@@ -15,7 +15,7 @@ pub fn settings(model: &Model) -> Option<Settings> {
     let Settings { model: kind, paper, topics, seed, sweeps, .. } = *model.settings();
     let is_needed = paper && kind != ModelKind::NaiveBayes && !model.findings.changes.is_empty();
     // One who asks for a short run does not want a long one after it.
-    let sweeps = sweeps.filter(|&sweeps| sweeps < START_SWEEPS);
+    let sweeps = sweeps.filter(|&sweeps| sweeps < *START_SWEEPS.end());
     is_needed.then(|| Settings { topics, seed, sweeps, no_documents: true, ..Settings::default() })
 }
 

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x16, prelude::*};
+use rayon::prelude::*;
 
 /// Numbers in a vector.
 pub const LANES: usize = 16;
@@ -181,6 +182,19 @@ impl Matrix {
         Self::from_fn(rows, columns, |row, column| {
             if is_old(row, column) { self.values(row)[column] } else { new(row, column) }
         })
+    }
+
+    pub fn transposed(&self) -> Self {
+        let mut turned = Self::zeros(self.columns, self.rows());
+        let length = LANES * turned.width;
+        turned.blocks.par_chunks_mut(length).enumerate().for_each(|(block, rows)| {
+            let cells = flat_mut(rows);
+            for row in 0..self.rows() {
+                let column = cells[row..].iter_mut().step_by(length);
+                column.zip(self.row(row)[block].0).for_each(|(cell, value)| *cell = value);
+            }
+        });
+        turned
     }
 
     pub fn select_rows(&self, rows: impl Iterator<Item = usize>) -> Self {

@@ -37,6 +37,8 @@ pub struct Family {
     periods: usize,
     /// By memory, then by deviation. The constant series takes the place of the briefest and slightest.
     processes: Vec<Process>,
+    /// Towards each one's posterior, and one more for a process that has no looser one to start from.
+    steps: usize,
 }
 
 /// The constant series' place among the sixteen.
@@ -116,7 +118,12 @@ impl Family {
         let memories = (0..MEMORIES).map(|step| SHORTEST_MEMORY * scalar::exp(growth * step as f64));
         let processes =
             memories.flat_map(|memory| DEVIATIONS.map(|deviation| Process::new(deviation, memory, gaps)));
-        Self { periods: gaps.len() + 1, processes: processes.collect() }
+        Self { periods: gaps.len() + 1, processes: processes.collect(), steps: 2 }
+    }
+
+    /// In about half the time: curves that predict as well, and evidence that is somewhat too low.
+    pub fn rough(self) -> Self {
+        Self { steps: 1, ..self }
     }
 
     /// Cuts the words into runs for threads to take, given how many series each word has.
@@ -183,7 +190,7 @@ impl Family {
                 ou::start(simd, points);
             }
             let mut bound = largest;
-            for _ in 0..if is_loosest { 3 } else { 2 } {
+            for _ in 0..self.steps + usize::from(is_loosest) {
                 bound = ou::refine(simd, points, process);
             }
             // A series that the steps failed on gives this process no weight.

@@ -12,6 +12,7 @@ pub mod draw;
 mod instructions;
 pub mod ou;
 mod pairs;
+pub mod products;
 pub mod random;
 pub mod rounding;
 mod running;

@@ -144,3 +144,28 @@ fn a_resumed_fit_ends_in_the_same_bytes() {
         assert!(other.unwrap_err().to_string().contains("other settings"));
     }
 }
+
+#[test]
+fn pooled_runs_and_keyword_topics_resume_to_the_same_bytes() {
+    let rows = story(600);
+    let keywords =
+        with(by("year"), |preparation| preparation.keywords = [("Farm", ["wheat"])].into_iter().collect());
+    let pooled = with(settings(ModelKind::Chronosage, 3), |settings| settings.runs = Some(2));
+    for (preparation, settings) in [(by("year"), pooled), (keywords, settings(ModelKind::Chronosage, 3))] {
+        let corpus = Corpus::from_records(records(&rows), &preparation, &Runtime::default()).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("state");
+        let fit_unless = |is_refused: fn(Stage) -> bool| {
+            let watch = move |progress: Progress| match is_refused(progress.stage) {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            };
+            Model::fit(&corpus, &settings, &Runtime::default().checkpoint(&path).on_progress(watch))
+        };
+        assert!(matches!(fit_unless(|stage| stage == Stage::Summarising), Err(Error::Interrupted)));
+        let resumed = fit_unless(|stage| stage == Stage::Sampling).unwrap();
+        assert!(
+            resumed.to_bytes() == Model::fit(&corpus, &settings, &Runtime::default()).unwrap().to_bytes()
+        );
+    }
+}

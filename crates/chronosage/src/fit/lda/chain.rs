@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::counts::{Frozen, WordCounts};
 use super::shard::{Document, MAX_LANES, Shard};
+use super::sketch::Sketch;
 use super::worker::Worker;
 use crate::archive::{Reader, Writer};
 use crate::corpus::Documents;
@@ -21,8 +22,10 @@ use crate::math::random::Stream;
 use crate::math::{LANES, Matrix, SparseRows};
 use crate::runtime::Step;
 
-/// A document sees the moves of all but about one in this many of the others.
-const BATCHES: usize = 32;
+/// A document sees the moves of all but about one in this many of the others. With more, threads would have less to share.
+const BATCHES: usize = 8;
+/// A few long documents have as few as this, so that a batch can still have two shards.
+const FEWEST_BATCHES: usize = 4;
 /// Keeps the time between chances to stop short.
 const MAX_BATCH_TOKENS: usize = 200_000;
 const SHARD_TOKENS: usize = 3000;
@@ -52,12 +55,12 @@ pub struct Chain {
 }
 
 impl Chain {
-    pub fn new(corpus: &Documents, alpha: Vec<f64>, beta: f64, seed: u64) -> Self {
+    pub fn new(corpus: &Documents, alpha: Vec<f64>, beta: f64, seed: u64, sketch: Option<&Sketch>) -> Self {
         let tokens = corpus.tokens as usize;
-        let batches =
-            if tokens <= EXACT_TOKENS { usize::MAX } else { BATCHES.max(tokens / MAX_BATCH_TOKENS) };
+        let usual = (corpus.usable().count() / (2 * OCTET)).clamp(FEWEST_BATCHES, BATCHES);
+        let batches = if tokens <= EXACT_TOKENS { usize::MAX } else { usual.max(tokens / MAX_BATCH_TOKENS) };
         let is_sparse = alpha.len() >= SPARSE_TOPICS;
-        Self::with_schedule(corpus, alpha, beta, seed, batches, is_sparse)
+        Self::with_schedule(corpus, alpha, beta, seed, batches, is_sparse, sketch)
     }
 
     pub fn with_schedule(
@@ -67,6 +70,7 @@ impl Chain {
         seed: u64,
         batches: usize,
         is_sparse: bool,
+        sketch: Option<&Sketch>,
     ) -> Self {
         let topics = alpha.len();
         let document = |row: usize| Document { row: row as u32, length: corpus.bags.row(row).sum() as u32 };
@@ -84,7 +88,7 @@ impl Chain {
         let lanes = if in_batch < OCTET { in_batch } else { (in_batch / shards / OCTET * OCTET).min(most) };
         let shard = |index: usize| {
             let groups = documents.chunks(lanes).skip(index).step_by(batches * shards).map(Box::from);
-            Shard::new(&corpus.bags, groups.collect(), topics, Stream::new(seed, index + 1))
+            Shard::new(&corpus.bags, groups.collect(), topics, sketch, Stream::new(seed, index + 1))
         };
 
         let band_ends = balanced_ends(&corpus.word_counts, rayon::current_num_threads().min(shards));
@@ -105,21 +109,7 @@ impl Chain {
         chain
     }
 
-    /// Gives each topic the number in `numbers`, among as many topics as `alpha` has.
-    pub fn renumber(&mut self, numbers: &[u16], alpha: Vec<f64>) {
-        self.shards.par_iter_mut().for_each(|shard| {
-            shard.tokens.iter_mut().for_each(|token| token.topic = numbers[usize::from(token.topic)]);
-        });
-        self.alpha = alpha;
-        self.recount();
-    }
-
-    /// `change` gets each row and its topics. The counts are out of date afterwards, until [`Self::recount`].
-    pub fn for_each_document(&mut self, change: impl Fn(u32, &mut [u16]) + Sync) {
-        self.shards.par_iter_mut().for_each(|shard| shard.change_topics(&change));
-    }
-
-    pub fn recount(&mut self) {
+    fn recount(&mut self) {
         // The old counts go first.
         self.counts = WordCounts::Dense(Matrix::zeros(0, 1));
         let topics = self.alpha.len();
@@ -177,10 +167,9 @@ impl Chain {
         }
         (self.sweeps, self.alpha, self.beta) = reader.header()?;
         let topics: Vec<u16> = reader.array("topics")?;
-        let known = 1..=self.totals.len();
         reader.require(
             "topics",
-            known.contains(&self.alpha.len())
+            self.alpha.len() == self.totals.len()
                 && topics.iter().all(|&topic| usize::from(topic) < self.alpha.len()),
         )?;
         let tokens = self.shards.iter_mut().flat_map(|shard| &mut shard.tokens);

@@ -2,13 +2,14 @@
 
 mod across;
 mod chain;
+mod company;
 mod counts;
 mod dense;
 mod lanes;
-mod merge;
 mod priors;
 mod sampler;
 mod shard;
+mod sketch;
 mod sparse;
 #[cfg(test)]
 mod tests;

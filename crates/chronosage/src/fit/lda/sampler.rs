@@ -1,27 +1,26 @@
-//! The sampler's course: its sweeps, when it learns its priors, and when it merges and splits topics.
+//! The sampler's course: its sweeps, where it starts, and how its priors move.
 
 use super::chain::Chain;
+use super::sketch::Sketch;
 use crate::corpus::Documents;
 use crate::error::Result;
 use crate::fit::checkpoint::Checkpoint;
-use crate::math::{LANES, Matrix, SparseRows};
+use crate::math::scalar::{exp, ln};
+use crate::math::{Matrix, SparseRows};
 use crate::plan::Plan;
 use crate::runtime::{Runtime, Stage};
 
-/// Priors that are to be learned start here, and move every few sweeps once topics have begun to form.
+/// Priors that are to be learned start here.
 const FIRST_ALPHA_SUM: f64 = 5.0;
 const FIRST_BETA: f64 = 0.02;
-const LEARN_FROM: usize = 20;
-const LEARN_EVERY: usize = 10;
-/// The sweeps are cut into this many equal times.
-const TIMES: usize = 20;
-/// Spare topics are merged away at these times. The largest topics are then split, on trial until the last merge.
-const MERGES: std::ops::Range<usize> = 7..11;
-const LAST_MERGE: usize = 14;
-/// Fewer sweeps leave no time for that.
-const FEW_SWEEPS: usize = 40;
-/// With many topics, one that is missed matters little.
-const MAX_SPARE_TOPICS: usize = 12;
+/// They move ten times in a short chain, and this often in a long one.
+const LEARN_EVERY: std::ops::RangeInclusive<usize> = 2..=10;
+/// After a start at random, topics must first begin to form.
+const FORMING_SWEEPS: usize = 20;
+/// After a sketch, β first adds this part of the tokens, and falls over so many sweeps. Rare words can then still move, and follow
+/// the common ones.
+const LOOSE_PART: f64 = 0.3;
+const LOOSE_SWEEPS: usize = 30;
 
 /// The last state of the sampler.
 pub struct Sample {
@@ -36,26 +35,6 @@ pub struct Sample {
     pub stability: Vec<f32>,
 }
 
-/// A quarter more, and as many beyond that as the last vector has room for.
-fn spare_topics(topics: usize) -> usize {
-    let wanted = (topics / 4).clamp(2, MAX_SPARE_TOPICS);
-    let room = (topics + wanted).next_multiple_of(LANES) - topics;
-    room.min(topics + 2)
-}
-
-/// Merges and splits topics, if it is time to.
-fn reshape(chain: &mut Chain, topics: usize, spare: usize, sweeps: usize) {
-    let Some(time) = (0..TIMES).find(|time| chain.sweeps == sweeps * time / TIMES) else { return };
-    if let Some(rounds_left) = MERGES.contains(&time).then(|| MERGES.end - 1 - time) {
-        chain.merge_down_to(topics + spare * rounds_left / MERGES.len());
-        if rounds_left == 0 {
-            chain.split_largest(spare.div_ceil(4).min(topics));
-        }
-    } else if time == LAST_MERGE {
-        chain.merge_down_to(topics);
-    }
-}
-
 /// Runs the sampler.
 pub fn sample(
     documents: &Documents,
@@ -64,25 +43,29 @@ pub fn sample(
     checkpoint: &mut Checkpoint,
 ) -> Result<Sample> {
     let Plan { topics, sweeps, .. } = *plan;
-    // With a fixed prior the chain is the textbook one from start to end.
-    let plain = plan.alpha.is_some() || sweeps < FEW_SWEEPS || topics == 1;
-    let spare = if plain { 0 } else { spare_topics(topics) };
-    let alpha = vec![plan.alpha.unwrap_or(FIRST_ALPHA_SUM / topics.max(20) as f64); topics + spare];
-    let mut chain = Chain::new(documents, alpha, plan.beta.unwrap_or(FIRST_BETA), plan.seed);
+    let step = |done: usize| runtime.step(Stage::Sampling, done, Some(sweeps));
+    let needs_sketch = plan.is_sketched() && !checkpoint.has_state();
+    let sketch = needs_sketch.then(|| Sketch::new(documents, topics, plan.seed, step(0))).transpose()?;
+    let alpha = vec![plan.alpha.unwrap_or(FIRST_ALPHA_SUM / topics.max(20) as f64); topics];
+    let mut chain = Chain::new(documents, alpha, plan.beta.unwrap_or(FIRST_BETA), plan.seed, sketch.as_ref());
     checkpoint.resume(|reader| chain.read(reader))?;
+
+    let every = (sweeps / 10).clamp(*LEARN_EVERY.start(), *LEARN_EVERY.end());
+    let (learns_from, loose_sweeps) =
+        if plan.is_sketched() { (1, LOOSE_SWEEPS.min(3 * sweeps / 4)) } else { (FORMING_SWEEPS, 0) };
     for done in chain.sweeps..sweeps {
-        if spare > 0 {
-            reshape(&mut chain, topics, spare, sweeps);
+        let is_due = done >= learns_from && done.is_multiple_of(every);
+        if is_due && plan.alpha.is_none() {
+            chain.learn_alpha();
         }
-        if done >= LEARN_FROM && done % LEARN_EVERY == 0 {
-            if plan.alpha.is_none() {
-                chain.learn_alpha();
+        match plan.beta {
+            None if done < loose_sweeps => {
+                chain.beta = loose_beta(documents, topics, (done + 1) as f64 / loose_sweeps as f64);
             }
-            if plan.beta.is_none() {
-                chain.learn_beta();
-            }
+            None if is_due => chain.learn_beta(),
+            _ => {}
         }
-        chain.sweep(runtime.step(Stage::Sampling, done, Some(sweeps)))?;
+        chain.sweep(step(done))?;
         checkpoint.offer(|| chain.write())?;
     }
     Ok(Sample {
@@ -93,4 +76,10 @@ pub fn sample(
         beta: chain.beta,
         stability: Vec::new(),
     })
+}
+
+/// Falls by equal factors to the first β, as `progress` goes from 0 to 1.
+fn loose_beta(documents: &Documents, topics: usize, progress: f64) -> f64 {
+    let loosest = LOOSE_PART * documents.tokens as f64 / (documents.words() * topics) as f64;
+    FIRST_BETA * exp((1.0 - progress) * ln(loosest / FIRST_BETA).max(0.0))
 }

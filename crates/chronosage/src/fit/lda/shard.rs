@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::sketch::Sketch;
 use crate::math::SparseRows;
 use crate::math::random::Stream;
 
@@ -66,14 +67,27 @@ fn length(group: &[Document]) -> usize {
 }
 
 impl Shard {
-    /// Gives every token a topic at random.
-    pub fn new(bags: &SparseRows, groups: Vec<Box<[Document]>>, topics: usize, mut stream: Stream) -> Self {
+    /// A token's first topic comes from the sketch, or else from an earlier token of its document that had one, or else by chance.
+    pub fn new(
+        bags: &SparseRows,
+        groups: Vec<Box<[Document]>>,
+        topics: usize,
+        sketch: Option<&Sketch>,
+        mut stream: Stream,
+    ) -> Self {
         let mut tokens = vec![Token::default(); groups.iter().map(|group| length(group)).sum()];
+        let mut drawn = Vec::new();
         for (document, mut places) in places(&groups) {
+            drawn.clear();
             for (word, count) in bags.row(document.row as usize).iter() {
                 for (left, place) in (0..count as usize).rev().zip(&mut places) {
-                    tokens[place] =
-                        Token { word: word as u32, topic: stream.below(topics) as u16, repeats: left > 0 };
+                    let sketched = sketch.and_then(|sketch| sketch.draw(word, &mut stream));
+                    drawn.extend(sketched);
+                    let topic = sketched.unwrap_or_else(|| match drawn.len() {
+                        0 => stream.below(topics) as u16,
+                        known => drawn[stream.below(known)],
+                    });
+                    tokens[place] = Token { word: word as u32, topic, repeats: left > 0 };
                 }
             }
         }
@@ -106,16 +120,5 @@ impl Shard {
             counts.push_tally(&mut topics);
         }
         counts
-    }
-
-    /// Lets `change` rewrite each row's topics.
-    pub fn change_topics(&mut self, change: impl Fn(u32, &mut [u16])) {
-        let mut topics = Vec::new();
-        for (document, places) in places(&self.groups) {
-            topics.clear();
-            topics.extend(places.clone().map(|place| self.tokens[place].topic));
-            change(document.row, &mut topics);
-            places.zip(&topics).for_each(|(place, &topic)| self.tokens[place].topic = topic);
-        }
     }
 }

@@ -3,6 +3,7 @@ use fearless_simd::Level;
 use super::across;
 use super::chain::Chain;
 use super::counts::Frozen;
+use super::sketch::Sketch;
 use super::worker::Worker;
 use crate::corpus::Corpus;
 use crate::math::random::Stream;
@@ -61,7 +62,7 @@ fn chain_error(corpus: &Corpus, alpha: &[f64], is_sparse: bool, view: fn(&[usize
     let runtime = Runtime::default().threads(1);
     let run = || {
         let mut chain =
-            Chain::with_schedule(&corpus.documents, alpha.to_vec(), BETA, 1, usize::MAX, is_sparse);
+            Chain::with_schedule(&corpus.documents, alpha.to_vec(), BETA, 1, usize::MAX, is_sparse, None);
         Ok(error(corpus, alpha, view, || {
             chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap();
             state(&chain)
@@ -134,7 +135,7 @@ fn a_sampler_that_counts_the_token_itself_fails_that_test() {
 fn the_log_joint_is_that_of_the_urns() {
     let (corpus, alpha) = (tiny(), [0.4, 0.9, 0.2]);
     for is_sparse in [false, true] {
-        let chain = Chain::with_schedule(&corpus.documents, alpha.to_vec(), BETA, 3, 1, is_sparse);
+        let chain = Chain::with_schedule(&corpus.documents, alpha.to_vec(), BETA, 3, 1, is_sparse, None);
         assert!((chain.log_joint() - joint(&corpus, &alpha, &state(&chain)).ln()).abs() < 1e-9);
     }
 }
@@ -145,7 +146,7 @@ fn batches_reach_the_likelihood_of_the_sequential_chain() {
     let likelihood = |batches: usize, is_sparse: bool| {
         let of_seed = |seed: u64| {
             let mut chain =
-                Chain::with_schedule(&corpus.documents, vec![0.1; 6], 0.01, seed, batches, is_sparse);
+                Chain::with_schedule(&corpus.documents, vec![0.1; 6], 0.01, seed, batches, is_sparse, None);
             (0..100).for_each(|_| chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap());
             chain.log_joint() / corpus.census().tokens as f64
         };
@@ -153,7 +154,7 @@ fn batches_reach_the_likelihood_of_the_sequential_chain() {
     };
     let sequential = likelihood(usize::MAX, false);
     for is_sparse in [false, true] {
-        let batched = likelihood(32, is_sparse);
+        let batched = likelihood(8, is_sparse);
         assert!((batched - sequential).abs() < 0.02, "{batched} for {sequential}");
     }
 }
@@ -161,7 +162,7 @@ fn batches_reach_the_likelihood_of_the_sequential_chain() {
 #[test]
 fn learned_priors_maximise_the_likelihood() {
     let (corpus, runtime) = (topical_corpus(300), Runtime::default());
-    let mut chain = Chain::new(&corpus.documents, vec![0.3; 4], 0.05, 1);
+    let mut chain = Chain::new(&corpus.documents, vec![0.3; 4], 0.05, 1, None);
     (0..30).for_each(|_| chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap());
     for _ in 0..20 {
         chain.learn_alpha();
@@ -179,7 +180,7 @@ fn lists_of_many_topics_give_the_likelihood_of_whole_rows() {
     let (corpus, runtime) = (topical_corpus(600), Runtime::default().threads(1));
     // With these priors words stay in dozens of topics, and many draws fall outside their lists.
     let likelihood = |is_sparse: bool| {
-        let mut chain = Chain::with_schedule(&corpus.documents, vec![0.3; 70], 0.2, 1, 4, is_sparse);
+        let mut chain = Chain::with_schedule(&corpus.documents, vec![0.3; 70], 0.2, 1, 4, is_sparse, None);
         let sweep = |_| {
             chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap();
             chain.log_joint() / corpus.census().tokens as f64
@@ -191,17 +192,32 @@ fn lists_of_many_topics_give_the_likelihood_of_whole_rows() {
 }
 
 #[test]
-fn a_split_parts_topics_that_were_in_one() {
+fn a_sketch_gives_each_planted_topic_its_own_under_any_seed() {
     let (corpus, runtime) = (topical_corpus(1200), Runtime::default());
-    let mut chain = Chain::new(&corpus.documents, vec![0.1; 2], 0.01, 1);
-    let settle = |chain: &mut Chain| {
-        (0..40).for_each(|_| chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap());
-        chain.log_joint() / corpus.census().tokens as f64
-    };
-    let joined = settle(&mut chain);
-    chain.split_largest(1);
-    assert!(settle(&mut chain) > joined + 0.05);
-    assert_eq!(chain.totals.iter().sum::<i64>() as u64, corpus.census().tokens);
+    for seed in 1..=5 {
+        let sketch = Sketch::new(&corpus.documents, 4, seed, runtime.step(Stage::Sampling, 0, None)).unwrap();
+        let chain = Chain::new(&corpus.documents, vec![0.1; 4], 0.01, seed, Some(&sketch));
+        let mut tokens = [[0; 4]; 4];
+        for (word, spelling) in corpus.vocabulary.iter().enumerate() {
+            let planted: usize = spelling[1..2].parse().unwrap();
+            chain.counts.for_each(word, |topic, count| tokens[planted][topic] += count);
+        }
+        for (planted, own) in tokens.iter().enumerate() {
+            let topic = (0..4).max_by_key(|&topic| own[topic]).unwrap();
+            let of_topic: usize = tokens.iter().map(|row| row[topic]).sum();
+            assert!(10 * own[topic] > 9 * of_topic.max(own.iter().sum()), "{planted} of {tokens:?}");
+        }
+    }
+}
+
+#[test]
+fn a_sketch_of_more_topics_than_words_still_places_every_token() {
+    for corpus in [tiny(), corpus(&[("a", "", ""), ("b", "", "")])] {
+        let runtime = Runtime::default();
+        let sketch = Sketch::new(&corpus.documents, 40, 1, runtime.step(Stage::Sampling, 0, None)).unwrap();
+        let chain = Chain::new(&corpus.documents, vec![0.1; 40], 0.01, 1, Some(&sketch));
+        assert_eq!(chain.totals.iter().sum::<i64>() as u64, corpus.census().tokens);
+    }
 }
 
 #[test]
@@ -212,7 +228,7 @@ fn documents_across_a_vector_draw_as_a_plain_sampler_would() {
     for topics in [3, 21] {
         let alpha: Vec<f64> =
             (1..=topics).map(|topic| f64::from(topic) / f64::from(topics * topics)).collect();
-        let mut chain = Chain::with_schedule(&corpus.documents, alpha.clone(), BETA, 1, 1, false);
+        let mut chain = Chain::with_schedule(&corpus.documents, alpha.clone(), BETA, 1, 1, false, None);
         assert!(across::suits(alpha.len(), &chain.shards[0]));
         let (first, start) = (chain.shards[0].tokens.clone(), state(&chain));
         let own = |row: usize| (0..tokens.len()).filter(|&at| tokens[at].0 == row).collect::<Vec<_>>();

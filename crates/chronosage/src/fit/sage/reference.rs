@@ -89,7 +89,7 @@ impl Mixture {
                 means = ratios.map(f64::ln);
             }
             let (prior, normaliser) = process_prior(process);
-            for _ in 0..if is_loosest { 3 } else { 2 } {
+            for _ in 0..if is_loosest { 2 } else { 1 } {
                 let fitted: Series = std::array::from_fn(|t| expected[t] * ratios[t]);
                 let pulls: Series = std::array::from_fn(|t| counts[t] - fitted[t] + fitted[t] * means[t]);
                 let mut precision = prior;
@@ -180,7 +180,7 @@ impl Plain {
             self.alpha = self.alpha.map(|row| row.map(|alpha| alpha / 8.0));
             self.words.iter_mut().for_each(|word| word.base = [word.frequency; TOPICS]);
         }
-        if done < 4 || done % 2 == 1 {
+        if done < 2 || done % 2 == 1 {
             self.update_curves(statistics, &exposure);
         }
         if is_last {

@@ -20,14 +20,14 @@ use crate::settings::ModelKind;
 
 /// The fit has converged when an iteration adds less than this for each topic to the log likelihood of a token. Many
 /// topics can go on gaining by fitting noise, and predict the worse for it.
-const TOLERANCE: f64 = 1e-4;
+const TOLERANCE: f64 = 2e-4;
 /// Fewer topics than the usual number are held to its tolerance.
 const FEW_TOPICS: usize = 20;
 /// The first few follow the change of priors, and say nothing of convergence. The most is the paper's number.
 const ITERATIONS: std::ops::Range<usize> = 6..100;
 /// After this many iterations the curves hardly move, and are set in every other one.
-const EARLY: usize = 4;
-/// The levels' effects settle in half as many, and are then set in one iteration of so many.
+const EARLY: usize = 2;
+/// The levels' effects are then set in one iteration of so many.
 const LEVELS_EVERY: usize = 4;
 /// Smaller n[t,k,w] are left out. The paper's step on such a count ends at zero anyway.
 const PAPER_FLOOR: f32 = 0.01;
@@ -70,7 +70,7 @@ impl State {
         let prior =
             if job.plan.paper { Prior::Paper } else { Prior::Smooth(Box::new(Smooth::new(job.plan))) };
         let is_timed = job.plan.model == ModelKind::Chronosage && job.periods().len() > 1;
-        let family = is_timed.then(|| Family::new(&job.periods().gaps()));
+        let family = is_timed.then(|| Family::new(&job.periods().gaps()).rough());
         Self {
             estimate,
             prior,
@@ -113,7 +113,7 @@ impl State {
     /// The same for the levels' effects.
     fn are_levels_due(&self) -> bool {
         let next = self.done() + 1;
-        self.estimate.factors.levels.is_some() && (next <= EARLY / 2 || next.is_multiple_of(LEVELS_EVERY))
+        self.estimate.factors.levels.is_some() && (next <= EARLY || next.is_multiple_of(LEVELS_EVERY))
     }
 
     /// The E-step that the next iteration needs.
