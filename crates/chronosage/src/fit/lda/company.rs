@@ -26,7 +26,7 @@ type Strip = [Block; 2];
 pub struct Company {
     /// Each word's place among the commonest, if it is one of them.
     pub places: Vec<Option<u32>>,
-    /// X: documents x places.
+    /// X: documents x places. It has the roots of the counts, since words come in bursts.
     cells: SparseRows,
     diagonal: Vec<f32>,
 }
@@ -50,7 +50,7 @@ impl Company {
                 let length = bag.sum() + extra_length;
                 let weigh = |(word, count): (usize, f32)| {
                     let place = places[word]? as usize;
-                    Some((place, count / (length * (chosen[place].1 + extra_count)).sqrt()))
+                    Some((place, (count / (length * (chosen[place].1 + extra_count))).sqrt()))
                 };
                 cells.push_row(bag.iter().filter_map(weigh));
             }
