@@ -1,6 +1,7 @@
 """`--runs`: several starts in one model, and which topics they agree on."""
 
 import json
+from itertools import combinations
 
 import chronosage
 import numpy as np
@@ -30,11 +31,9 @@ def test_topics_that_are_really_there_are_found_by_every_run(model):
 
 def test_most_topics_of_real_text_recur_under_another_seed():
     frame = pd.read_json(ROOT / "examples/sotu.jsonl.gz", lines=True).query("year >= 1960")
-    first, second = (chronosage.SAGE(12, random_state=seed, verbose=False).fit(frame.text) for seed in (1, 2))
-    left, right = (
-        fitted.components_ / np.linalg.norm(fitted.components_, axis=1)[:, None] for fitted in (first, second)
-    )
-    assert ((left @ right.T).max(axis=1) >= 0.8).sum() >= 10
+    fits = [chronosage.SAGE(12, random_state=seed, verbose=False).fit(frame.text).components_ for seed in range(1, 5)]
+    directions = [topics / np.linalg.norm(topics, axis=1, keepdims=True) for topics in fits]
+    assert np.mean([(left @ right.T).max(axis=1) >= 0.8 for left, right in combinations(directions, 2)]) >= 0.8
 
 
 def test_one_run_has_no_stability():

@@ -15,6 +15,8 @@ use crate::model::factors::Factors;
 use crate::plan::Plan;
 
 const SWEEPS: usize = 50;
+/// For each free topic. The sampler would divide fewer by chance, and one topic could then outweigh the keywords' own.
+const LEAST_TOKENS: u64 = 10;
 /// The part of each word that is divided by the topics' sizes alone, which keeps them no sharper than the keyword topics.
 const EVEN_PART: f32 = 0.3;
 /// In tokens, the same for a word that the sampler hardly saw.
@@ -37,8 +39,8 @@ impl FreeTopics {
         job: Job,
     ) -> Result<Self> {
         let topics = job.plan.topics - job.outline.keywords.len();
-        let counts = if topics > 1 {
-            let rest = rest_of(documents, factors, by_document, rests, job.plan.seed);
+        let rest = (topics > 1).then(|| rest_of(documents, factors, by_document, rests, job.plan.seed));
+        let counts = if let Some(rest) = rest.filter(|rest| rest.tokens >= LEAST_TOKENS * topics as u64) {
             let plan = Plan { topics, sweeps: SWEEPS, beta: None, ..job.plan.clone() };
             lda::sample(&rest, &plan, job.runtime, &mut Checkpoint::default())?.word_counts
         } else {
