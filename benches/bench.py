@@ -17,6 +17,7 @@ import quality
 import scale
 import seeds
 import speed
+import threads
 import updates
 from lab import HERE, Lab
 
@@ -41,13 +42,15 @@ SUITES = {
         speed.sampler,
         speed.whole_fit,
         speed.many_topics,
+        speed.fine_periods,
         speed.naive_bayes,
         speed.reading,
         speed.reference,
         speed.growth,
         speed.python,
     ],
-    "scale": [scale.sizes, scale.published_sizes, scale.growth, scale.serial],
+    "scale": [scale.sizes, scale.published_sizes, scale.growth],
+    "threads": [threads.instructions, threads.serial],
     "experiment": [experiment.coherence, experiment.period_words],
     "cluster": [cluster.quality, cluster.growth],
 }

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean, stdev
 
-from lab import HERE, Lab, Record, name, records, show
+from lab import HERE, Lab, Record, name, show
 
 MODELS = ("lda:paper", "sage:paper", "chronosage:paper", "chronosage")
 TOPICS = (100, 300)
@@ -62,8 +62,8 @@ def coherence(lab: Lab) -> None:
 
 
 def period_words(lab: Lab) -> None:
-    """The paper's Table 2, on the corpus with the most distinct dates."""
-    news = max(lab.dated(), key=lambda corpus: len({row["date"] for row in records(corpus)}))
+    """The paper's Table 2."""
+    news = lab.news()
     span = ("--period", "week", "--since", "2020-01-06", "--until", "2020-03-29")
     if news.parent.name == "examples" and news.is_relative_to(HERE.parent):
         return

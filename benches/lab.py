@@ -89,6 +89,10 @@ class Lab:
     def dated(self) -> list[Path]:
         return [c for c in self.corpora if "label" not in (first := next(records(c))) and first.get("date")]
 
+    def news(self) -> Path:
+        """The corpus with the most distinct dates."""
+        return max(self.dated(), key=lambda corpus: len({row["date"] for row in records(corpus)}))
+
     def labelled(self) -> list[Path]:
         return [corpus for corpus in self.corpora if "label" in next(records(corpus))]
 

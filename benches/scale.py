@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -70,21 +68,3 @@ def growth(lab: Lab) -> None:
         ("periods again", 30_000, 3_000, 7_300, 30),
     ]
     show("Ten times one thing: K=20, 50 sweeps, 4 iterations, all cores", (row(*design) for design in designs))
-
-
-def serial(lab: Lab) -> None:
-    """Needs `perf`. A sample is parallel if its stack passes through rayon's iterators, joins or jobs. There are two
-    threads, because with one the compiler can leave an iterator out of the stack."""
-
-    def row(topics: int) -> Record:
-        samples, corpus = lab.work / "perf.data", generated(lab, 1_000_000, *SIZES["DBLP"][1:])
-        fit = [lab.command, "fit", corpus, *AS_WRITTEN, "-k", topics, "--threads", 2, "-q", "-o", lab.model]
-        record = ["perf", "record", "-q", "-F", 100, "--call-graph", "dwarf,65528", "-o", samples, *fit]
-        subprocess.run(list(map(str, record)), check=True, stdout=subprocess.DEVNULL)
-        read = ["perf", "script", "-i", str(samples), "-F", "comm,ip,sym", "--no-inline"]
-        stacks = subprocess.run(read, check=True, capture_output=True, text=True).stdout.strip().split("\n\n")
-        stacks = [stack for stack in stacks if not re.search("sched_yield|futex", stack)]
-        alone = [stack for stack in stacks if not re.search("bridge|join_context|HeapJob|rayon::slice::sort", stack)]
-        return {"K": topics, "samples": len(stacks), "outside parallel regions": len(alone) / len(stacks)}
-
-    show("A default fit of a million titles, without the waiting", map(row, (20, 100)))

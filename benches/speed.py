@@ -129,6 +129,17 @@ def many_topics(lab: Lab) -> None:
     show("A whole default fit, K=100", map(row, lab.dated()))
 
 
+def fine_periods(lab: Lab) -> None:
+    news = lab.news()
+
+    def row(period: str) -> Record:
+        run = lab.fit(news, "--period", period, *ONE)
+        figures = {"s": run.seconds, "MB": run.megabytes, "model, MB": lab.model.stat().st_size / 1e6}
+        return {"period": period, "periods": lab.info()["periods"]} | figures
+
+    show(f"A default fit of {name(news)}, by period", map(row, ("year", "month", "week")))
+
+
 def naive_bayes(lab: Lab) -> None:
     train = lab.split(corpus := shortest(lab)) / "train.tsv"
     few, more = (

@@ -5,7 +5,7 @@ use safetensors::Dtype;
 
 const _: () = assert!(cfg!(target_endian = "little"), "arrays are written as they lie in memory");
 
-pub trait Element: Pod {
+pub trait Element: Pod + Sync {
     const TYPE: Dtype;
 
     /// What is packed in its place, given the number before it.

@@ -10,7 +10,8 @@
 use std::array::from_fn;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use zstd::bulk::{Compressor, Decompressor};
+use rayon::prelude::*;
+use zstd::bulk::{Decompressor, compress};
 use zstd::zstd_safe::find_frame_compressed_size;
 
 use super::element::Element;
@@ -21,23 +22,28 @@ const CHUNK: usize = 128 << 10;
 const LEVEL: i32 = 1;
 
 pub fn pack<T: Element>(values: &[T]) -> Vec<u8> {
-    let mut compressor = Compressor::new(LEVEL).expect("the level is valid");
+    // Outside a runtime's threads it must start none of its own.
+    let frames: Vec<Vec<u8>> = match rayon::current_thread_index() {
+        Some(_) => values.par_chunks(CHUNK).map(frame).collect(),
+        None => values.chunks(CHUNK).map(frame).collect(),
+    };
     let mut packed = (values.len() as u64).to_le_bytes().to_vec();
-    let mut codes = Vec::new();
-    let mut ranks = Vec::new();
-    for chunk in values.chunks(CHUNK) {
-        codes.clear();
-        codes.push(chunk[0].code(T::zeroed()));
-        codes.extend(chunk.array_windows().map(|&[before, value]| value.code(before)));
-        ranks.resize(size_of_val(chunk), 0);
-        match size_of::<T>() {
-            8 => split::<8>(cast_slice(&codes), &mut ranks),
-            4 => split::<4>(cast_slice(&codes), &mut ranks),
-            _ => ranks.copy_from_slice(cast_slice(&codes)),
-        }
-        packed.extend(compressor.compress(&ranks).expect("memory can always be written"));
-    }
+    frames.into_iter().for_each(|frame| packed.extend(frame));
     packed
+}
+
+fn frame<T: Element>(chunk: &[T]) -> Vec<u8> {
+    let mut codes = vec![chunk[0].code(T::zeroed())];
+    codes.extend(chunk.array_windows().map(|&[before, value]| value.code(before)));
+    let mut ranks = vec![0; size_of_val(chunk)];
+    match size_of::<T>() {
+        8 => split::<8>(cast_slice(&codes), &mut ranks),
+        4 => split::<4>(cast_slice(&codes), &mut ranks),
+        _ => ranks.copy_from_slice(cast_slice(&codes)),
+    }
+    let mut frame = compress(&ranks, LEVEL).expect("memory can always be written");
+    frame.shrink_to_fit();
+    frame
 }
 
 /// How many elements a packed array claims to have.

@@ -229,13 +229,14 @@ impl Query {
             Self::Match { whole: Whole { selection, model, output }, other } => {
                 let model =
                     model.open(Parts::WithoutRows, FileKind::Table, &output.output, vec![other.clone()])?;
-                output.rows(&model, model.r#match(&Model::load(other)?, selection)?)
+                output
+                    .rows(&model, model.r#match(&Model::load_parts(&other, Parts::WithoutRows)?, selection)?)
             }
             Self::Names { model, output } => names(&model, output),
             Self::Info(source) => info(&source),
             Self::Export { model, level, output } => {
                 FileKind::Export.check(&output, std::slice::from_ref(&model))?;
-                of_level(Model::load(model)?, level.as_deref())?.export(output)
+                of_level(Model::load_parts(&model, Parts::WithoutRows)?, level.as_deref())?.export(output)
             }
         }
     }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::strata::{Grid, Slot, Strata, Stratum};
-use crate::math::{Matrix, SparseRows};
+use crate::math::{Matrix, SparseRows, Steps};
 
 /// Levels, topics and words keep their ids. Periods may come before others, so slots move, but keep their order.
 #[derive(Clone)]
@@ -108,7 +108,7 @@ impl Regrid {
 
     /// A table by word.
     pub fn moved(&self, mut table: SparseRows, column: impl Fn(usize) -> usize + Sync) -> SparseRows {
-        table.move_columns(column);
+        table.move_columns(&column);
         (table.rows()..self.words).for_each(|_| table.end_row());
         table
     }
@@ -126,6 +126,17 @@ impl Regrid {
             longer.end_row();
         }
         (table.rows()..self.words).for_each(|_| longer.end_row());
+        longer
+    }
+
+    /// The same for curves that have one column a slot.
+    pub fn continued_steps(&self, steps: &Steps) -> Steps {
+        let mut longer = Steps::default();
+        for curve in steps.iter() {
+            let factor = |slot: Slot| (slot.index(), curve.at(self.nearest(slot).index()));
+            longer.push(self.to.dated().iter().map(factor), 0.0);
+        }
+        (steps.0.rows()..self.words).for_each(|_| longer.0.end_row());
         longer
     }
 }

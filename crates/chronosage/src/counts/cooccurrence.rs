@@ -127,7 +127,7 @@ impl Lists {
             places.sort_by_key(|place| place.0);
             table.push_row(places);
         }
-        Self { lists, places: SparseRows::transpose(table.rows(), |list| table.row(list), words) }
+        Self { lists, places: SparseRows::transpose(table.rows(), &|list| table.row(list), words) }
     }
 
     pub fn counter(&self) -> Counter<'_> {

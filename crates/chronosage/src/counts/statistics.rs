@@ -113,7 +113,7 @@ pub fn topic_totals(sizes: &Matrix) -> Vec<f32> {
 pub fn reorder_topics(table: &mut SparseRows, grid: Grid, order: &[usize]) {
     let mut new_ids = vec![0; order.len()];
     order.iter().enumerate().for_each(|(new, &old)| new_ids[old] = new);
-    table.move_columns(|cell| {
+    table.move_columns(&|cell| {
         let (slot, topic) = grid.place(cell);
         grid.cell(slot, new_ids[topic])
     });

@@ -47,7 +47,7 @@ pub fn explain(
         let push = |(one, mix): (&Move, &Option<Mix>)| {
             let rates = &mix.as_ref()?.rates;
             let point = |period: usize| {
-                let weight = one.weights[period];
+                let weight = one.weight(period);
                 (one.counts[period] * weight, one.exposures[period] * rates[period] * weight)
             };
             batch.push((0..rates.len()).map(point))

@@ -72,14 +72,8 @@ impl Candidate {
         if let Some(ratios) = mover.relative_ratios {
             if_notable(mover.verdict, ratios, mover.counts, mover.exposures)?;
         }
-        let course = Move {
-            word: mover.word,
-            topic: Some(mover.topic),
-            counts: mover.counts.to_vec(),
-            exposures: mover.exposures.to_vec(),
-            weights: mover.weights.to_vec(),
-            ratios: mover.own_ratios.to_vec(),
-        };
+        let Mover { word, topic, counts, exposures, weights, own_ratios, .. } = *mover;
+        let course = Move::new(word, Some(topic), counts, exposures.clone(), weights, own_ratios);
         Self::new(course, mover.verdict)
     }
 }

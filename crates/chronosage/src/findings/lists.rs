@@ -20,7 +20,7 @@ pub fn positive_effects(factors: &SparseRows) -> SparseRows {
 pub fn best_words(scores: &SparseRows, lists: usize) -> SparseRows {
     let mut best = SparseRows::default();
     let mut cells = Vec::new();
-    for list in SparseRows::transpose(scores.rows(), |word| scores.row(word), lists).iter() {
+    for list in SparseRows::transpose(scores.rows(), &|word| scores.row(word), lists).iter() {
         cells.extend(list.iter());
         if cells.len() > LONGEST_LIST {
             cells.select_nth_unstable_by(LONGEST_LIST, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));

@@ -38,9 +38,8 @@ pub fn candidates(
         let sure = weighed.iter().filter(|entry| mixture.judge(&entry.1).evidence >= MIN_EVIDENCE);
         let (series, curves) = smooth(usage, family, sure.map(|entry| entry.0), &mixture, step)?;
         let candidate = |Series { word, number, pooled, weights }| {
-            let ratios = curves.ratios(number).to_vec();
-            let course =
-                Move { word, topic: None, counts: pooled.seen, exposures: pooled.expected, weights, ratios };
+            let Pooled { seen, expected } = pooled;
+            let course = Move::new(word, None, &seen, expected.into(), &weights, curves.ratios(number));
             Candidate::new(course, mixture.judge(&curves.evidence[number]))
         };
         Ok(series.into_iter().filter_map(candidate).collect())

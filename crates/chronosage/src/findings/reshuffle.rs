@@ -12,7 +12,7 @@ const DILUTED: f32 = 0.75;
 
 /// `counts` are the word's in the topic where that is present, and `ratios` their smoothed course.
 pub fn is_reshuffled(usage: &Usage, word: usize, topic: usize, counts: &[f32], ratios: &[f32]) -> bool {
-    let sizes = &usage.sizes[topic];
+    let sizes = &*usage.sizes[topic];
     let tokens = usage.while_present(topic, &usage.tokens);
     let elsewhere: Vec<f32> = usage.seen(word).iter().zip(counts).map(|(all, own)| all - own).collect();
     let elsewhere = usage.while_present(topic, &elsewhere);

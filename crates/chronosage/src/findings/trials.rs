@@ -4,8 +4,8 @@
 //! tested against the word's own course in all of them, and the weaker result counts: a date or a turn of phrase
 //! moves everywhere alike, and says nothing about one topic.
 
-use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
@@ -41,12 +41,12 @@ pub struct Trials<'a> {
 }
 
 /// A word in a topic, and its series' numbers in the batches.
-struct Pair<'a> {
+struct Pair {
     word: usize,
     topic: usize,
     counts: Vec<f32>,
     weights: Vec<f32>,
-    exposures: Cow<'a, [f32]>,
+    exposures: Arc<[f32]>,
     against_constant: usize,
     against_all: Option<usize>,
 }
@@ -59,7 +59,7 @@ pub struct Mover<'a> {
     pub counts: &'a [f32],
     pub weights: &'a [f32],
     /// The topic's tokens, weighted by how much their levels favour the word.
-    pub exposures: &'a [f32],
+    pub exposures: &'a Arc<[f32]>,
     /// Its smoothed rate as a multiple of its average and, if it is widespread, of its course in all topics.
     pub own_ratios: &'a [f32],
     pub relative_ratios: Option<&'a [f32]>,
@@ -67,12 +67,12 @@ pub struct Mover<'a> {
 }
 
 /// The results for a run of words.
-pub struct Tried<'a> {
-    pairs: Vec<Pair<'a>>,
+pub struct Tried {
+    pairs: Vec<Pair>,
     curves: Both<Curves>,
 }
 
-impl Tried<'_> {
+impl Tried {
     /// Against a constant rate and, if the word is widespread, against its course in all topics.
     fn evidence(&self, pair: &Pair) -> (Evidence, Option<Evidence>) {
         let Both { against_constant, against_all } = &self.curves;
@@ -117,7 +117,7 @@ impl<'a> Trials<'a> {
         (verdict.doubt <= MOST_DOUBT && verdict.evidence >= LEAST_EVIDENCE).then_some(verdict)
     }
 
-    pub fn run(&self, words: Range<usize>, step: Step) -> Result<Tried<'a>> {
+    pub fn run(&self, words: Range<usize>, step: Step) -> Result<Tried> {
         step.report()?;
         let (pairs, batches) = self.lay_out(words);
         let smooth = |batch, mixture| self.family.smooth(step.level(), batch, mixture);
@@ -158,7 +158,7 @@ impl<'a> Trials<'a> {
         &self.mixtures.against_constant
     }
 
-    fn lay_out(&self, words: Range<usize>) -> (Vec<Pair<'a>>, Both<Batch>) {
+    fn lay_out(&self, words: Range<usize>) -> (Vec<Pair>, Both<Batch>) {
         let usage = self.usage;
         let Counts { statistics, spread, .. } = usage.counts;
         let widespread = WIDESPREAD * (usage.grid.topics() as f32).sqrt();

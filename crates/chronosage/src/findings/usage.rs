@@ -1,6 +1,6 @@
 //! A word's use over time, and how much its tokens are worth as evidence.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::lives::lives;
 use crate::corpus::{Grid, Slots};
@@ -21,13 +21,13 @@ pub struct Usage<'a> {
     pub grid: Grid,
     pub series: Slots,
     /// n[t,k] where the topic is present, and else 0: topics x periods.
-    pub sizes: Vec<Vec<f32>>,
+    pub sizes: Vec<Arc<[f32]>>,
     /// Whether it is: topics x periods.
     pub lives: Vec<Vec<bool>>,
     /// By period.
     pub tokens: Vec<f32>,
     /// n[t,k] wherever it is, and n[k] with the undated tokens.
-    all_sizes: Vec<Vec<f32>>,
+    all_sizes: Vec<Arc<[f32]>>,
     totals: Vec<f32>,
     is_lifelong: Vec<bool>,
 }
@@ -45,8 +45,8 @@ impl<'a> Usage<'a> {
         let grid = counts.statistics.grid;
         let series = grid.dated();
         let over_time = |topic| series.indexes().map(|slot| table.values(slot)[topic]).collect();
-        let all_sizes: Vec<Vec<f32>> = (0..grid.topics()).map(over_time).collect();
-        let while_present = |(sizes, life): (&Vec<f32>, &Vec<bool>)| {
+        let all_sizes: Vec<Arc<[f32]>> = (0..grid.topics()).map(over_time).collect();
+        let while_present = |(sizes, life): (&Arc<[f32]>, &Vec<bool>)| {
             sizes.iter().zip(life).map(|(&size, &is_present)| if is_present { size } else { 0.0 }).collect()
         };
         let lives = lives(counts, series);
@@ -125,7 +125,7 @@ impl<'a> Usage<'a> {
         let mut expected = vec![0.0; self.series.len()];
         for other in (0..self.grid.topics()).filter(|&other| other != topic) {
             let is_lifelong = self.is_lifelong[other];
-            let exposures = if is_lifelong { &self.sizes[other] } else { &self.tokens };
+            let exposures = if is_lifelong { &*self.sizes[other] } else { &self.tokens };
             let rate =
                 self.rate(word, other) * if is_lifelong { 1.0 } else { self.totals[other] / all_tokens };
             expected.iter_mut().zip(exposures).for_each(|(sum, exposure)| *sum += rate * exposure);
@@ -152,7 +152,7 @@ impl<'a> Usage<'a> {
     pub fn while_present(&self, topic: usize, counts: &[f32]) -> Vec<f32> {
         counts
             .iter()
-            .zip(&self.sizes[topic])
+            .zip(&*self.sizes[topic])
             .map(|(&count, &size)| if size > 0.0 { count } else { 0.0 })
             .collect()
     }
@@ -169,8 +169,8 @@ impl<'a> Usage<'a> {
 }
 
 /// A topic's tokens by period, as chances for a word with these favours.
-pub fn favoured<'a>(sizes: &'a [f32], favours: Option<&Matrix>, topic: usize) -> Cow<'a, [f32]> {
-    let Some(favours) = favours else { return sizes.into() };
+pub fn favoured(sizes: &Arc<[f32]>, favours: Option<&Matrix>, topic: usize) -> Arc<[f32]> {
+    let Some(favours) = favours else { return Arc::clone(sizes) };
     sizes.iter().enumerate().map(|(period, size)| size * favours.values(period)[topic]).collect()
 }
 

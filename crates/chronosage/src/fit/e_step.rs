@@ -131,7 +131,7 @@ impl<'a> Schedule<'a> {
 
     /// Puts the counts back in the order of the rows.
     pub fn by_row(&self, counts: &DocumentCounts) -> SparseRows {
-        SparseRows::scatter(self.order.len(), &counts.0, |task, at| {
+        SparseRows::scatter(self.order.len(), &counts.0, &|task, at| {
             self.order[self.tasks[task].positions.start + at]
         })
     }
@@ -249,7 +249,7 @@ fn period_log_likelihood(factors: &Factors, word_slots: &SparseRows) -> f64 {
     let of_word = |word: usize| {
         let term =
             |(slot, count): (usize, f32)| f64::from(count * libm::logf(factors.shared(Slot::at(slot), word)));
-        if factors.period.row(word).is_empty() { 0.0 } else { word_slots.row(word).iter().map(term).sum() }
+        if factors.period.row(word).is_flat() { 0.0 } else { word_slots.row(word).iter().map(term).sum() }
     };
     (0..factors.words()).into_par_iter().map(of_word).collect::<Vec<f64>>().iter().sum()
 }

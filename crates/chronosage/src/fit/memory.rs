@@ -3,6 +3,7 @@
 use crate::corpus::{Corpus, Documents, Outline, Strata};
 use crate::error::{Error, Result};
 use crate::math::LANES;
+use crate::math::curves::MANY_PERIODS;
 use crate::plan::Plan;
 use crate::runtime::Runtime;
 use crate::settings::{ModelKind, Settings};
@@ -63,7 +64,8 @@ fn bytes_needed(plan: &Plan, documents: &Documents, strata: &Strata) -> u64 {
     let all = slots * topics * words;
     let cells = 24 * if plan.paper { (all / 3 * 2).min(8 * tokens) } else { (all / 8).min(tokens) };
     let moves = plan.model == ModelKind::Chronosage && !plan.paper;
-    let curves = usize::from(moves) * 16 * slots * (words + tokens / 200).min(tokens / 20);
+    let curves =
+        usize::from(moves) * 8 * (slots + slots.min(MANY_PERIODS)) * (words + tokens / 200).min(tokens / 20);
     let by_stratum =
         70 * strata.grid(topics).by_stratum().periods() * topics + 12 * words * topics + 50 * tokens;
     let of_levels = usize::from(!strata.levels.is_empty()) * by_stratum;

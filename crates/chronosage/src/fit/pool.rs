@@ -23,22 +23,20 @@ pub fn pooled(documents: &Documents, job: Job) -> Result<Sample> {
     let Plan { topics, runs, seed, .. } = *job.plan;
     let level = job.runtime.level;
     let mut seeds = Stream::new(seed, usize::MAX - 4);
-    let mut counts = Matrix::zeros(runs * topics, documents.words());
+    let mut tables = Vec::new();
     let mut alphas = Vec::new();
     let mut beta = 0.0;
     let mut log_joint_per_token = 0.0;
-    for run in 0..runs {
+    for _ in 0..runs {
         let plan = Plan { seed: seeds.below(u32::MAX as usize) as u64, ..job.plan.clone() };
         let sample = lda::sample(documents, &plan, job.runtime, &mut Checkpoint::default())?;
-        for word in 0..documents.words() {
-            let own = sample.word_counts.values(word).iter().zip(run * topics..);
-            own.for_each(|(&count, row)| counts.values_mut(row)[word] = count);
-        }
+        tables.push(sample.word_counts.transposed());
         alphas.extend(sample.alpha);
         beta += sample.beta / runs as f64;
         log_joint_per_token += sample.log_joint_per_token / runs as f64;
     }
 
+    let counts = Matrix::stack(documents.words(), tables);
     let sizes: Vec<f32> =
         (0..counts.rows()).map(|row| counts.values(row).iter().sum::<f32>() + 1.0).collect();
     let mut directions = counts.clone();
@@ -54,7 +52,7 @@ pub fn pooled(documents: &Documents, job: Job) -> Result<Sample> {
         alpha[topic] = job.plan.alpha.unwrap_or(alpha[topic] + alphas[row] / runs as f64);
     }
     Ok(Sample {
-        word_counts: Matrix::from_fn(documents.words(), topics, |word, topic| means.values(topic)[word]),
+        word_counts: means.transposed(),
         document_counts: SparseRows::empty(documents.len()),
         alpha,
         beta,

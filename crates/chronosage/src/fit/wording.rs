@@ -117,7 +117,7 @@ impl<'a> Pass<'a> {
     #[inline(always)]
     fn run<S: Simd>(&mut self, simd: S, lots: &[(usize, usize)]) {
         let bag = |place: usize| self.documents.bags.row(lots[place].0);
-        let uses = SparseRows::transpose(lots.len(), bag, self.factors.words());
+        let uses = SparseRows::transpose(lots.len(), &bag, self.factors.words());
         for (word, uses) in uses.iter().enumerate().filter(|entry| !entry.1.is_empty()) {
             self.factors.gather(simd, self.slot.into(), word, &mut self.chances);
             for (place, count) in uses.iter() {

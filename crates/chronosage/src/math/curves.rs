@@ -32,13 +32,27 @@ const LEARNING_STEPS: usize = 40;
 /// Bounds the memory that a thread's series take.
 const CHUNK_CELLS: usize = 1 << 15;
 
+/// Over more periods than this, a curve is resolved only as finely as it can move.
+pub const MANY_PERIODS: usize = 100;
+/// A process then holds still for this part of its memory, but no longer than one part in [`MANY_PERIODS`] of all the time.
+const STILL_PART: f64 = 0.25;
+/// And a curve is kept only to within this share.
+const TOLERANCE: f32 = 0.04;
+
 /// The processes, for the periods of one corpus.
 pub struct Family {
     periods: usize,
-    /// By memory, then by deviation. The constant series takes the place of the briefest and slightest.
-    processes: Vec<Process>,
+    /// By rising memory. The constant series takes the place of the briefest and slightest process.
+    paces: [Pace; MEMORIES],
     /// Towards each one's posterior, and one more for a process that has no looser one to start from.
     steps: usize,
+}
+
+/// The processes of one memory, which move from one span of periods to the next.
+struct Pace {
+    /// By period.
+    span_of: Vec<usize>,
+    processes: [Process; DEVIATIONS.len()],
 }
 
 /// The constant series' place among the sixteen.
@@ -115,15 +129,28 @@ impl Family {
     pub fn new(gaps: &[f64]) -> Self {
         let longest = gaps.iter().sum::<f64>().max(4.0);
         let growth = scalar::ln(longest / SHORTEST_MEMORY) / (MEMORIES - 1) as f64;
-        let memories = (0..MEMORIES).map(|step| SHORTEST_MEMORY * scalar::exp(growth * step as f64));
-        let processes =
-            memories.flat_map(|memory| DEVIATIONS.map(|deviation| Process::new(deviation, memory, gaps)));
-        Self { periods: gaps.len() + 1, processes: processes.collect(), steps: 2 }
+        let periods = gaps.len() + 1;
+        let longest_still = if periods > MANY_PERIODS { longest / MANY_PERIODS as f64 } else { 0.0 };
+        let pace = |step: usize| {
+            let memory = SHORTEST_MEMORY * scalar::exp(growth * step as f64);
+            Pace::new(memory, (STILL_PART * memory).min(longest_still), gaps)
+        };
+        Self { periods, paces: std::array::from_fn(pace), steps: 2 }
     }
 
     /// In about half the time: curves that predict as well, and evidence that is somewhat too low.
     pub fn rough(self) -> Self {
         Self { steps: 1, ..self }
+    }
+
+    /// Whether the curves are long enough to be most of a fit's work.
+    pub fn has_many_periods(&self) -> bool {
+        self.periods > MANY_PERIODS
+    }
+
+    /// The share by which a curve may be off where it is kept.
+    pub fn tolerance(&self) -> f32 {
+        if self.has_many_periods() { TOLERANCE } else { 0.0 }
     }
 
     /// Cuts the words into runs for threads to take, given how many series each word has.
@@ -149,19 +176,20 @@ impl Family {
         let mut curves =
             Curves { periods, ratios: Vec::with_capacity(batch.cells.len()), evidence: Vec::new() };
         let mut points = vec![Point::default(); periods];
+        let mut data = vec![[Block::default(); 2]; periods];
         let mut blend = vec![Block::default(); periods];
         for (cells, classes) in batch.cells.chunks(LANES * periods).zip(batch.classes.chunks(LANES)) {
             // Spare lanes repeat the last series.
             let series: [usize; LANES] = std::array::from_fn(|lane| lane.min(classes.len() - 1));
-            for (period, point) in points.iter_mut().enumerate() {
+            for (period, data) in data.iter_mut().enumerate() {
                 let column = series.map(|series| cells[series * periods + period]);
-                point.count = Block(column.map(|cell| cell.0));
-                point.expected = Block(column.map(|cell| cell.1));
+                *data = [Block(column.map(|cell| cell.0)), Block(column.map(|cell| cell.1))];
             }
             let weights = std::array::from_fn(|process| {
                 Block(series.map(|series| mixture.0[classes[series]][process]))
             });
-            let log_factors = dispatch!(level, simd => self.blend(simd, &mut points, &weights, &mut blend));
+            let log_factors =
+                dispatch!(level, simd => self.blend(simd, &data, &mut points, &weights, &mut blend));
             for (lane, &class) in classes.iter().enumerate() {
                 curves.ratios.extend(blend.iter().map(|block| block.0[lane]));
                 curves.evidence.push(Evidence { class, log_factors: log_factors.map(|block| block.0[lane]) });
@@ -170,12 +198,14 @@ impl Family {
         curves
     }
 
-    /// Leaves the posterior mean ratios in `blend`, and returns each process's log Bayes factors.
+    /// Leaves the posterior mean ratios in `blend`, and returns each process's log Bayes factors. `data` are each period's
+    /// counts and expected counts, and `room` has a point for each.
     #[inline(always)]
     fn blend<S: Simd>(
         &self,
         simd: S,
-        points: &mut [Point],
+        data: &[[Block; 2]],
+        room: &mut [Point],
         weights: &[Block; LANES],
         blend: &mut [Block],
     ) -> [Block; LANES] {
@@ -184,9 +214,13 @@ impl Family {
         let mut largest = f32x16::splat(simd, 0.0);
         let mut mass = weights[CONSTANT].load(simd);
         blend.fill(weights[CONSTANT]);
-        for (index, process) in self.processes.iter().enumerate().filter(|entry| entry.0 != CONSTANT) {
+        for index in (0..LANES).filter(|&index| index != CONSTANT) {
+            let pace = &self.paces[index / DEVIATIONS.len()];
+            let process = &pace.processes[index % DEVIATIONS.len()];
+            let points = &mut room[..pace.spans()];
             let is_loosest = index % DEVIATIONS.len() == 0;
             if is_loosest {
+                pace.add_up(simd, data, points);
                 ou::start(simd, points);
             }
             let mut bound = largest;
@@ -202,12 +236,50 @@ impl Family {
             let fade = relative(before, largest);
             let share = relative(bound, largest) * weights[index].load(simd);
             mass = mass * fade + share;
-            for (sum, point) in blend.iter_mut().zip(&*points) {
-                sum.store(sum.load(simd) * fade + usable.select(point.ratio.load(simd) * share, share));
+            for (sum, &span) in blend.iter_mut().zip(&pace.span_of) {
+                let part = usable.select(points[span].ratio.load(simd) * share, share);
+                sum.store(sum.load(simd) * fade + part);
             }
         }
         blend.iter_mut().for_each(|sum| sum.store(sum.load(simd) / mass));
         log_factors
+    }
+}
+
+impl Pace {
+    /// A span lasts `still`, to the nearest period.
+    fn new(memory: f64, still: f64, gaps: &[f64]) -> Self {
+        let mut span_of = vec![0];
+        let mut between_spans = Vec::new();
+        let mut elapsed = 0.0;
+        for gap in gaps {
+            elapsed += gap;
+            if elapsed + 0.5 >= still {
+                between_spans.push(std::mem::take(&mut elapsed));
+            }
+            span_of.push(between_spans.len());
+        }
+        Self {
+            span_of,
+            processes: DEVIATIONS.map(|deviation| Process::new(deviation, memory, &between_spans)),
+        }
+    }
+
+    fn spans(&self) -> usize {
+        self.span_of[self.span_of.len() - 1] + 1
+    }
+
+    /// Gives each span's point the counts and expected counts of its periods.
+    #[inline(always)]
+    fn add_up<S: Simd>(&self, simd: S, data: &[[Block; 2]], points: &mut [Point]) {
+        for point in points.iter_mut() {
+            (point.count, point.expected) = Default::default();
+        }
+        for ([count, expected], &span) in data.iter().zip(&self.span_of) {
+            let point = &mut points[span];
+            point.count.store(point.count.load(simd) + count.load(simd));
+            point.expected.store(point.expected.load(simd) + expected.load(simd));
+        }
     }
 }
 
@@ -311,6 +383,25 @@ mod tests {
             evidence < 0.0 && ratios.iter().all(|ratio| (ratio - 1.0).abs() < 0.1),
             "{evidence} {ratios:?}"
         );
+    }
+
+    #[test]
+    fn among_many_periods_a_burst_keeps_its_own_and_a_drift_is_followed() {
+        let burst: Vec<_> = (0..1000).map(|period| (if period == 503 { 60.0 } else { 1.0 }, 1.0)).collect();
+        let (ratios, _) = smooth(&[1.0; 999], &burst);
+        assert!(ratios[503] > 4.0 * ratios[502].max(ratios[504]), "{:?}", &ratios[500..507]);
+
+        let rate = |period: usize| 5.0 * (period as f32 / 500.0).exp();
+        let drift: Vec<_> = (0..1000).map(|period| (rate(period), 1.0)).collect();
+        let mean = (0..1000).map(rate).sum::<f32>() / 1000.0;
+        let (ratios, _) = smooth(&[1.0; 999], &drift);
+        assert!((20..980).all(|period| (ratios[period] * mean / rate(period) - 1.0).abs() < 0.05));
+    }
+
+    #[test]
+    fn no_span_reaches_over_a_long_gap() {
+        let pace = Pace::new(40.0, 3.0, &[1.0, 1.0, 1.0, 1.0, 9.0, 1.0]);
+        assert_eq!(pace.span_of, [0, 0, 0, 1, 1, 2, 2]);
     }
 
     #[test]

@@ -325,7 +325,7 @@ impl SparseRows {
     }
 
     /// A table of this many rows, in which row `at` of part `part` is row `place(part, at)` and any other is empty.
-    pub fn scatter(rows: usize, parts: &[Self], place: impl Fn(usize, usize) -> u32 + Sync) -> Self {
+    pub fn scatter(rows: usize, parts: &[Self], place: &(dyn Fn(usize, usize) -> u32 + Sync)) -> Self {
         // Each row's part and its place there, in one number.
         let sources: Vec<AtomicU64> = (0..rows).into_par_iter().map(|_| AtomicU64::new(u64::MAX)).collect();
         parts.par_iter().enumerate().for_each(|(index, part)| {
@@ -367,7 +367,7 @@ impl SparseRows {
     }
 
     /// The table with `width` rows whose column `i` is `row(i)`, of which there are `rows`.
-    pub fn transpose<'a>(rows: usize, row: impl Fn(usize) -> SparseRow<'a> + Sync, width: usize) -> Self {
+    pub fn transpose<'a>(rows: usize, row: &(dyn Fn(usize) -> SparseRow<'a> + Sync), width: usize) -> Self {
         let size = rows.div_ceil(rayon::current_num_threads()).max(width).max(1);
         let run = |part: usize| part * size..rows.min((part + 1) * size);
         // For each run of rows: its cells in each column, and then where the next of them goes.
@@ -403,11 +403,13 @@ impl SparseRows {
     }
 
     /// Moves each cell to the column that `moved` gives for its present one.
-    pub fn move_columns(&mut self, moved: impl Fn(usize) -> usize + Sync) {
+    pub fn move_columns(&mut self, moved: &(dyn Fn(usize) -> usize + Sync)) {
         self.change_rows(Vec::new, |cells, _, columns, values| {
-            cells.extend(
-                columns.iter().zip(&*values).map(|(&column, &value)| (moved(column as usize) as u32, value)),
-            );
+            columns.iter_mut().for_each(|column| *column = moved(*column as usize) as u32);
+            if columns.is_sorted() {
+                return;
+            }
+            cells.extend(columns.iter().copied().zip(values.iter().copied()));
             cells.sort_unstable_by_key(|cell| cell.0);
             for (at, cell) in cells.drain(..).enumerate() {
                 (columns[at], values[at]) = cell;
@@ -436,10 +438,10 @@ mod tests {
         let halves = [0, 1].map(|half| SparseRows::from_rows(table.iter().skip(half).step_by(2)));
         for threads in [1, 3] {
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-                let turned = SparseRows::transpose(50, |row| table.row(row), 4);
+                let turned = SparseRows::transpose(50, &|row| table.row(row), 4);
                 assert_eq!(turned.row(3).get(49), 199.0);
-                assert_eq!(SparseRows::transpose(4, |row| turned.row(row), 50), table);
-                assert_eq!(SparseRows::scatter(50, &halves, |half, at| (2 * at + half) as u32), table);
+                assert_eq!(SparseRows::transpose(4, &|row| turned.row(row), 50), table);
+                assert_eq!(SparseRows::scatter(50, &halves, &|half, at| (2 * at + half) as u32), table);
             });
         }
     }

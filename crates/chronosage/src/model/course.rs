@@ -31,8 +31,16 @@ impl Model {
 
     /// n[·,k,w]
     pub(crate) fn counts_in(&self, topic: usize, word: usize) -> Vec<f32> {
-        let row = self.cells.row(word);
-        self.grid().dated().iter().map(|slot| row.get(self.grid().cell(slot, topic))).collect()
+        let grid = self.grid();
+        let mut counts = vec![0.0; grid.dated().len()];
+        for (cell, count) in self.cells.row(word).within(grid.cells(grid.dated())) {
+            if let (slot, own) = grid.place(cell)
+                && own == topic
+            {
+                counts[slot.index()] = count;
+            }
+        }
+        counts
     }
 
     /// n[·,·,w], with copies counted once.

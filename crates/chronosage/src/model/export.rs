@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use fearless_simd::Level;
-use npyz::{DType, WriteOptions, WriterBuilder};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
@@ -68,13 +67,9 @@ impl Model {
         write_strings(&mut archive, &self.period_labels().iter().map(String::as_str).collect::<Vec<_>>())?;
 
         archive.start_file("phi.npy", options)?;
-        let shape = [self.grid().periods(), self.topic_count(), self.factors.words()].map(|size| size as u64);
+        let shape = [self.grid().periods(), self.topic_count(), self.factors.words()];
         let shape = if self.has_time_terms() { &shape[..] } else { &shape[1..] };
-        WriteOptions::new_header_only()
-            .dtype(element("<f4"))
-            .shape(shape)
-            .writer(&mut archive)
-            .write_header_only()?;
+        write_header(&mut archive, "<f4", shape)?;
         if self.has_time_terms() {
             for slot in self.grid().dated().iter() {
                 archive.write_all(bytemuck::cast_slice(&self.probabilities_in(slot)))?;
@@ -87,15 +82,27 @@ impl Model {
     }
 }
 
-fn element(code: &str) -> DType {
-    DType::Plain(code.parse().expect("the code is NumPy's"))
+/// That of an `.npy` file of version 1.0.
+fn write_header(out: &mut impl Write, element: &str, shape: &[usize]) -> io::Result<()> {
+    const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
+    const ALIGNMENT: usize = 64;
+    let sizes: Vec<String> = shape.iter().map(usize::to_string).collect();
+    let fields =
+        format!("{{'descr': '{element}', 'fortran_order': False, 'shape': ({},)}}", sizes.join(", "));
+    let start = MAGIC.len() + size_of::<u16>();
+    let length = (start + fields.len() + 1).next_multiple_of(ALIGNMENT) - start;
+    out.write_all(MAGIC)?;
+    out.write_all(&(length as u16).to_le_bytes())?;
+    writeln!(out, "{fields:0$}", length - 1)
 }
 
+/// In UTF-32, and padded with zeros to the longest.
 fn write_strings(out: &mut impl Write, strings: &[&str]) -> io::Result<()> {
     let longest = strings.iter().map(|string| string.chars().count()).fold(1, usize::max);
-    let options =
-        WriteOptions::<str>::new().dtype(element(&format!("<U{longest}"))).shape(&[strings.len() as u64]);
-    let mut writer = options.writer(out).begin_nd()?;
-    strings.iter().try_for_each(|string| writer.push(string))?;
-    writer.finish()
+    write_header(out, &format!("<U{longest}"), &[strings.len()])?;
+    for string in strings {
+        let letters = string.chars().map(u32::from).chain(std::iter::repeat(0)).take(longest);
+        out.write_all(&Vec::from_iter(letters.flat_map(u32::to_le_bytes)))?;
+    }
+    Ok(())
 }

@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::math::blocks::{add_scaled, flat_mut, multiply, prefetch, prefetch_within, zeros};
 use crate::math::rounding::each_to_bits;
 use crate::math::vector::multiply_by_exp;
-use crate::math::{Block, LANES, Matrix, SparseRow, SparseRows, dispatch};
+use crate::math::{Block, Curve, LANES, Matrix, SparseRow, SparseRows, Steps, dispatch};
 
 /// Words are ranked by `base`, so it keeps one part in 65,536.
 const BASE_BITS: u32 = 15;
@@ -29,8 +29,8 @@ pub struct Factors {
     pub grid: Grid,
     /// Words x topics.
     pub base: Matrix,
-    /// Words x dated slots; a missing entry is 1.
-    pub period: SparseRows,
+    /// Words x slots.
+    pub period: Steps,
     /// Words x dated cells; a missing entry is 1.
     pub interaction: SparseRows,
     /// Slots x topics.
@@ -47,7 +47,7 @@ impl Factors {
         let slots = grid.all().len();
         Self {
             grid,
-            period: SparseRows::empty(probabilities.rows()),
+            period: Steps(SparseRows::empty(probabilities.rows())),
             interaction: SparseRows::empty(probabilities.rows()),
             scale: Matrix::from_fn(slots, grid.topics(), |_, _| 1.0),
             prior: Matrix::from_fn(slots, grid.topics(), |_, topic| alpha[topic] as f32),
@@ -80,7 +80,7 @@ impl Factors {
     /// The part of φ[t,·,w] that is the same for all topics.
     #[inline(always)]
     pub fn shared(&self, slot: Slot, word: usize) -> f32 {
-        factor(self.period.row(word), slot.index())
+        self.period.row(word).at(slot.index())
     }
 
     /// The rest of φ[t,g,·,w].
@@ -153,21 +153,31 @@ impl Factors {
             let weight = |row: usize, topic: usize| sizes.values(row)[topic] / totals[topic].max(1e-9) as f32;
             Matrix::from_fn(sizes.rows(), self.topics(), weight)
         };
-        let mut axes = vec![(&self.period, &self.interaction, weigh(sizes))];
-        axes.extend(self.levels.iter().map(|levels| (&levels.shared, &levels.topical, weigh(&levels.sizes))));
+        let by_slot = weigh(sizes);
+        let by_level = self.levels.as_ref().map(|levels| (levels, weigh(&levels.sizes)));
         let log = |factor: f32| libm::logf(factor.max(1e-30));
+        let add_topical = |logs: &mut [Block], factors: SparseRow, weights: &Matrix| {
+            for (cell, factor) in factors.iter() {
+                let (row, topic) = self.grid.place(cell);
+                flat_mut(logs)[topic] += log(factor) * weights.values(row.index())[topic];
+            }
+        };
         let mut table = self.base.clone();
         let mut logs = zeros(self.topics());
         dispatch!(Level::new(), simd => for word in 0..self.words() {
             logs.fill(Block::default());
-            for (shared, by_topic, weights) in &axes {
-                for (row, factor) in shared.row(word).iter() {
-                    add_scaled(simd, &mut logs, log(factor), weights.row(row));
+            for (slots, factor) in self.period.row(word).steps() {
+                let log = log(factor);
+                for slot in slots {
+                    add_scaled(simd, &mut logs, log, by_slot.row(slot));
                 }
-                for (cell, factor) in by_topic.row(word).iter() {
-                    let (row, topic) = self.grid.place(cell);
-                    flat_mut(&mut logs)[topic] += log(factor) * weights.values(row.index())[topic];
+            }
+            add_topical(&mut logs, self.interaction.row(word), &by_slot);
+            if let Some((levels, weights)) = &by_level {
+                for (level, factor) in levels.shared.row(word).iter() {
+                    add_scaled(simd, &mut logs, log(factor), weights.row(level));
                 }
+                add_topical(&mut logs, levels.topical.row(word), weights);
             }
             multiply_by_exp(simd, table.row_mut(word), &logs);
         });
@@ -176,8 +186,12 @@ impl Factors {
 
     /// The factors with the time terms of these slots only, for text from them.
     pub fn for_slots(&self, slots: Slots) -> Self {
+        let mut period = Steps::default();
+        for curve in self.period.iter() {
+            period.push(slots.indexes().map(|slot| (slot, curve.at(slot))), 0.0);
+        }
         self.with_terms(
-            self.period.keep_columns(slots.indexes()),
+            period,
             self.interaction.keep_columns(self.grid.cells(slots)),
             self.levels.as_ref().map(|levels| levels.for_slots(slots)),
         )
@@ -190,7 +204,7 @@ impl Factors {
         plain
     }
 
-    fn with_terms(&self, period: SparseRows, interaction: SparseRows, levels: Option<LevelFactors>) -> Self {
+    fn with_terms(&self, period: Steps, interaction: SparseRows, levels: Option<LevelFactors>) -> Self {
         let Self { grid, base, scale, prior, .. } = self;
         Self {
             grid: *grid,
@@ -217,7 +231,7 @@ impl Factors {
         each_to_bits(self.base.all_values_mut(), BASE_BITS);
         let of_levels =
             self.levels.iter_mut().flat_map(|own| [&mut own.shared, &mut own.topical, &mut own.courses]);
-        for table in [&mut self.period, &mut self.interaction].into_iter().chain(of_levels) {
+        for table in [&mut self.period.0, &mut self.interaction].into_iter().chain(of_levels) {
             each_to_bits(table.values_mut(), CURVE_BITS);
         }
         self.normalise(level);
@@ -225,7 +239,7 @@ impl Factors {
 
     pub fn write<'a>(&'a self, writer: &mut Writer<'a>) {
         writer.matrix("base", &self.base);
-        writer.sparse("period", &self.period);
+        writer.sparse("period.steps", &self.period.0);
         writer.sparse("interaction", &self.interaction);
         writer.matrix("scale", &self.scale);
         writer.matrix("prior", &self.prior);
@@ -236,7 +250,7 @@ impl Factors {
         Ok(Self {
             grid,
             base: reader.matrix("base", words, grid.topics())?,
-            period: reader.sparse("period", words, grid.dated().len())?,
+            period: read_period(reader, words, grid)?,
             interaction: reader.sparse("interaction", words, grid.cells(grid.dated()).len())?,
             scale: reader.matrix("scale", grid.all().len(), grid.topics())?,
             prior: reader.matrix("prior", grid.all().len(), grid.topics())?,
@@ -245,11 +259,21 @@ impl Factors {
     }
 }
 
+/// Format 1 has a cell for each period whose factor is not 1.
+fn read_period(reader: &Reader, words: usize, grid: Grid) -> Result<Steps> {
+    if reader.has("period.starts") {
+        return Ok(Steps::from_cells(&reader.sparse("period", words, grid.dated().len())?));
+    }
+    let steps = Steps(reader.sparse("period.steps", words, grid.all().len())?);
+    reader.require("period.steps", steps.is_closed())?;
+    Ok(steps)
+}
+
 /// Calls `visit` with the slot and topic of each interaction in these slots, and with what it adds to the
 /// period factor alone: period · (interaction − 1).
 #[inline(always)]
 pub fn for_each_interaction(
-    period: SparseRow,
+    period: Curve,
     interaction: SparseRow,
     grid: Grid,
     slots: Slots,
@@ -263,7 +287,7 @@ pub fn for_each_interaction(
         if cell >= cells.end {
             slot = grid.place(cell).0;
             cells = grid.cells(slot);
-            shared = factor(period, slot.index());
+            shared = period.at(slot.index());
         }
         visit(slot, cell - cells.start, shared * (interaction.values[at] - 1.0));
     }

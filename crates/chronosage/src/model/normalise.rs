@@ -86,8 +86,10 @@ impl Factors {
         for word in (0..self.words()).rev() {
             let base = self.base.row(word);
             let period = self.period.row(word);
-            for (position, factor) in period.within(slots.indexes()) {
-                add_scaled(simd, band.row_mut(slots.get(position).index()), factor - 1.0, base);
+            for (span, factor) in period.steps_in(slots.indexes()) {
+                for slot in span {
+                    add_scaled(simd, band.row_mut(slot), factor - 1.0, base);
+                }
             }
             for_each_interaction(
                 period,

@@ -22,7 +22,7 @@ impl Factors {
         let mut factors = Self {
             grid: to,
             base: self.base.widened(words, to.topics(), rate),
-            period: regrid.continued(&self.period, 1, 1),
+            period: regrid.continued_steps(&self.period),
             interaction: regrid.continued(&self.interaction, from.topics(), to.topics()),
             scale: Matrix::zeros(0, 0),
             prior: prior.widened(prior.rows(), to.topics(), |slot, topic| alpha(Slot::at(slot), topic)),

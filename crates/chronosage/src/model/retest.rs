@@ -28,7 +28,7 @@ pub fn find(
 ) -> Result<Findings> {
     let findings = Findings::of(counts, context, step)?;
     if is_tested_apart(settings) {
-        Ok(findings.with_published_lists(&factors.period, &factors.interaction))
+        Ok(findings.with_published_lists(&factors.period.to_cells(), &factors.interaction))
     } else {
         Ok(findings)
     }

@@ -30,7 +30,7 @@ pub fn estimate_with_labels(corpus: &Corpus, job: Job) -> Result<Estimate> {
         Ok(shares(&ground.estimate(&ground.grow(&rest)?, &free).factors, documents, fold, job))
     };
     let parts: Vec<SparseRows> = folds.iter().map(predict).collect::<Result<_>>()?;
-    let held_back = SparseRows::scatter(documents.len(), &parts, |fold, place| folds[fold][place] as u32);
+    let held_back = SparseRows::scatter(documents.len(), &parts, &|fold, place| folds[fold][place] as u32);
 
     let named = job.outline.keywords.len();
     let has_others = labels.contains(&Some(Label::Other));

@@ -187,6 +187,6 @@ impl Chain {
                 (shard.documents().map(|document| document.0.row).collect(), shard.document_counts())
             })
             .unzip();
-        SparseRows::scatter(rows, &parts, |shard, at| own_rows[shard][at])
+        SparseRows::scatter(rows, &parts, &|shard, at| own_rows[shard][at])
     }
 }

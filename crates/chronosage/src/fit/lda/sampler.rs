@@ -48,6 +48,7 @@ pub fn sample(
     let sketch = needs_sketch.then(|| Sketch::new(documents, topics, plan.seed, step(0))).transpose()?;
     let alpha = vec![plan.alpha.unwrap_or(FIRST_ALPHA_SUM / topics.max(20) as f64); topics];
     let mut chain = Chain::new(documents, alpha, plan.beta.unwrap_or(FIRST_BETA), plan.seed, sketch.as_ref());
+    drop(sketch);
     checkpoint.resume(|reader| chain.read(reader))?;
 
     let every = (sweeps / 10).clamp(*LEARN_EVERY.start(), *LEARN_EVERY.end());

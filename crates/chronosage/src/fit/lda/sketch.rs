@@ -30,8 +30,10 @@ pub struct Sketch {
 impl Sketch {
     pub fn new(documents: &Documents, topics: usize, seed: u64, step: Step) -> Result<Self> {
         let mut stream = Stream::new(seed, usize::MAX - 5);
-        let company = Company::new(documents);
-        let axes = leading_axes(&company, topics, &mut stream, step)?;
+        let (axes, places) = {
+            let company = Company::new(documents);
+            (leading_axes(&company, topics, &mut stream, step)?, company.places)
+        };
         let mut running = skewed(&axes, &mut stream, step)?;
         for place in 0..running.rows() {
             let mut sum = 0.0;
@@ -40,7 +42,7 @@ impl Sketch {
                 *loading = sum;
             }
         }
-        Ok(Self { places: company.places, running })
+        Ok(Self { places, running })
     }
 
     /// A topic for a token of this word, unless the word lies along no axis.

@@ -76,7 +76,7 @@ pub fn held_back(
         Ok(SparseRows::from_rows(fold.iter().map(|&row| posteriors.row(row))))
     };
     let parts: Vec<SparseRows> = folds.par_iter().map(predict).collect::<Result<_>>()?;
-    Ok(SparseRows::scatter(corpus.documents.len(), &parts, |fold, at| folds[fold][at] as u32))
+    Ok(SparseRows::scatter(corpus.documents.len(), &parts, &|fold, at| folds[fold][at] as u32))
 }
 
 /// The labelled rows of each fold. Classes are spread evenly, and the passages of a text stay together.

@@ -154,7 +154,7 @@ impl Update<'_> {
         word.weight = self.counts.token_weight(id);
         self.factors.load_time_factors(id, grid.all(), &mut word.timed);
 
-        if self.factors.period.row(id).is_empty() && self.factors.interaction.row(id).is_empty() {
+        if self.factors.period.row(id).is_flat() && self.factors.interaction.row(id).is_empty() {
             word.exposures.blocks_mut().copy_from_slice(self.by_level.blocks());
         } else {
             self.spans.weigh(simd, &word.timed, &mut word.exposures);

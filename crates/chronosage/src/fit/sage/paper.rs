@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::predicted::Exposure;
 use crate::counts::Statistics;
 use crate::math::blocks::{dot, zeros};
-use crate::math::{Block, LANES, SparseRow, SparseRows, dispatch, vector};
+use crate::math::{Block, LANES, SparseRow, SparseRows, Steps, dispatch, vector};
 use crate::model::factors::Factors;
 
 /// An effect this small changes a rate by a thousandth, and the prior only draws it closer to zero.
@@ -40,17 +40,17 @@ pub fn update(
     if timed {
         let grid = factors.grid;
         let exposure = Exposure::new(level, factors, &statistics.sizes);
-        factors.period = update_time_effects(level, factors, |word, cells| {
+        let old = factors.period.to_cells();
+        let period = update_time_effects(level, factors, |word, cells| {
             let mut predicted = vec![0.0; grid.dated().len()];
             exposure.by_period(factors.base.row(word), factors.interaction.row(word), &mut predicted);
             let counts = statistics.word_slots.row(word);
-            cells.extend(live(factors.period.row(word), counts, first, grid.dated().len()).map(
-                |mut cell| {
-                    cell.predicted *= predicted[cell.column];
-                    cell
-                },
-            ));
+            cells.extend(live(old.row(word), counts, first, grid.dated().len()).map(|mut cell| {
+                cell.predicted *= predicted[cell.column];
+                cell
+            }));
         });
+        factors.period = Steps::from_cells(&period);
         factors.normalise(level);
         let exposure = Exposure::new(level, factors, &statistics.sizes);
         factors.interaction = update_time_effects(level, factors, |word, cells| {

@@ -10,7 +10,7 @@ use fearless_simd::{Level, prelude::*};
 
 use crate::corpus::{Grid, Slot};
 use crate::math::blocks::{add_scaled, dot, flat, flat_mut, padded};
-use crate::math::{Block, Matrix, SparseRow, dispatch};
+use crate::math::{Block, Curve, Matrix, SparseRow, dispatch};
 use crate::model::factors::{Factors, for_each_interaction};
 
 /// Sums of sparse corrections can cancel to nothing or less.
@@ -61,10 +61,12 @@ impl Exposure {
     }
 
     /// Σₜ E[t,·,w] / base[w,·], for a word with these time factors.
-    pub fn by_topic(&self, period: SparseRow, interaction: SparseRow, sums: &mut [Block]) {
+    pub fn by_topic(&self, period: Curve, interaction: SparseRow, sums: &mut [Block]) {
         sums.copy_from_slice(&self.totals);
-        dispatch!(self.level, simd => for (slot, factor) in period.iter() {
-            add_scaled(simd, sums, factor - 1.0, self.table.row(slot));
+        dispatch!(self.level, simd => for (slots, factor) in period.steps() {
+            for slot in slots {
+                add_scaled(simd, sums, factor - 1.0, self.table.row(slot));
+            }
         });
         let sums = flat_mut(sums);
         for_each_interaction(period, interaction, self.grid, self.grid.dated(), |slot, topic, extra| {
@@ -79,7 +81,7 @@ impl Exposure {
             *sum = dot(simd, self.table.row(slot), base);
         });
         for_each_interaction(
-            SparseRow::default(),
+            Curve::default(),
             interaction,
             self.grid,
             self.grid.dated(),

@@ -74,6 +74,7 @@ impl Smooth {
         step: Step,
     ) -> Result<()> {
         let is_first = done == 0;
+        let is_start = is_first && !is_update;
         let exposures = Exposures::new(step.level(), factors, statistics);
         let is_sharpened = self.learns_alpha && held.is_none();
         if is_sharpened && is_first {
@@ -82,14 +83,14 @@ impl Smooth {
         if is_sharpened && is_last {
             scale_prior(factors, 1.0 / SHARPER);
         }
-        if is_first && !is_update && (sets_time || sets_levels) {
+        if is_start && (sets_time || sets_levels) {
             // The sampler spent topics on eras and on sources. Let the periods and the levels explain what they can first.
             for (word, &rate) in background.iter().enumerate() {
                 factors.base.values_mut(word).fill(rate);
             }
         }
         if let Some(family) = family.filter(|_| sets_time) {
-            self.scales.set_time_effects(factors, family, &exposures, statistics, step)?;
+            self.scales.set_time_effects(factors, family, &exposures, statistics, is_start, step)?;
         }
         if let Some(counts) = statistics.by_stratum.as_ref().filter(|_| sets_levels) {
             self.level_scales.set_level_effects(factors, family, &exposures, counts, step)?;

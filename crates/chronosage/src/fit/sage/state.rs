@@ -25,7 +25,7 @@ const TOLERANCE: f64 = 2e-4;
 const FEW_TOPICS: usize = 20;
 /// The first few follow the change of priors, and say nothing of convergence. The most is the paper's number.
 const ITERATIONS: std::ops::Range<usize> = 6..100;
-/// After this many iterations the curves hardly move, and are set in every other one.
+/// After this many iterations the curves hardly move, and are set in every other one; long ones, only once the fit may stop.
 const EARLY: usize = 2;
 /// The levels' effects are then set in one iteration of so many.
 const LEVELS_EVERY: usize = 4;
@@ -103,10 +103,13 @@ impl State {
     /// Whether the next iteration sets the time effects. The last always does.
     fn is_time_due(&self) -> bool {
         let next = self.done() + 1;
-        let is_due = self.prior == Prior::Paper
-            || next <= EARLY
-            || next.is_multiple_of(2)
-            || self.iterations == Some(next);
+        let is_usual = match &self.family {
+            // Its curves start from finished ones.
+            _ if self.is_update => next == 1,
+            Some(family) if family.has_many_periods() && next < ITERATIONS.start => next <= EARLY,
+            _ => next <= EARLY || next.is_multiple_of(2),
+        };
+        let is_due = self.prior == Prior::Paper || is_usual || self.iterations == Some(next);
         is_due && self.family.is_some()
     }
 

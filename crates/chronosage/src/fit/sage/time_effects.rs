@@ -13,14 +13,16 @@ use super::exposures::Exposures;
 use crate::corpus::Slots;
 use crate::counts::{PairCounts, Statistics};
 use crate::error::Result;
-use crate::math::SparseRows;
 use crate::math::curves::{Batch, Curves, Evidence, Family, Mixture};
+use crate::math::{Curve, SparseRows, Steps};
 use crate::model::factors::Factors;
-use crate::model::level_factors::factor;
 use crate::runtime::Step;
 
 /// A curve that stays this close to 1 is not kept. Most do, and they would add nothing but size.
 pub const FLAT: f32 = 0.1;
+/// Until the scales are learned nearly every series gets a curve. So over many periods, only one run of words in so many has
+/// interactions at the start.
+const SAMPLE_STRIDE: usize = 8;
 
 /// What has been learned about the two kinds of series.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,32 +39,37 @@ pub struct Part {
 }
 
 impl Scales {
-    /// Sets the time factors, and learns from them the scales for next time.
+    /// Sets the time factors, and learns from them the scales for next time. `is_start` says that there are no curves yet.
     pub fn set_time_effects(
         &mut self,
         factors: &mut Factors,
         family: &Family,
         exposures: &Exposures,
         statistics: &Statistics,
+        is_start: bool,
         step: Step,
     ) -> Result<()> {
         let level = step.level();
+        // The old tables go as soon as they can, so that few stand at once.
+        factors.period = Steps::default();
         let series = factors.grid.dated();
         let update = Update { level, family, series, scales: self, factors, statistics, exposures };
-        let update_some = |words: Range<usize>| {
+        let stride = if is_start && family.has_many_periods() { SAMPLE_STRIDE } else { 1 };
+        let update_some = |(number, words): (usize, Range<usize>)| {
             step.report()?;
-            let period = update.period_effects(words.clone());
-            let interaction = update.interactions(words, &period.factors);
-            Ok((period, interaction))
+            let (period, evidence) = update.period_effects(words.clone());
+            let interaction = match number % stride {
+                0 => update.interactions(words, &period),
+                _ => Part { factors: SparseRows::empty(words.len()), evidence: Vec::new() },
+            };
+            Ok((Part { factors: period.0, evidence }, interaction))
         };
         let chunks = family.chunks(PairCounts::by_word(statistics));
         let (period, interaction) =
-            chunks.into_par_iter().map(update_some).collect::<Result<(Vec<_>, Vec<_>)>>()?;
-        // The old tables go first, so that three never stand at once.
-        factors.period = SparseRows::default();
+            chunks.into_par_iter().enumerate().map(update_some).collect::<Result<(Vec<_>, Vec<_>)>>()?;
         factors.interaction = SparseRows::default();
         (factors.period, factors.interaction) = rayon::join(
-            || join(period, &mut self.period, level),
+            || Steps(join(period, &mut self.period, level)),
             || join(interaction, &mut self.interaction, level),
         );
         Ok(())
@@ -89,7 +96,7 @@ struct Update<'a> {
 }
 
 impl Update<'_> {
-    fn period_effects(&self, words: Range<usize>) -> Part {
+    fn period_effects(&self, words: Range<usize>) -> (Steps, Vec<Evidence>) {
         let Factors { grid, base, interaction, levels, .. } = self.factors;
         let mut room = self.exposures.room();
         let mut batch = Batch::default();
@@ -107,22 +114,24 @@ impl Update<'_> {
         };
         let numbers: Vec<Option<usize>> = words.map(push).collect();
         let curves = self.family.smooth(self.level, &batch, &self.scales.period);
-        let mut table = SparseRows::default();
+        let mut steps = Steps::default();
         for number in numbers {
             let ratios = number.and_then(|number| moving(&curves, number)).unwrap_or_default();
-            table.push_row(self.series.indexes().zip(ratios.iter().copied()));
+            steps.push(self.series.indexes().zip(ratios.iter().copied()), self.family.tolerance());
         }
-        Part { factors: table, evidence: curves.evidence }
+        (steps, curves.evidence)
     }
 
     /// `period` has the new period factors of just these words.
-    fn interactions(&self, words: Range<usize>, period: &SparseRows) -> Part {
+    fn interactions(&self, words: Range<usize>, period: &Steps) -> Part {
         let grid = self.factors.grid;
         let mut batch = Batch::default();
         let mut counts = PairCounts::new(grid, self.series);
         let mut room = self.exposures.room();
-        let push = |(word, period): (usize, _)| -> Vec<(usize, usize)> {
-            let shared: Vec<f32> = self.series.indexes().map(|slot| factor(period, slot)).collect();
+        let mut shared = vec![1.0; grid.dated().len()];
+        let push = |(word, period): (usize, Curve)| -> Vec<(usize, usize)> {
+            shared.fill(1.0);
+            period.steps().for_each(|(slots, factor)| shared[slots].fill(factor));
             let weight = self.statistics.token_weight(word);
             counts.load(self.statistics, word, self.statistics.cells.row(word));
             let own = self.exposures.of_word(self.factors.levels.as_ref(), word, &mut room);

@@ -39,7 +39,7 @@ pub fn gather_spread(
     let of_topics = || (moments(&all, grid), own_sizes(documents, slots, counts, grid));
     let (units, (shares, own_sizes)) = rayon::join(|| Units::new(documents, slots, counts, grid), of_topics);
     let bag = |position: usize| documents.bags.row(units.documents[position] as usize);
-    let uses = SparseRows::transpose(units.documents.len(), bag, factors.words());
+    let uses = SparseRows::transpose(units.documents.len(), &bag, factors.words());
     let work = Work {
         axis,
         units: &units,

@@ -29,11 +29,8 @@ pub fn inherit(model: &mut Model, old: &Model, regrid: &Regrid, level: Level) {
 }
 
 fn header(model: &Model, old: &Model) -> Header {
-    let mut header = Header {
-        outline: model.header.outline.clone(),
-        fingerprint: model.header.fingerprint,
-        ..old.header.clone()
-    };
+    let mut header =
+        Header { outline: model.header.outline.clone(), fingerprint: None, ..old.header.clone() };
     header.version.clone_from(&model.header.version);
     header.topics = model.topic_count();
     header.settings.topics = Some(header.topics);

@@ -1,15 +1,12 @@
 //! Topics that would explain what the old ones leave of some new text.
 
-use fearless_simd::Level;
-
 use crate::corpus::{Documents, Grid};
 use crate::error::Result;
 use crate::fit::checkpoint::Checkpoint;
 use crate::fit::e_step::{Keep, Pass, Schedule};
 use crate::fit::lda;
 use crate::fit::memory::MOST_NEW_TOPICS;
-use crate::math::blocks::dot;
-use crate::math::{Matrix, SparseRows, best, dispatch};
+use crate::math::{Matrix, SparseRows, best};
 use crate::model::document::Rule;
 use crate::model::factors::Factors;
 use crate::plan::Plan;
@@ -160,7 +157,11 @@ pub fn merge_alike(found: Vec<NewTopic>, counts: &SparseRows, first: usize) -> V
 
 /// Zero if either is all zeros.
 fn cosine(left: &[f32], right: &[f32]) -> f32 {
-    let mut rows = Matrix::from_fn(2, left.len(), |row, at| [left, right][row][at]);
-    rows.make_rows_unit(Level::new());
-    dispatch!(Level::new(), simd => dot(simd, rows.row(0), rows.row(1)))
+    let (mut product, mut left_square, mut right_square) = (0.0, 0.0, 0.0);
+    for (left, right) in left.iter().copied().map(f64::from).zip(right.iter().copied().map(f64::from)) {
+        product += left * right;
+        left_square += left * left;
+        right_square += right * right;
+    }
+    (product / (left_square * right_square).sqrt().max(f64::MIN_POSITIVE)) as f32
 }
