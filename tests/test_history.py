@@ -142,3 +142,20 @@ def test_real_quotes_are_excerpts_of_their_rows_and_hold_no_copy(speeches):
     for quote in quotes.itertuples():
         assert re.search("silver", quote.text, re.IGNORECASE)
         assert quote.text.strip("… ") in " ".join(rows.text.iloc[quote.row - 1].split())
+
+
+def test_hundreds_of_periods_show_the_same_history_after_an_update_and_from_a_file(tmp_path):
+    rows = ROWS.assign(date=[f"{year}-{1 + row % 120 // 10:02}-15" for row, year in enumerate(ROWS.date)])
+    model = chronosage.ChronoSAGE(3, period="month", verbose=False).fit(rows[rows.date < "2009"])
+    model.update(rows).save(tmp_path / "months.model")
+    loaded = chronosage.load(tmp_path / "months.model")
+    assert len(loaded.periods_) == 240
+
+    onsets = loaded.changes().set_index("word").onset.map(pd.Timestamp)
+    planted_onsets = {"telegraph": "1997", "internet": "1997", "potato": "2005", "blight": "2005"}
+    assert set(onsets.index) == set(planted_onsets)
+    assert all(abs(onsets[word] - pd.Timestamp(year)).days < 95 for word, year in planted_onsets.items())
+
+    rates = loaded.word("internet").set_index("period").rate
+    assert rates[:"1996-06"].max() < 0.01
+    assert rates["1997-06":].to_numpy() == pytest.approx(1 / 13, rel=0.25)

@@ -67,6 +67,12 @@ def test_python_gives_the_commands_model_on_any_number_of_threads(path, texts):
     assert loaded.name_topics({2: "Farm"}).topics(top=1).name.tolist() == ["Space", "Wires", "Farm"]
 
 
+def test_a_typed_list_is_split_as_in_a_file(path, texts):
+    typed = {"Space": "rocket; orbit", "Wires": "cable signal"}
+    model = chronosage.ChronoSAGE(3, keywords=typed, period="year").fit(texts)
+    assert np.array_equal(model.components_, chronosage.load(path).components_)
+
+
 def test_free_topics_are_the_other_subjects():
     fitted = chronosage.ChronoSAGE(8, keywords=first_words("dca")).fit(subjects(own=0.9)[["date", "text"]])
     letters = ["".join({word[0] for word in words}) for words in top_words(fitted)]

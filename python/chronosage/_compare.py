@@ -59,7 +59,7 @@ def compare(
     3
     """
     shared = SAGE(**parameters)
-    words = [str(column) for column in range(texts.shape[1])] if _counts.is_matrix(texts) else []
+    words = _counts.column_numbers(texts)
     given = _reading.read(shared, texts, {"date": dates, "group": groups}, words=words, by=by)
     outside = (
         None if reference is None else _reading.read(_for_reference(shared, reference), reference, words=words).texts

@@ -29,6 +29,11 @@ def words_of(vocabulary: Vocabulary) -> list[str]:
     return [str(word) for _, word in sorted(pairs)]
 
 
+def column_numbers(source: Any) -> list[str]:
+    """The words of a matrix that comes without any."""
+    return [str(column) for column in range(source.shape[1])] if is_matrix(source) else []
+
+
 def convert(source: Any, words: Sequence[str]) -> tuple[list[Any], bool]:
     """Texts for the core, and whether they came as tokens. `words` name the columns of counts."""
     if is_matrix(source):

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from . import _columns, _core, _counts, _labels, _reading, _sklearn
 from ._display import is_watched, progress
-from ._groups import Groups
+from ._levels import Levels
 from ._options import DEFAULTS, Path, encode, parameter_names
 from ._results import When, floats, span
 from .errors import InputError, SettingError, UnavailableError
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
-class TopicModel(Groups):
-    """What the four models share. See `Parameters` for their parameters, and `Results` and `Groups` for their tables.
+class TopicModel(Levels):
+    """What the four models share. See `Parameters` for their parameters, and `Results` and `Levels` for their tables.
 
     Texts are a list of strings or of token lists, a pandas, polars or Arrow column, a data frame with text and
     date columns, a matrix or bags of counts, or the path of anything that the command reads. Dates are
@@ -59,9 +59,7 @@ class TopicModel(Groups):
         >>> sorted(model.topics(top=3).groupby("topic").word.agg(lambda words: " ".join(sorted(words))))
         ['farm harvest wheat', 'fleet navy ships']
         """
-        words = [] if vocabulary is None else _counts.words_of(vocabulary)
-        if vocabulary is None and _counts.is_matrix(X):
-            words = [str(column) for column in range(X.shape[1])]
+        words = _counts.column_numbers(X) if vocabulary is None else _counts.words_of(vocabulary)
         labels = y if isinstance(self, NaiveBayes) or self.keywords else None
         roles = {"date": dates, "id": ids, "group": groups, "label": labels}
         given = _reading.read(self, X, roles, words=words, by=by)
@@ -105,7 +103,7 @@ class TopicModel(Groups):
         >>> model.update(["wheat prices", "navy submarines"], dates=[1882, 1882]).news_[:2]
         ['No new topic.', 'New words: prices, submarines.']
         """
-        words = self._matrix_words if vocabulary is None else _counts.words_of(vocabulary)
+        words = self._words(vocabulary)
         roles = {"date": dates, "id": ids, "group": groups}
         given = _reading.read(self, X, roles, words=words, model=self._model, by=by)
         self._check_like_fitted(given)

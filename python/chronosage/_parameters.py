@@ -19,14 +19,14 @@ FEW_TEXTS = 64
 
 
 def _codebook(given: Mapping[str, str | Iterable[str]] | Path | None) -> list[tuple[str, list[str]]]:
-    """A lone string is a list between commas or, if it has none, between spaces."""
+    """A lone string is a list as in a file."""
     if given is None or isinstance(given, str | os.PathLike):
         return [] if given is None else _core.read_keywords(given)
     if not isinstance(given, Mapping):
         raise SettingError("keywords must be {name: [keywords]}, or the path of a file")
 
     def listed(words: str | Iterable[str]) -> list[str]:
-        entries = words.split("," if "," in words else None) if isinstance(words, str) else words
+        entries = _core.split_keywords(words) if isinstance(words, str) else words
         ordered = sorted(entries) if isinstance(entries, set | frozenset) else entries
         return [str(entry).strip() for entry in ordered]
 

@@ -57,14 +57,17 @@ class Results(Parameters):
         return self.model_
 
     def _adopt(self, model: _core.Model) -> Self:
-        self.model_, self.n_topics_ = model, len(model.topic_shares())
+        self.model_, self.n_topics_ = model, model.topic_count()
         return self
+
+    def _words(self, vocabulary: _counts.Vocabulary | None) -> Sequence[str]:
+        """Those of new counts."""
+        return self._matrix_words if vocabulary is None else _counts.words_of(vocabulary)
 
     def _new_texts(
         self, texts: Any, vocabulary: _counts.Vocabulary | None = None, by: Any = None, **roles: Any
     ) -> _core.Texts:
-        words = self._matrix_words if vocabulary is None else _counts.words_of(vocabulary)
-        return _reading.read(self, texts, roles, words=words, model=self._model, by=by).texts
+        return _reading.read(self, texts, roles, words=self._words(vocabulary), model=self._model, by=by).texts
 
     def _of_level(self, level: Any) -> _core.Model:
         return self._model if level is None else self._model.level(_columns.cell(level), self._run(None))
@@ -168,7 +171,7 @@ class Results(Parameters):
         by: Any = None,
         vocabulary: _counts.Vocabulary | None = None,
     ) -> pd.DataFrame:
-        """The same table for new texts."""
+        """The table of `documents`, for new texts."""
         given = self._new_texts(texts, vocabulary, by, date=dates, id=ids)
         with progress(self.verbose) as shown:
             return frame(self._model.infer(given, selected(topic, top), self._run(shown, given)))
@@ -208,7 +211,7 @@ class Results(Parameters):
         return frame(self._model.match(model, selected(topic, top)))
 
     def names(self) -> pd.DataFrame:
-        """A table in which to name the topics. Saved as CSV for `name_topics`, it serves no other model."""
+        """A table in which to name the topics. Saved as CSV for `name_topics`, it fits only these topics."""
         return frame(self._model.names_table())
 
     def name_topics(self, names: Mapping[int, str] | Sequence[str] | Path) -> Self:
@@ -271,7 +274,7 @@ class Results(Parameters):
 
     @property
     def vocabulary_(self) -> list[str]:
-        """The words, by falling frequency; or as the columns of a fitted count matrix have them."""
+        """The words, by falling frequency and then those of updates; or as a fitted count matrix has them."""
         return list(self._matrix_words or self._model.strings("words"))
 
     @property
@@ -281,7 +284,7 @@ class Results(Parameters):
 
     @property
     def levels_(self) -> list[str]:
-        """The levels of the fit's `by`, from the one with most rows."""
+        """The levels of the fit's `by`, from the one with most rows, and then those of updates."""
         return self._model.strings("levels")
 
     @property

@@ -93,6 +93,12 @@ fn read_keywords(path: PathBuf) -> PyResult<Vec<(String, Vec<String>)>> {
     Ok(Codebook::read(&path, None).map_err(raise)?.topics().to_vec())
 }
 
+/// The keywords of a list as it is typed.
+#[pyfunction]
+fn split_keywords(list: &str) -> Vec<String> {
+    Codebook::split(list)
+}
+
 /// Refuses a path that a file of this kind may not take.
 #[pyfunction]
 fn check_output(kind: &str, path: PathBuf, inputs: Option<&Texts>) -> PyResult<()> {
@@ -137,5 +143,8 @@ mod _core {
     #[pymodule_export]
     use super::options::defaults;
     #[pymodule_export]
-    use super::{Model, Texts, check_output, command, compare, fit, read_keywords, save_text, stop_words};
+    use super::{
+        Model, Texts, check_output, command, compare, fit, read_keywords, save_text, split_keywords,
+        stop_words,
+    };
 }

@@ -78,7 +78,7 @@ pub struct Settings {
     #[cfg_attr(feature = "cli", arg(long))]
     pub paper: bool,
 
-    /// Run exactly this many Gibbs sweeps
+    /// Run exactly this many Gibbs sweeps or, with --keywords, passes
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub sweeps: Option<usize>,
 

@@ -85,6 +85,18 @@ impl<'a> Reader<'a> {
         if holds { Ok(()) } else { Err(self.inconsistent(name)) }
     }
 
+    /// An array of records of `N` numbers each, all of which `restore` must accept.
+    pub fn records<const N: usize, T>(
+        &self,
+        name: &str,
+        restore: impl Fn([u32; N]) -> Option<T>,
+    ) -> Result<Vec<T>> {
+        let numbers: Vec<u32> = self.array(name)?;
+        let (whole, rest) = numbers.as_chunks();
+        let records: Option<Vec<T>> = whole.iter().copied().map(restore).collect();
+        records.filter(|_| rest.is_empty()).ok_or_else(|| self.inconsistent(name))
+    }
+
     pub fn inconsistent(&self, name: &str) -> Error {
         self.kind.damaged(&format!("its part {name:?} is missing or inconsistent"))
     }

@@ -123,6 +123,7 @@ pub enum Query {
         whole: Whole,
     },
     /// How far apart is the levels' wording, over time?
+    #[command(mut_arg("top", |top| top.hide(true)))]
     Distance {
         /// Give it twice for the distance between two levels [default: the average between any two]
         #[arg(long, value_name = "L")]
@@ -152,7 +153,8 @@ pub enum Query {
         #[arg(help_heading = None::<&str>)]
         other: PathBuf,
     },
-    /// Write a file in which to name the topics, for --names. It has their words, so no other model will take it
+    /// Write a file in which to name the topics, for --names. It has their words, so a model with other topics refuses it
+    #[command(mut_arg("format", |format| format.help("[default: csv]")))]
     Names {
         #[command(flatten)]
         model: ModelFile,

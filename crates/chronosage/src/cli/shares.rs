@@ -30,6 +30,7 @@ struct Common {
 
 #[derive(clap::Args)]
 #[command(mut_arg("by", |by| by.help("Give the shares within each level of this column").help_heading(None::<&str>)))]
+#[command(mut_arg("top", |top| top.help("With --by, only this many of the largest levels")))]
 pub struct Trends {
     #[command(flatten)]
     model: LevelOfModel,

@@ -3,7 +3,7 @@
 use super::documents::Documents;
 use super::prepared::Corpus;
 use crate::math::SparseRows;
-use crate::math::random::Stream;
+use crate::math::random::{Purpose, Stream};
 
 const ONE_IN: usize = 10;
 /// With fewer groups than this, not even two whole ones would be held back.
@@ -44,7 +44,7 @@ impl Documents {
 
 /// Whether each document is held back.
 fn draw(documents: &Documents, seed: u64) -> Vec<bool> {
-    let mut stream = Stream::new(seed, usize::MAX);
+    let mut stream = Stream::of(seed, Purpose::HoldOut);
     let lots = if documents.has_units_to_spare() {
         documents.unit_lots(stream)
     } else {

@@ -12,7 +12,7 @@ use crate::corpus::{Corpus, Documents, Encoding, Lexicon, Outline};
 use crate::counts::{Cooccurrence, Lists};
 use crate::error::{Error, Result};
 use crate::fit::{self, Checkpoint, Estimate, Job, Sample, Start, Threads};
-use crate::math::random::Stream;
+use crate::math::random::{Purpose, Stream};
 use crate::math::{Matrix, SparseRows, pair_off, scalar};
 use crate::model::{Profiles, Ranking};
 use crate::plan::Plan;
@@ -191,7 +191,7 @@ impl Corpus {
 
 fn split_by_word(held: &SparseRows, documents: &Documents, seed: u64) -> Halves {
     let mut halves = Halves::default();
-    let mut stream = Stream::new(seed, usize::MAX - 1);
+    let mut stream = Stream::of(seed, Purpose::Comparison);
     for (document, bag) in held.iter().enumerate().filter(|entry| entry.1.len() >= 2) {
         let mut is_seen: Vec<bool> = (0..bag.len()).map(|at| at % 2 == 0).collect();
         stream.shuffle(&mut is_seen);

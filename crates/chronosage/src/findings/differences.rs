@@ -5,7 +5,8 @@ use rayon::prelude::*;
 
 use super::changes::FALSE_DISCOVERY_RATE;
 use super::contrast::{Contrast, Ratio, Term, terms};
-use super::notable::{MIN_CONTRAST, MIN_EVIDENCE};
+use super::notable::MIN_EVIDENCE;
+use super::shape::MIN_CONTRAST;
 use super::stretches::Stretches;
 use crate::corpus::Grid;
 use crate::counts::{Counts, MIN_PAIR_TOKENS};

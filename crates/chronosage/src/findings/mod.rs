@@ -1,4 +1,5 @@
-//! What happened over time, and how levels differ. Everything here is a function of [`crate::counts::Counts`], whatever model made them.
+//! What happened over time, and how levels differ. The tests are functions of [`crate::counts::Counts`], whatever model made them.
+//! What needs the documents, as mixes and distances do, is summed by the fit and judged here.
 
 mod causes;
 mod changes;
@@ -25,6 +26,6 @@ pub use self::changes::Change;
 pub use self::differences::{Difference, differences};
 pub use self::distance::{Distance, PAIRED_LEVELS, Products, measure_distances};
 pub use self::found::{Context, Findings};
-pub use self::notable::MIN_CONTRAST;
+pub use self::shape::MIN_CONTRAST;
 pub use self::shape::{Direction, Swing};
 pub use self::shares::Intervals;

@@ -13,8 +13,8 @@ const LEAST_STRETCH: f32 = 0.02;
 /// An end is high from one part in this many of the way from the low rate to the peak, so that a rise that has eased
 /// is still a rise.
 const HIGH: f32 = 3.0;
-/// In a dip both ends are this many times the low rate, which is the least size of a change.
-const DEEP: f32 = 1.5;
+/// The least size of a change: with enough text every rate differs a little from constant.
+pub const MIN_CONTRAST: f32 = 1.5;
 /// In tokens. A period with next to none has a rate only by its neighbours' word, and should not be the peak.
 const SCANT: f32 = 0.5;
 
@@ -98,7 +98,7 @@ impl Shape {
             (false, false) => Direction::Peak,
             (true, false) => Direction::Fall,
             (false, true) => Direction::Rise,
-            (true, true) if start.min(end) >= DEEP * low => Direction::Dip,
+            (true, true) if start.min(end) >= MIN_CONTRAST * low => Direction::Dip,
             (true, true) if start > end => Direction::Fall,
             (true, true) => Direction::Rise,
         };

@@ -5,6 +5,7 @@
 use foldhash::HashMap;
 use icu_normalizer::DecomposingNormalizerBorrowed;
 
+use super::shape::MIN_CONTRAST;
 use super::usage::Usage;
 use crate::counts::Move;
 use crate::strings::Strings;
@@ -15,8 +16,6 @@ const SHORTEST: usize = 5;
 const LONGEST: usize = 40;
 /// The odds of one spelling against the other must move this many times, as from one in nine to seven in eight.
 const SWITCH: f32 = 60.0;
-/// The other spelling must fall by the least size of a change.
-const FALL: f32 = 1.5;
 /// The two together may move by this much, as the thing that they name may over the years that a reform takes.
 const STILL: f32 = 2.0;
 /// The cosine of two words' counts by topic. Topics drift between a spelling's eras, so it cannot be near 1.
@@ -77,7 +76,7 @@ impl<'a> Spellings<'a> {
         let rise = |high: f32, low: f32| high / high_tokens / (low / low_tokens);
         let is_switch = high / other_high >= SWITCH * low / other_low
             && other_low > low
-            && rise(other_high, other_low) < 1.0 / FALL;
+            && rise(other_high, other_low) < 1.0 / MIN_CONTRAST;
         let together = rise(high + other_high, low + other_low);
         is_switch && (1.0 / STILL..STILL).contains(&together)
     }

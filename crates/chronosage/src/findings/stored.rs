@@ -46,11 +46,7 @@ impl Findings {
 
     /// `first_shares` stand in for a file of format 1, which has no shares, causes, lives or common swings.
     pub fn read(reader: &Reader, words: usize, grid: Grid, first_shares: Option<Matrix>) -> Result<Self> {
-        let numbers: Vec<u32> = reader.array("changes")?;
-        let (whole, rest) = numbers.as_chunks();
-        let changes: Option<Vec<Change>> = whole.iter().map(|&one| restored(one, words, grid)).collect();
-        let mut changes =
-            changes.filter(|_| rest.is_empty()).ok_or_else(|| reader.inconsistent("changes"))?;
+        let mut changes = reader.records("changes", |numbers| restored(numbers, words, grid))?;
         let is_first = first_shares.is_some();
         let causes: Causes = if is_first { Causes::default() } else { reader.json("causes")? };
         for (change, cause) in changes.iter_mut().rev().zip(causes.of_last_changes.into_iter().rev()) {
@@ -83,14 +79,12 @@ fn read_lives(reader: &Reader, grid: Grid) -> Result<Vec<Vec<bool>>> {
 }
 
 fn read_swings(reader: &Reader, words: usize, grid: Grid) -> Result<Vec<Swing>> {
-    let restore = |numbers: &[u32; 3]| {
+    let restore = |numbers: [u32; 3]| {
         let [word, peak, direction] = numbers.map(|number| number as usize);
         let direction = *Direction::ALL.get(direction)?;
         (word < words && peak < grid.periods()).then_some(Swing { word, peak, direction })
     };
-    let swings: Option<Vec<Swing>> =
-        reader.array("common_swings")?.as_chunks().0.iter().map(restore).collect();
-    swings.ok_or_else(|| reader.inconsistent("common_swings"))
+    reader.records("common_swings", restore)
 }
 
 fn stored(change: &Change) -> StoredChange {

@@ -52,7 +52,7 @@ impl<'a> Usage<'a> {
         let lives = lives(counts, series);
         let is_lifelong = lives.iter().map(|life| !life.contains(&false)).collect();
         let sizes = all_sizes.iter().zip(&lives).map(while_present).collect();
-        let tokens = series.indexes().map(|slot| table.values(slot).iter().sum()).collect();
+        let tokens = table.row_sums()[series.indexes()].to_vec();
         Self {
             counts,
             favours,

@@ -4,7 +4,7 @@
 //! thinned there, to about its rate among them. The iterations then see every token.
 
 use crate::corpus::Documents;
-use crate::math::random::Stream;
+use crate::math::random::{Purpose, Stream};
 use crate::math::{Accumulator, SparseRows};
 
 /// In tokens, added to a level's count and to its expected one, so that chance thins little.
@@ -29,7 +29,7 @@ pub fn evened(documents: &Documents, levels: usize, seed: u64) -> Documents {
         own.iter().zip(parts).for_each(|(&document, part)| strengths[document] = (usual / part).min(1.0));
     }
 
-    documents.thinned(Stream::new(seed, usize::MAX - 2), |document| {
+    documents.thinned(Stream::of(seed, Purpose::Evening), |document| {
         let own = documents.levels.get(document).map_or_default(|level| surpluses.row(level));
         let strength = strengths[document];
         move |word| 1.0 - strength * own.get(word)

@@ -6,7 +6,7 @@
 use fearless_simd::Level;
 use rayon::prelude::*;
 
-use super::owners::OVERLAP;
+use super::owners::Timing;
 use crate::corpus::{Categories, Corpus, Grid};
 use crate::counts::{Mix, Move, gain};
 use crate::error::Result;
@@ -264,13 +264,10 @@ impl<'a> Search<'a> {
 
 /// `sizes` are stretches x levels. With one level there is no mix to move.
 fn levels_overlap(sizes: &Matrix) -> bool {
-    let squares = |weight: &dyn Fn(usize) -> f32| {
-        let terms = || (0..sizes.rows()).map(|time| (time as f64, f64::from(weight(time))));
-        let total: f64 = terms().map(|term| term.1).sum();
-        let mean = terms().map(|(time, weight)| time * weight).sum::<f64>() / total.max(f64::MIN_POSITIVE);
-        terms().map(|(time, weight)| weight * (time - mean).powi(2)).sum::<f64>()
-    };
-    let within: f64 = (0..sizes.columns()).map(|level| squares(&|time| sizes.values(time)[level])).sum();
+    let mut timing = Timing::new(sizes.columns());
+    for stretch in 0..sizes.rows() {
+        sizes.values(stretch).iter().enumerate().for_each(|(level, &size)| timing.add(level, stretch, size));
+    }
     let used = sizes.column_sums().iter().filter(|&&size| size > 0.0).count();
-    used > 1 && within >= OVERLAP * squares(&|time| sizes.values(time).iter().sum())
+    used > 1 && timing.values_overlap()
 }

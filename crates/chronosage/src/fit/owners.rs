@@ -10,7 +10,7 @@ use crate::math::{Matrix, SparseRows};
 const ODDS: f64 = 5.0;
 /// The part of the variance of time that must lie within a column's values. Values that follow one another, as
 /// presidents do, cannot be told from time itself.
-pub const OVERLAP: f64 = 0.2;
+const OVERLAP: f64 = 0.2;
 /// With fewer rows for each value, a column names the rows themselves.
 const LEAST_ROWS: usize = 10;
 
@@ -54,16 +54,35 @@ fn owned_topics(corpus: &Corpus, column: &Categories, counts: &SparseRows, grid:
 }
 
 fn is_time_itself(corpus: &Corpus, column: &Categories, grid: Grid) -> bool {
-    let mut by_value = vec![[0.0; 3]; column.names.len() + 1];
+    let mut timing = Timing::new(column.names.len());
     for (&slot, &row) in corpus.documents.slots.iter().zip(&corpus.sources) {
-        let Some((period, value)) = grid.period_of(slot).zip(column.of_row[row as usize]) else { continue };
-        for place in [0, value as usize + 1] {
-            let [rows, sum, squares] = &mut by_value[place];
-            *rows += 1.0;
-            *sum += period as f64;
-            *squares += (period * period) as f64;
+        if let Some((period, value)) = grid.period_of(slot).zip(column.of_row[row as usize]) {
+            timing.add(value as usize, period, 1.0);
         }
     }
-    let spread = |&[rows, sum, squares]: &[f64; 3]| squares - sum * sum / f64::max(rows, 1.0);
-    by_value[1..].iter().map(spread).sum::<f64>() < OVERLAP * spread(&by_value[0])
+    !timing.values_overlap()
+}
+
+/// When a column's values have their text: for each, the sums of weight, of time and of its square.
+pub struct Timing(Vec<[f64; 3]>);
+
+impl Timing {
+    pub fn new(values: usize) -> Self {
+        Self(vec![[0.0; 3]; values])
+    }
+
+    pub fn add(&mut self, value: usize, time: usize, weight: f32) {
+        let (time, weight) = (time as f64, f64::from(weight));
+        let [total, sum, squares] = &mut self.0[value];
+        *total += weight;
+        *sum += weight * time;
+        *squares += weight * time * time;
+    }
+
+    /// Whether they share enough of their time to be told from it.
+    pub fn values_overlap(&self) -> bool {
+        let spread = |&[total, sum, squares]: &[f64; 3]| squares - sum * sum / total.max(f64::MIN_POSITIVE);
+        let all = std::array::from_fn(|moment| self.0.iter().map(|own| own[moment]).sum());
+        self.0.iter().map(spread).sum::<f64>() >= OVERLAP * spread(&all)
+    }
 }

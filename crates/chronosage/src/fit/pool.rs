@@ -11,7 +11,7 @@ use super::lda::{self, Sample};
 use crate::corpus::Documents;
 use crate::error::Result;
 use crate::math::blocks::{add_scaled, dot};
-use crate::math::random::Stream;
+use crate::math::random::{Purpose, Stream};
 use crate::math::{Matrix, SparseRows, dispatch, pair_off, ward};
 use crate::plan::Plan;
 
@@ -22,7 +22,7 @@ const FOUND: f32 = 0.8;
 pub fn pooled(documents: &Documents, job: Job) -> Result<Sample> {
     let Plan { topics, runs, seed, .. } = *job.plan;
     let level = job.runtime.level;
-    let mut seeds = Stream::new(seed, usize::MAX - 4);
+    let mut seeds = Stream::of(seed, Purpose::Runs);
     let mut tables = Vec::new();
     let mut alphas = Vec::new();
     let mut beta = 0.0;
@@ -37,8 +37,7 @@ pub fn pooled(documents: &Documents, job: Job) -> Result<Sample> {
     }
 
     let counts = Matrix::stack(documents.words(), tables);
-    let sizes: Vec<f32> =
-        (0..counts.rows()).map(|row| counts.values(row).iter().sum::<f32>() + 1.0).collect();
+    let sizes: Vec<f32> = counts.row_sums().iter().map(|sum| sum + 1.0).collect();
     let mut directions = counts.clone();
     directions.make_rows_unit(level);
     let owners = ward::cluster(&directions, &sizes, topics, level);

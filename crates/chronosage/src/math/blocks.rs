@@ -167,6 +167,10 @@ impl Matrix {
         sums
     }
 
+    pub fn row_sums(&self) -> Vec<f32> {
+        (0..self.rows()).map(|row| self.values(row).iter().sum()).collect()
+    }
+
     /// Each column as probabilities, after adding `prior` to every cell.
     pub fn smoothed(&self, prior: f64) -> Self {
         let totals: Vec<f64> =

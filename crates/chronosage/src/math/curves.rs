@@ -395,7 +395,8 @@ mod tests {
         let drift: Vec<_> = (0..1000).map(|period| (rate(period), 1.0)).collect();
         let mean = (0..1000).map(rate).sum::<f32>() / 1000.0;
         let (ratios, _) = smooth(&[1.0; 999], &drift);
-        assert!((20..980).all(|period| (ratios[period] * mean / rate(period) - 1.0).abs() < 0.05));
+        // Near the ends the prior flattens any curve.
+        assert!((100..900).all(|period| (ratios[period] * mean / rate(period) - 1.0).abs() < 0.025));
     }
 
     #[test]

@@ -7,7 +7,22 @@ use rand::{Rng, RngExt, SeedableRng};
 #[derive(Clone, Debug)]
 pub struct Stream(Xoshiro256PlusPlus);
 
+/// What a fit draws for once. Chains number their own streams from 0, so these count down from the top.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    HoldOut,
+    Comparison,
+    Evening,
+    FreeTopics,
+    Runs,
+    Sketch,
+}
+
 impl Stream {
+    pub fn of(seed: u64, purpose: Purpose) -> Self {
+        Self::new(seed, usize::MAX - purpose as usize)
+    }
+
     /// Stream number `index` of a seed.
     pub fn new(seed: u64, index: usize) -> Self {
         let scrambled = Xoshiro256PlusPlus::seed_from_u64(seed).next_u64();

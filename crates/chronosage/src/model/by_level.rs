@@ -63,21 +63,10 @@ impl ByLevel {
             counts: KeptCounts(reader.array("strata.counts")?),
             sizes: reader.matrix("strata.sizes", strata, grid.topics())?,
             repeats: reader.sparse("strata.repeats", words, strata)?,
-            differences: records(reader, "differences", |numbers| difference(numbers, words, grid))?,
-            distances: records(reader, "distances", |numbers| distance(numbers, grid))?,
+            differences: reader.records("differences", |numbers| difference(numbers, words, grid))?,
+            distances: reader.records("distances", |numbers| distance(numbers, grid))?,
         }))
     }
-}
-
-fn records<const N: usize, T>(
-    reader: &Reader,
-    name: &str,
-    restore: impl Fn([u32; N]) -> Option<T>,
-) -> Result<Vec<T>> {
-    let numbers: Vec<u32> = reader.array(name)?;
-    let (whole, rest) = numbers.as_chunks();
-    let records: Option<Vec<T>> = whole.iter().copied().map(restore).collect();
-    records.filter(|_| rest.is_empty()).ok_or_else(|| reader.inconsistent(name))
 }
 
 fn index(number: u32, limit: usize) -> Option<usize> {

@@ -68,7 +68,7 @@ impl Model {
 
     /// n[t,·], with copies counted once.
     pub(crate) fn period_sizes(&self) -> Vec<f32> {
-        self.grid().dated().indexes().map(|slot| self.sizes.values(slot).iter().sum()).collect()
+        self.sizes.row_sums()[self.grid().dated().indexes()].to_vec()
     }
 
     /// Words x slots. Without the kept counts, the larger cells come within a fraction of a token of it.

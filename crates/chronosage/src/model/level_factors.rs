@@ -164,7 +164,7 @@ impl LevelFactors {
 
 /// Those that get a course. `sizes` are n[g,k].
 pub fn largest_levels(sizes: &Matrix) -> Vec<usize> {
-    let tokens: Vec<f32> = (0..sizes.rows()).map(|level| sizes.values(level).iter().sum()).collect();
+    let tokens = sizes.row_sums();
     let least = LARGE * tokens.iter().sum::<f32>();
     let large = tokens.into_iter().enumerate().filter(|entry| entry.1 >= least);
     best(large, MOST_COURSES).into_iter().map(|entry| entry.0).collect()
@@ -204,7 +204,7 @@ impl Excess {
 /// A factor, which is 1 where the row has no cell.
 #[inline(always)]
 pub fn factor(row: SparseRow, column: usize) -> f32 {
-    // A curve has every period.
+    // A row is often full.
     let at = row.first_from(column, column);
     if row.columns.get(at) == Some(&(column as u32)) { row.values[at] } else { 1.0 }
 }

@@ -16,7 +16,7 @@ use crate::read::find_column;
 use crate::runtime::Runtime;
 
 impl Model {
-    /// The values of the column of [`crate::Input::by`], from the one with most rows; none if it was fitted without.
+    /// The values of the column of [`crate::Input::by`], from the one with most rows, and then any that updates added; none if it was fitted without.
     pub fn levels(&self) -> &[String] {
         &self.header.outline.strata.levels
     }
@@ -98,8 +98,7 @@ impl Model {
         let whole = self.census();
         let mut rows: Vec<u64> =
             one.grid.strata_of(Some(one.level)).map(|number| whole.stratum_rows[number.index()]).collect();
-        let mut tokens: Vec<u64> =
-            (0..sizes.rows()).map(|slot| sizes.values(slot).iter().sum::<f32>().round() as u64).collect();
+        let mut tokens: Vec<u64> = sizes.row_sums().iter().map(|sum| sum.round() as u64).collect();
         let census = Census {
             documents: rows.iter().sum::<u64>() as usize,
             tokens: tokens.iter().sum(),

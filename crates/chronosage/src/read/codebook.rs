@@ -78,13 +78,21 @@ impl Codebook {
         let cells = cells.map_err(|error| error.in_file(path))?;
 
         // Where no list has commas, spaces stand between keywords, and not within phrases.
-        let has_separators =
-            cells.iter().any(|cell| cell.is_list && cell.text.trim_matches(SEPARATORS).contains(SEPARATORS));
+        let has_separators = cells.iter().any(|cell| cell.is_list && is_separated(&cell.text));
         let entries =
             |Cell { topic, text, is_list }: Cell| (topic, keywords(&text, is_list && !has_separators));
         let codebook = Self::from_iter(cells.into_iter().map(entries));
         codebook.check().map_err(|error| Error::input(error.to_string()).in_file(path))?;
         Ok(codebook)
+    }
+
+    /// The keywords of a list as it is typed: between commas or semicolons or, if it has none, between spaces.
+    ///
+    /// ```
+    /// assert_eq!(chronosage::Codebook::split("navy; armed forces"), ["navy", "armed forces"]);
+    /// ```
+    pub fn split(list: &str) -> Vec<String> {
+        keywords(list, !is_separated(list))
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -111,6 +119,10 @@ impl Codebook {
         }
         Ok(())
     }
+}
+
+fn is_separated(list: &str) -> bool {
+    list.trim_matches(SEPARATORS).contains(SEPARATORS)
 }
 
 /// What stands in quotation marks is one keyword.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::axes::Size;
 use super::charts::PER_THOUSAND;
-use super::series::{Chart, Line};
+use super::series::{ABSENT_NOTE, CUT_NOTE, Chart, Line, TURN_NOTE};
 use super::svg::{Drawing, PALETTE};
 use super::timeline::LASTING_WORDS;
 use crate::covariates::LevelShares;
@@ -115,20 +115,18 @@ impl Model {
         Ok(chart.draw(self.period_labels(), self.shown(selection), Size::Large))
     }
 
+    /// A topic's chart as one of many.
+    fn small_chart(&self, topic: usize, chart: Chart, selection: Selection) -> Drawing {
+        let chart = Chart { heading: format!("{topic}  {}", self.name(topic)), ..chart };
+        chart.draw(self.period_labels(), self.shown(selection), Size::Small)
+    }
+
     fn all_shares(&self, selection: Selection) -> Drawing {
-        let draw = |topic: usize| {
-            let chart =
-                Chart { heading: format!("{topic}  {}", self.name(topic)), ..self.share_chart(topic) };
-            chart.draw(self.period_labels(), self.shown(selection), Size::Small)
-        };
+        let draw = |topic: usize| self.small_chart(topic, self.share_chart(topic), selection);
         let charts = (0..self.topic_count()).take(selection.top.unwrap_or(usize::MAX)).map(draw).collect();
         let mut grid =
             Drawing::grid("Each topic's share of the text, with its 95% interval", charts, COLUMNS);
-        grid.legend(
-            ["Dashes: a turning point", "Grey: the topic is absent", "▲ above the axis"]
-                .into_iter()
-                .map(|note| (None, note)),
-        );
+        grid.legend([TURN_NOTE, ABSENT_NOTE, CUT_NOTE].into_iter().map(|note| (None, note)));
         grid
     }
 
@@ -139,9 +137,7 @@ impl Model {
             return self.overlay(&self.levels_chart(&shares, topic, levels), selection);
         }
         let draw = |topic: usize| {
-            let heading = format!("{topic}  {}", self.name(topic));
-            let chart = Chart { heading, ..self.levels_chart(&shares, topic, levels.clone()) };
-            chart.draw(self.period_labels(), self.shown(selection), Size::Small)
+            self.small_chart(topic, self.levels_chart(&shares, topic, levels.clone()), selection)
         };
         let charts = (0..self.topic_count()).map(draw).collect();
         let mut grid =
@@ -166,7 +162,7 @@ impl Model {
         }
         let mut grid = Drawing::grid("Words whose rate within a topic changed", charts, COLUMNS);
         grid.legend(
-            ["Rates are smoothed", "Dot: the peak", "Dashes: the onset", "Grey: the topic is absent"]
+            ["Rates are smoothed", "Dot: the peak", "Dashes: the onset", ABSENT_NOTE]
                 .into_iter()
                 .map(|note| (None, note)),
         );

@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::axes::{Axes, Size};
 use super::svg::{ACCENT, Drawing, PALETTE, SECOND, path};
 
+pub const TURN_NOTE: &str = "Dashes: a turning point";
+pub const ABSENT_NOTE: &str = "Grey: the topic is absent";
+pub const CUT_NOTE: &str = "▲ above the axis";
 const GREY: &str = "#888";
 /// The axis takes in a band up to this many times the highest value.
 const WIDEST_BAND: f32 = 2.0;
@@ -60,11 +63,7 @@ impl Chart {
             axes.drawing.stroke(&path([(axes.x(at), axes.y(point.value))]), 6.0, SECOND);
         }
         let names = self.lines.iter().zip(PALETTE).map(|(line, colour)| (Some(colour), &line.name[..]));
-        let notes = [
-            (!turns.is_empty(), "Dashes: a turning point"),
-            (!absent.is_empty(), "Grey: the topic is absent"),
-            (is_cut, "▲ above the axis"),
-        ];
+        let notes = [(!turns.is_empty(), TURN_NOTE), (!absent.is_empty(), ABSENT_NOTE), (is_cut, CUT_NOTE)];
         let notes = notes.into_iter().filter(|note| note.0 && size == Size::Large).map(|note| (None, note.1));
         axes.drawing.legend(
             names

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::fit::checkpoint::Checkpoint;
 use crate::fit::job::Job;
 use crate::fit::lda;
-use crate::math::random::Stream;
+use crate::math::random::{Purpose, Stream};
 use crate::math::{Matrix, SparseRows};
 use crate::model::factors::Factors;
 use crate::plan::Plan;
@@ -76,7 +76,7 @@ fn rest_of(
     let by_prior: Vec<f32> = (0..documents.words()).map(by_prior).collect();
     let by_prior = &by_prior;
 
-    documents.thinned(Stream::new(seed, usize::MAX - 3), |document| {
+    documents.thinned(Stream::of(seed, Purpose::FreeTopics), |document| {
         let own = by_document.row(document);
         let rest = rests.of(documents.slots[document]).expect("there are free topics");
         let weight = own.get(rest) + rest_alpha[0];

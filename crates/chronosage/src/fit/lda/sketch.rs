@@ -10,7 +10,7 @@ use crate::math::Matrix;
 use crate::math::blocks::{dot, multiply};
 use crate::math::dispatch;
 use crate::math::products::{nearest_orthogonal, principal_axes, product};
-use crate::math::random::Stream;
+use crate::math::random::{Purpose, Stream};
 use crate::runtime::Step;
 
 /// With further axes beside them, the wanted ones settle in these few passes over the text.
@@ -29,7 +29,7 @@ pub struct Sketch {
 
 impl Sketch {
     pub fn new(documents: &Documents, topics: usize, seed: u64, step: Step) -> Result<Self> {
-        let mut stream = Stream::new(seed, usize::MAX - 5);
+        let mut stream = Stream::of(seed, Purpose::Sketch);
         let (axes, places) = {
             let company = Company::new(documents);
             (leading_axes(&company, topics, &mut stream, step)?, company.places)

@@ -284,7 +284,7 @@ pub fn prior_by_level(
     dispersion: f32,
 ) -> Matrix {
     let mut ratios = Matrix::from_fn(grid.levels(), grid.topics(), |_, _| 1.0);
-    let lengths: Vec<f32> = (0..sizes.rows()).map(|number| sizes.values(number).iter().sum()).collect();
+    let lengths = sizes.row_sums();
     for topic in 0..grid.topics() {
         let group = |level: usize| {
             let places = grid.strata_of(Some(level)).zip(grid.all().indexes());

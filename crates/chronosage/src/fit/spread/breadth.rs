@@ -22,7 +22,7 @@ pub struct UsualMix {
 impl UsualMix {
     /// `sizes` are n[t,k].
     pub fn new(sizes: &Matrix) -> Self {
-        let totals: Vec<f32> = (0..sizes.rows()).map(|slot| sizes.values(slot).iter().sum()).collect();
+        let totals = sizes.row_sums();
         let share = |slot: usize, topic: usize| sizes.values(slot)[topic] / totals[slot].max(1e-9);
         let shares = Matrix::from_fn(sizes.rows(), sizes.columns(), share);
         Self { squares: (0..sizes.rows()).map(|slot| square(shares.values(slot))).collect(), shares }

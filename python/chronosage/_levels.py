@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Groups(Results):
+class Levels(Results):
     """A column other than the fit's `by` comes from `texts`, which with `dates` are given as they were to `fit`."""
 
     def trends(
