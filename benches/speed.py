@@ -102,13 +102,13 @@ def whole_fit(lab: Lab) -> None:
 
 
 def many_topics(lab: Lab) -> None:
-    """The peers' times are extrapolated: tomotopy's from 200 sweeps, and STM's from two iterations to as many as it
-    needed with 20 topics. STM runs on the smallest corpus only."""
+    """STM runs on the smallest corpus only. Its time is extrapolated from two iterations to as many as it needed with
+    20 topics."""
 
     def row(corpus: Path) -> Record:
         split = lab.split(corpus)
         one, two = (lab.fit_tokens(split / "train.tsv", "-k", 100, "--threads", threads) for threads in (1, 2))
-        plain, stm, stm_memory = 500 / 200 * lab.peer("tomotopy-lda", split, 100, 200)["fit_wall_s"], None, None
+        stm, stm_memory = None, None
         if corpus == smallest(lab.dated()):
             first, second = (lab.peer("topica-stm", split, 100, count) for count in (1, 2))
             stm = first["fit_cpu_s"] + (second["fit_cpu_s"] - first["fit_cpu_s"]) * (lab.stm(split)["iterations"] - 1)
@@ -119,8 +119,6 @@ def many_topics(lab: Lab) -> None:
             "ours, MB": one.megabytes,
             "perplexity": lab.perplexity(split),
             "gain from two threads": one.seconds / two.seconds,
-            "tomotopy's 500 sweeps, s": plain,
-            "ratio": plain / one.seconds,
             "STM, s": stm,
             "STM, MB": stm_memory,
             "ratio to STM": stm and stm / one.seconds,
