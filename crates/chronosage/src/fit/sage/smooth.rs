@@ -90,7 +90,8 @@ impl Smooth {
             }
         }
         if let Some(family) = family.filter(|_| sets_time) {
-            self.scales.set_time_effects(factors, family, &exposures, statistics, is_start, step)?;
+            let is_trial = is_start && !is_last;
+            self.scales.set_time_effects(factors, family, &exposures, statistics, is_trial, step)?;
         }
         if let Some(counts) = statistics.by_stratum.as_ref().filter(|_| sets_levels) {
             self.level_scales.set_level_effects(factors, family, &exposures, counts, step)?;

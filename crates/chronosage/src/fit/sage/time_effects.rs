@@ -39,14 +39,15 @@ pub struct Part {
 }
 
 impl Scales {
-    /// Sets the time factors, and learns from them the scales for next time. `is_start` says that there are no curves yet.
+    /// Sets the time factors, and learns from them the scales for next time. `is_trial` says that there are no curves yet, and
+    /// that these will be set again.
     pub fn set_time_effects(
         &mut self,
         factors: &mut Factors,
         family: &Family,
         exposures: &Exposures,
         statistics: &Statistics,
-        is_start: bool,
+        is_trial: bool,
         step: Step,
     ) -> Result<()> {
         let level = step.level();
@@ -54,7 +55,7 @@ impl Scales {
         factors.period = Steps::default();
         let series = factors.grid.dated();
         let update = Update { level, family, series, scales: self, factors, statistics, exposures };
-        let stride = if is_start && family.has_many_periods() { SAMPLE_STRIDE } else { 1 };
+        let stride = if is_trial && family.has_many_periods() { SAMPLE_STRIDE } else { 1 };
         let update_some = |(number, words): (usize, Range<usize>)| {
             step.report()?;
             let (period, evidence) = update.period_effects(words.clone());
@@ -163,4 +164,32 @@ impl Update<'_> {
 /// A curve, unless it is too flat to be worth keeping.
 pub fn moving(curves: &Curves, series: usize) -> Option<&[f32]> {
     Some(curves.ratios(series)).filter(|ratios| ratios.iter().any(|ratio| (ratio - 1.0).abs() > FLAT))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::math::random::Stream;
+    use crate::testing::by_label;
+    use crate::{Model, Record, Runtime, Settings};
+
+    #[test]
+    fn one_iteration_over_many_periods_gives_every_word_its_interactions() {
+        // Halfway through 120 periods, the two topics trade 600 words.
+        let mut stream = Stream::new(1, 0);
+        let row = |row: usize| {
+            let (period, topic) = (row / 30, row % 2);
+            let side = topic ^ usize::from(period < 60);
+            let word = |at: usize| match at % 4 {
+                0 => format!("traded{side}w{} ", stream.below(300)),
+                _ => format!("own{topic}w{} ", stream.below(50)),
+            };
+            ((0..40).map(word).collect::<String>(), period.to_string())
+        };
+        let rows: Vec<_> = (0..3600).map(row).collect();
+        let corpus = by_label(rows.iter().map(|(text, date)| Record { text, date, ..Record::default() }));
+        let settings = Settings { topics: Some(2), iterations: Some(1), ..Settings::default() };
+        let model = Model::fit(&corpus, &settings, &Runtime::default()).unwrap();
+        let rows = model.vocabulary().zip(model.factors.interaction.iter());
+        assert_eq!(rows.filter(|(word, row)| word.starts_with("traded") && !row.is_empty()).count(), 600);
+    }
 }
