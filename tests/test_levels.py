@@ -143,6 +143,13 @@ def test_effects_agree_with_statsmodels():
         assert np.allclose(own.fdr, multipletests(own.p, method="fdr_bh")[1], atol=0.02)
 
 
+def test_an_interval_between_levels_stays_within_what_a_share_can_differ_by():
+    frame = FRAME.assign(issue=FRAME.index % 4, desk=np.where(FRAME.index % 4 < 2, "city", "home"))
+    frame["text"] = [" ".join(random.Random(row).choices(FARM if row % 4 else NEWS, k=12)) for row in frame.index]
+    found = chronosage.ChronoSAGE(2, group="issue", period="year").fit(frame).effects("desk", frame)
+    assert (set(found.low), set(found.high)) == ({-1}, {1})
+
+
 def test_effects_are_the_same_from_any_model_and_any_form_of_the_columns(path, texts, fitted):
     kept = table("effects", path, "--on", "outlet")
     assert list(kept) == ["topic", "term", "estimate", "low", "high", "fdr", "error", "reference"]

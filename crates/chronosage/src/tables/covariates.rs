@@ -172,12 +172,14 @@ fn tabulate(design: &Design, fits: &[Vec<Option<Coefficient>>]) -> Vec<EffectRow
     for (topic, fit) in fits.iter().enumerate() {
         for ((term, coefficient), rates) in design.terms.iter().zip(fit).zip(&rates) {
             let sure = coefficient.and_then(|one| Some((one.estimate, one.doubt?)));
+            // A share can differ between levels by no more than the whole.
+            let most = if term.reference.is_some() { 1.0 } else { f64::INFINITY };
             rows.push(EffectRow {
                 topic,
                 term: term.name.clone(),
                 estimate: coefficient.map(|one| one.estimate as f32),
-                low: sure.map(|(estimate, doubt)| (estimate - doubt.margin) as f32),
-                high: sure.map(|(estimate, doubt)| (estimate + doubt.margin) as f32),
+                low: sure.map(|(estimate, doubt)| (estimate - doubt.margin).max(estimate.min(-most)) as f32),
+                high: sure.map(|(estimate, doubt)| (estimate + doubt.margin).min(estimate.max(most)) as f32),
                 fdr: sure.map(|_| rates[topic] as f32),
                 error: sure.map(|(_, doubt)| doubt.error as f32),
                 reference: term.reference.clone(),
