@@ -136,6 +136,11 @@ impl Plan {
         !self.paper && SKETCHED_TOPICS.contains(&self.topics)
     }
 
+    /// Whether its last sweeps have more batches. They are worth the threads' wait where the sample is the model.
+    pub(crate) fn ends_finely(&self) -> bool {
+        !self.paper && self.model == ModelKind::Lda
+    }
+
     /// The settings that ask for exactly this.
     pub fn settings(&self) -> Settings {
         Settings {

@@ -123,7 +123,8 @@ impl Corpus {
         let mut none = Checkpoint::default();
         let start = match Start::of(self, plan) {
             Start::Gibbs(documents) => {
-                let wanted = Plan { model: ModelKind::Lda, iterations: None, ..plan.clone() };
+                let model = if plan.ends_finely() { plan.model } else { ModelKind::Sage };
+                let wanted = Plan { model, iterations: None, ..plan.clone() };
                 let sample = match shared.take().filter(|shared| shared.0 == wanted) {
                     Some((_, sample)) => sample,
                     None => fit::sample(documents, Job::of(self, plan, runtime), &mut none)?,

@@ -33,14 +33,24 @@ const SHARD_TOKENS: usize = 3000;
 const OCTET: usize = 8;
 /// Up to this size each document is its own batch, which is the exact sequential chain.
 const EXACT_TOKENS: usize = 5000;
-/// From this many topics the sparse step is the faster.
+/// A fine sweep has this many times the batches.
+const FINER: usize = 8;
+/// From this many topics the sparse step is the faster, once a token's word is on average in under one topic of so many.
 const SPARSE_TOPICS: usize = 256;
+const SPARSE_ONE_IN: u64 = 5;
+
+/// How much of a batch is sampled against the same counts.
+#[derive(Clone, Copy)]
+pub enum Grain {
+    Coarse,
+    /// Nearer to the sequential chain, but with less for threads to share.
+    Fine,
+}
 
 pub struct Chain {
     /// Batch after batch, with one shard in each for each worker. Their documents are in no useful order.
     pub shards: Vec<Shard>,
     pub counts: WordCounts,
-    is_sparse: bool,
     /// n[k]
     pub totals: Vec<i64>,
     pub alpha: Vec<f64>,
@@ -59,8 +69,7 @@ impl Chain {
         let tokens = corpus.tokens as usize;
         let usual = (corpus.usable().count() / (2 * OCTET)).clamp(FEWEST_BATCHES, BATCHES);
         let batches = if tokens <= EXACT_TOKENS { usize::MAX } else { usual.max(tokens / MAX_BATCH_TOKENS) };
-        let is_sparse = alpha.len() >= SPARSE_TOPICS;
-        Self::with_schedule(corpus, alpha, beta, seed, batches, is_sparse, sketch)
+        Self::with_schedule(corpus, alpha, beta, seed, batches, sketch)
     }
 
     pub fn with_schedule(
@@ -69,7 +78,6 @@ impl Chain {
         beta: f64,
         seed: u64,
         batches: usize,
-        is_sparse: bool,
         sketch: Option<&Sketch>,
     ) -> Self {
         let topics = alpha.len();
@@ -95,7 +103,6 @@ impl Chain {
         let mut chain = Self {
             shards: (0..batches * shards).into_par_iter().map(shard).collect(),
             counts: WordCounts::Dense(Matrix::zeros(0, topics)),
-            is_sparse,
             totals: Vec::new(),
             alpha,
             beta,
@@ -125,24 +132,38 @@ impl Chain {
             Matrix::from_fn(words, topics, |word, topic| counts[word * topics + topic].load(Relaxed) as f32);
         drop(counts);
         self.totals = table.column_sums().iter().map(|&total| total as i64).collect();
-        self.counts = WordCounts::new(table, self.is_sparse);
+        self.counts = WordCounts::Dense(table);
     }
 
-    pub fn sweep(&mut self, step: Step) -> Result<()> {
+    /// Puts n[w,k] into the form in which it is now faster to draw from.
+    pub fn choose_form(&mut self) {
+        let topics = self.alpha.len();
+        if topics >= SPARSE_TOPICS {
+            let cells = self.totals.iter().sum::<i64>() as u64 * topics as u64;
+            self.counts.set_form(SPARSE_ONE_IN * self.counts.entries_met() < cells);
+        }
+    }
+
+    pub fn sweep(&mut self, grain: Grain, step: Step) -> Result<()> {
         let level = step.level();
-        for (number, batch) in self.shards.chunks_mut(self.workers.len()).enumerate() {
-            let first = number * batch.len();
+        let side_by_side = match grain {
+            Grain::Coarse => self.workers.len(),
+            Grain::Fine => self.workers.len().div_ceil(FINER),
+        };
+        let workers = &mut self.workers[..side_by_side];
+        for (number, batch) in self.shards.chunks_mut(side_by_side).enumerate() {
+            let first = number * side_by_side;
             let frozen = Frozen {
                 counts: &self.counts,
                 totals: &self.totals,
                 alpha: &self.alpha,
                 beta: self.beta as f32,
             };
-            batch.par_iter_mut().zip(&mut self.workers).enumerate().for_each(|(index, (shard, worker))| {
+            batch.par_iter_mut().zip(&mut *workers).enumerate().for_each(|(index, (shard, worker))| {
                 worker.sample(level, shard, &frozen, Stream::of_sweep(self.seed, self.sweeps, first + index));
                 worker.sort_moves(self.band_ends.len(), &self.band_of_word);
             });
-            let logs = |band| self.workers.iter().map(move |worker| worker.moves_in(band));
+            let logs = |band| workers.iter().map(move |worker| worker.moves_in(band));
             for gains in self.counts.apply(level, &self.band_ends, logs) {
                 self.totals.iter_mut().zip(gains).for_each(|(total, gain)| *total += i64::from(gain));
             }

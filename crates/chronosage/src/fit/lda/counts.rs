@@ -1,4 +1,4 @@
-//! n[w,k]: a dense table for few topics, and a list for each word for many.
+//! n[w,k]: a dense table, or a list for each word where that is in few of many topics.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, f32x8, prelude::*, u32x8};
@@ -81,8 +81,23 @@ impl WordLists {
         lists
     }
 
+    fn to_table(&self) -> Matrix {
+        let mut table = Matrix::zeros(self.words(), self.topics);
+        for word in 0..self.words() {
+            let row = table.values_mut(word);
+            self.entries(word).filter(|entry| entry.1 > 0.0).for_each(|(topic, count)| row[topic] = count);
+        }
+        table
+    }
+
     pub fn words(&self) -> usize {
         self.places.len()
+    }
+
+    /// A word's topics and counts, with the free entries.
+    fn entries(&self, word: usize) -> impl Iterator<Item = (usize, f32)> {
+        let of_eight = |eight: &Eight| eight.topics.map(|topic| topic as usize).into_iter().zip(eight.counts);
+        self.list(word as u32).iter().flat_map(of_eight)
     }
 
     #[inline(always)]
@@ -176,8 +191,22 @@ pub enum WordCounts {
 }
 
 impl WordCounts {
-    pub fn new(table: Matrix, is_sparse: bool) -> Self {
-        if is_sparse { Self::Sparse(WordLists::new(&table)) } else { Self::Dense(table) }
+    pub fn set_form(&mut self, is_sparse: bool) {
+        match (&*self, is_sparse) {
+            (Self::Dense(table), true) => *self = Self::Sparse(WordLists::new(table)),
+            (Self::Sparse(lists), false) => *self = Self::Dense(lists.to_table()),
+            _ => {}
+        }
+    }
+
+    /// Over all tokens, the topics that the token's word is in: what a sweep over lists must read.
+    pub fn entries_met(&self) -> u64 {
+        let of_word = |word: usize| {
+            let (mut entries, mut tokens) = (0, 0);
+            self.for_each(word, |_, count| (entries, tokens) = (entries + 1, tokens + count as u64));
+            entries * tokens
+        };
+        (0..self.words()).into_par_iter().map(of_word).sum()
     }
 
     pub fn words(&self) -> usize {
@@ -198,13 +227,7 @@ impl WordCounts {
             Self::Dense(table) => {
                 table.values(word).iter().enumerate().for_each(|(topic, &count)| filled(topic, count))
             }
-            Self::Sparse(lists) => {
-                let entries = lists
-                    .list(word as u32)
-                    .iter()
-                    .flat_map(|eight| eight.topics.into_iter().zip(eight.counts));
-                entries.for_each(|(topic, count)| filled(topic as usize, count));
-            }
+            Self::Sparse(lists) => lists.entries(word).for_each(|(topic, count)| filled(topic, count)),
         }
     }
 
@@ -221,14 +244,10 @@ impl WordCounts {
     }
 
     pub fn into_table(self) -> Matrix {
-        let mut table = match self {
-            Self::Dense(table) => return table,
-            Self::Sparse(ref lists) => Matrix::zeros(lists.words(), lists.topics),
-        };
-        (0..table.rows()).for_each(|word| {
-            self.for_each(word, |topic, count| table.values_mut(word)[topic] = count as f32)
-        });
-        table
+        match self {
+            Self::Dense(table) => table,
+            Self::Sparse(lists) => lists.to_table(),
+        }
     }
 
     /// Applies the moves of each band of words on a thread of its own, and returns what each adds to n[k]. `ends`

@@ -1,6 +1,6 @@
 //! The sampler's course: its sweeps, where it starts, and how its priors move.
 
-use super::chain::Chain;
+use super::chain::{Chain, Grain};
 use super::sketch::Sketch;
 use crate::corpus::Documents;
 use crate::error::Result;
@@ -21,6 +21,8 @@ const FORMING_SWEEPS: usize = 20;
 /// the common ones.
 const LOOSE_PART: f64 = 0.3;
 const LOOSE_SWEEPS: usize = 30;
+/// Tokens of one word that move in the same batch blur its counts a little. This many fine sweeps undo that.
+const FINE_SWEEPS: usize = 10;
 
 /// The last state of the sampler.
 pub struct Sample {
@@ -66,7 +68,9 @@ pub fn sample(
             None if is_due => chain.learn_beta(),
             _ => {}
         }
-        chain.sweep(step(done))?;
+        let is_fine = plan.ends_finely() && done + FINE_SWEEPS >= sweeps;
+        chain.choose_form();
+        chain.sweep(if is_fine { Grain::Fine } else { Grain::Coarse }, step(done))?;
         checkpoint.offer(|| chain.write())?;
     }
     Ok(Sample {

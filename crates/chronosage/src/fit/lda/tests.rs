@@ -1,8 +1,8 @@
 use fearless_simd::Level;
 
 use super::across;
-use super::chain::Chain;
-use super::counts::Frozen;
+use super::chain::{Chain, Grain};
+use super::counts::{Frozen, WordCounts};
 use super::sketch::Sketch;
 use super::worker::Worker;
 use crate::corpus::Corpus;
@@ -61,10 +61,10 @@ fn error(
 fn chain_error(corpus: &Corpus, alpha: &[f64], is_sparse: bool, view: fn(&[usize]) -> usize) -> f64 {
     let runtime = Runtime::default().threads(1);
     let run = || {
-        let mut chain =
-            Chain::with_schedule(&corpus.documents, alpha.to_vec(), BETA, 1, usize::MAX, is_sparse, None);
+        let mut chain = Chain::with_schedule(&corpus.documents, alpha.to_vec(), BETA, 1, usize::MAX, None);
+        chain.counts.set_form(is_sparse);
         Ok(error(corpus, alpha, view, || {
-            chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap();
+            chain.sweep(Grain::Coarse, runtime.step(Stage::Sampling, 0, None)).unwrap();
             state(&chain)
         }))
     };
@@ -135,7 +135,8 @@ fn a_sampler_that_counts_the_token_itself_fails_that_test() {
 fn the_log_joint_is_that_of_the_urns() {
     let (corpus, alpha) = (tiny(), [0.4, 0.9, 0.2]);
     for is_sparse in [false, true] {
-        let chain = Chain::with_schedule(&corpus.documents, alpha.to_vec(), BETA, 3, 1, is_sparse, None);
+        let mut chain = Chain::with_schedule(&corpus.documents, alpha.to_vec(), BETA, 3, 1, None);
+        chain.counts.set_form(is_sparse);
         assert!((chain.log_joint() - joint(&corpus, &alpha, &state(&chain)).ln()).abs() < 1e-9);
     }
 }
@@ -145,9 +146,10 @@ fn batches_reach_the_likelihood_of_the_sequential_chain() {
     let (corpus, runtime) = (topical_corpus(1200), Runtime::default().threads(1));
     let likelihood = |batches: usize, is_sparse: bool| {
         let of_seed = |seed: u64| {
-            let mut chain =
-                Chain::with_schedule(&corpus.documents, vec![0.1; 6], 0.01, seed, batches, is_sparse, None);
-            (0..100).for_each(|_| chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap());
+            let mut chain = Chain::with_schedule(&corpus.documents, vec![0.1; 6], 0.01, seed, batches, None);
+            chain.counts.set_form(is_sparse);
+            (0..100)
+                .for_each(|_| chain.sweep(Grain::Coarse, runtime.step(Stage::Sampling, 0, None)).unwrap());
             chain.log_joint() / corpus.census().tokens as f64
         };
         runtime.install(|| Ok((1..=4).map(of_seed).sum::<f64>() / 4.0)).unwrap()
@@ -160,10 +162,46 @@ fn batches_reach_the_likelihood_of_the_sequential_chain() {
 }
 
 #[test]
+fn fine_sweeps_end_nearer_to_the_sequential_chain_than_coarse_ones() {
+    let (corpus, runtime) = (topical_corpus(1500), Runtime::default().threads(1));
+    let likelihood = |batches: usize, grain: Grain| {
+        let mut chain = Chain::with_schedule(&corpus.documents, vec![0.5; 60], 0.01, 1, batches, None);
+        let sweep = |_| {
+            chain.sweep(grain, runtime.step(Stage::Sampling, 0, None)).unwrap();
+            chain.log_joint() / corpus.census().tokens as f64
+        };
+        runtime
+            .install(|| Ok((0..100).map(sweep).collect::<Vec<_>>()[50..].iter().sum::<f64>() / 50.0))
+            .unwrap()
+    };
+    let sequential = likelihood(usize::MAX, Grain::Coarse);
+    let [coarse, fine] = [Grain::Coarse, Grain::Fine].map(|grain| (likelihood(1, grain) - sequential).abs());
+    assert!(3.0 * fine < coarse, "{fine} and {coarse}");
+}
+
+#[test]
+fn counts_become_lists_only_while_words_are_in_few_topics() {
+    let corpus = topical_corpus(1500);
+    let runtime = Runtime::default();
+    let mut chain = Chain::new(&corpus.documents, vec![0.01; 256], 0.001, 1, None);
+    let mut is_sparse_after = |sweeps: usize, prior: f64| {
+        (chain.alpha, chain.beta) = (vec![prior; 256], prior);
+        (0..sweeps).for_each(|_| chain.sweep(Grain::Coarse, runtime.step(Stage::Sampling, 0, None)).unwrap());
+        let before = chain.log_joint();
+        chain.choose_form();
+        assert_eq!(chain.log_joint(), before);
+        matches!(chain.counts, WordCounts::Sparse(_))
+    };
+    assert!(!is_sparse_after(0, 0.001));
+    assert!(is_sparse_after(40, 0.001));
+    assert!(!is_sparse_after(3, 50.0));
+}
+
+#[test]
 fn learned_priors_maximise_the_likelihood() {
     let (corpus, runtime) = (topical_corpus(300), Runtime::default());
     let mut chain = Chain::new(&corpus.documents, vec![0.3; 4], 0.05, 1, None);
-    (0..30).for_each(|_| chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap());
+    (0..30).for_each(|_| chain.sweep(Grain::Coarse, runtime.step(Stage::Sampling, 0, None)).unwrap());
     for _ in 0..20 {
         chain.learn_alpha();
         chain.learn_beta();
@@ -180,9 +218,10 @@ fn lists_of_many_topics_give_the_likelihood_of_whole_rows() {
     let (corpus, runtime) = (topical_corpus(600), Runtime::default().threads(1));
     // With these priors words stay in dozens of topics, and many draws fall outside their lists.
     let likelihood = |is_sparse: bool| {
-        let mut chain = Chain::with_schedule(&corpus.documents, vec![0.3; 70], 0.2, 1, 4, is_sparse, None);
+        let mut chain = Chain::with_schedule(&corpus.documents, vec![0.3; 70], 0.2, 1, 4, None);
+        chain.counts.set_form(is_sparse);
         let sweep = |_| {
-            chain.sweep(runtime.step(Stage::Sampling, 0, None)).unwrap();
+            chain.sweep(Grain::Coarse, runtime.step(Stage::Sampling, 0, None)).unwrap();
             chain.log_joint() / corpus.census().tokens as f64
         };
         (0..300).map(sweep).collect::<Vec<_>>()[200..].iter().sum::<f64>() / 100.0
@@ -228,7 +267,7 @@ fn documents_across_a_vector_draw_as_a_plain_sampler_would() {
     for topics in [3, 21] {
         let alpha: Vec<f64> =
             (1..=topics).map(|topic| f64::from(topic) / f64::from(topics * topics)).collect();
-        let mut chain = Chain::with_schedule(&corpus.documents, alpha.clone(), BETA, 1, 1, false, None);
+        let mut chain = Chain::with_schedule(&corpus.documents, alpha.clone(), BETA, 1, 1, None);
         assert!(across::suits(alpha.len(), &chain.shards[0]));
         let (first, start) = (chain.shards[0].tokens.clone(), state(&chain));
         let own = |row: usize| (0..tokens.len()).filter(|&at| tokens[at].0 == row).collect::<Vec<_>>();
