@@ -123,7 +123,6 @@ pub enum Query {
         whole: Whole,
     },
     /// How far apart is the levels' wording, over time?
-    #[command(mut_arg("top", |top| top.hide(true)))]
     Distance {
         /// Give it twice for the distance between two levels [default: the average between any two]
         #[arg(long, value_name = "L")]
@@ -131,8 +130,13 @@ pub enum Query {
         /// The average over all topics
         #[arg(long, conflicts_with = "topic")]
         overall: bool,
+        /// Only this topic
+        #[arg(long, value_name = "N")]
+        topic: Option<usize>,
         #[command(flatten)]
-        whole: Whole,
+        model: ModelFile,
+        #[command(flatten)]
+        output: Output,
     },
     /// How was a word used, by topic and period?
     Word {
@@ -227,7 +231,10 @@ impl Query {
                 .open(Parts::WithoutRows)
                 .and_then(|model| whole.output.rows(&model, model.keywords(whole.selection)?)),
             Self::Differences { level, whole } => differences(level.as_deref(), &whole),
-            Self::Distance { level, overall, whole } => distance(&level, overall, &whole),
+            Self::Distance { level, overall, topic, model, output } => {
+                let selection = topic.map(Selection::topic).unwrap_or_default();
+                distance(&level, overall, &Whole { selection, model, output })
+            }
             Self::Match { whole: Whole { selection, model, output }, other } => {
                 let model =
                     model.open(Parts::WithoutRows, FileKind::Table, &output.output, vec![other.clone()])?;

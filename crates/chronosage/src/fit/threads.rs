@@ -136,6 +136,6 @@ impl Executor for Threads<'_> {
     }
 
     fn fingerprint(&self) -> Option<u32> {
-        self.past.is_none().then(|| self.corpus.fingerprint())
+        Some(self.corpus.fingerprint())
     }
 }
