@@ -14,8 +14,8 @@ from sklearn.metrics import normalized_mutual_info_score
 from sklearn.naive_bayes import MultinomialNB
 
 SEEDS = range(1, 6)
-#: A corpus with more classes than this is for clustering.
-FEW_CLASSES = 20
+#: A corpus with more classes than this is for clustering. Twice as many round to a hundred or more.
+FEW_CLASSES = 25
 
 
 def labels(corpus: Path) -> list[str]:
